@@ -1,0 +1,1 @@
+"""Speed and fidelity beside the peers. Not shipped."""

@@ -1,0 +1,1 @@
+"""Bytes to document model to MultiMarkdown to audited shards."""

@@ -1,0 +1,1 @@
+"""Proof that a conversion lost nothing, by comparing the source with the written Markdown."""

@@ -1,0 +1,42 @@
+"""A stretch of bytes, in memory or on disk, so that a huge filing need not be loaded whole."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+CHUNK = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """Bytes `start` to `end` of `store`, which is the bytes themselves or a file's path."""
+
+    store: bytes | str
+    start: int
+    end: int
+
+    @staticmethod
+    def of(store: bytes | str) -> "Body":
+        return Body(store, 0, len(store) if isinstance(store, bytes) else os.path.getsize(store))
+
+    def __len__(self) -> int:
+        return self.end - self.start
+
+    def part(self, start: int, end: int | None = None) -> "Body":
+        """A narrower body, by offsets from this one's start. Nothing is read."""
+        stop = self.end if end is None else min(self.start + end, self.end)
+        return Body(self.store, min(self.start + start, stop), stop)
+
+    def read(self) -> bytes:
+        if isinstance(self.store, bytes):
+            return self.store[self.start : self.end]
+        with open(self.store, "rb") as file:
+            file.seek(self.start)
+            return file.read(len(self))
+
+    def head(self, size: int) -> bytes:
+        return self.part(0, size).read()
+
+    def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
+        for start in range(0, len(self), size):
+            yield self.part(start, start + size).read()

@@ -1,0 +1,43 @@
+"""The result of converting one filing."""
+
+from dataclasses import dataclass
+
+from builder.audit.report import Audit
+from builder.metadata import Metadata
+from builder.model import Table
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentSpan:
+    """One document of a filing, which is `markdown[start:end]`."""
+
+    type: str
+    file_name: str
+    source_format: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    """A filing as Markdown. `unread` gives the cause of each part that is only a placeholder."""
+
+    markdown: str
+    metadata: Metadata
+    documents: tuple[DocumentSpan, ...]
+    audit: Audit
+    unread: tuple[str, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        return not self.unread
+
+    @property
+    def has_ocr(self) -> bool:
+        return self.audit.ocr_pages > 0
+
+    @property
+    def tables(self) -> list[Table]:
+        from builder.markdown.reader import read_tables
+
+        return read_tables(self.markdown)

@@ -1,0 +1,1 @@
+"""Writing the model as Markdown, and reading Markdown back."""
