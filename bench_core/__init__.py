@@ -1,0 +1,1 @@
+"""What both benchmarks need: versioned folders, resumable runs, intervals and leaderboards."""
