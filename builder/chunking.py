@@ -1,0 +1,99 @@
+"""Chunks for retrieval: pieces of a conversion that each say where they come from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from builder.errors import SetupError
+from builder.markdown.blocks import Kind, find_blocks
+from builder.markdown.cutting import Size, cut
+from builder.metadata import Metadata
+
+if TYPE_CHECKING:
+    from builder.conversion import Conversion, DocumentSpan
+
+FEWEST_TOKENS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """`markdown[start:end]` of a conversion, with the table header and caption that it needs.
+
+    `headings` is the path of titles over it, outermost first. A chunk is `oversized` if one row
+    with its header is over the limit. `document` is the type of the filing's document that has it.
+    """
+
+    index: int
+    text: str
+    tokens: int
+    oversized: bool
+    headings: tuple[str, ...]
+    start: int
+    end: int
+    document: str
+    file_name: str
+    metadata: Metadata
+
+
+def check_max_tokens(max_tokens: int) -> None:
+    if max_tokens < FEWEST_TOKENS:
+        raise SetupError(f"a chunk needs room for {FEWEST_TOKENS} tokens, not {max_tokens}")
+
+
+def chunks(conversion: "Conversion", max_tokens: int, count: Size | None = None) -> list[Chunk]:
+    """Chunks of at most `max_tokens`, as `count` or else cl100k_base counts them.
+
+    Each lies within one section of one document, and together they hold all of the text.
+    """
+    check_max_tokens(max_tokens)
+    if count is None:
+        from builder.tokens import count_tokens as count
+    found: list[Chunk] = []
+    markdown = conversion.markdown
+    for start, end, document in _documents(conversion):
+        for first, last, headings in _sections(markdown, start, end):
+            for piece in cut(markdown, max_tokens, count, first, last):
+                chunk = Chunk(
+                    index=len(found),
+                    text=piece.text,
+                    tokens=piece.size,
+                    oversized=piece.size > max_tokens,
+                    headings=headings,
+                    start=piece.start,
+                    end=piece.end,
+                    document=document.type if document else "",
+                    file_name=document.file_name if document else "",
+                    metadata=conversion.metadata,
+                )
+                found.append(chunk)
+    return found
+
+
+def _documents(conversion: "Conversion") -> Iterator[tuple[int, int, "DocumentSpan | None"]]:
+    """The documents' spans, and those of whatever stands between them, such as the header."""
+    done = 0
+    for document in conversion.documents:
+        yield done, document.start, None
+        yield document.start, document.end, document
+        done = document.end
+    yield done, len(conversion.markdown), None
+
+
+def _sections(markdown: str, start: int, end: int) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    """Spans that have one heading path. A title with no text of its own opens the next span."""
+    from builder.markdown.plain import plain_text
+
+    path: dict[int, str] = {}
+    has_text = False
+    for block in find_blocks(markdown, start, end):
+        if block.kind is not Kind.HEADING:
+            has_text = True
+            continue
+        if has_text:
+            yield start, block.start, tuple(path.values())
+            start, has_text = block.start, False
+        line = markdown[block.start : block.end]
+        level = line.index(" ")
+        path = {above: title for above, title in path.items() if above < level}
+        path[level] = " ".join(plain_text(line).split())
+    yield start, end, tuple(path.values())
