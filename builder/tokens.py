@@ -24,7 +24,7 @@ class Tokenizer:
     count: Callable[[str], int]
 
     def count_spans(self, text: str, spans: Sequence[tuple[int, int]]) -> tuple[int, list[int]]:
-        """The tokens of `text`, and of each of its ordered spans, in one pass where that is exact."""
+        """The tokens of `text` and of each of its ordered spans, in one pass if that is exact."""
         counts = [self.count(text[start:end]) for start, end in spans]
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         if not all(self._parts_cleanly(text, edge) for edge in edges):

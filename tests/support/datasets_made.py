@@ -1,0 +1,53 @@
+"""Datasets made straight from texts, for tests of what reads them."""
+
+import hashlib
+from collections import defaultdict
+
+import pyarrow as pa
+
+from builder.dataset.folder import finish, open_dataset, start
+from builder.dataset.manifest import Manifest, Settings
+from builder.dataset.schema import SCHEMA
+from builder.dataset.shards import folder_of, write_shard
+from builder.dataset.store import Store
+from builder.tokens import load_tokenizer
+
+
+def row(id, text, **columns):
+    tokens, words = load_tokenizer().count(text), len(text.split())
+    document = {"type": "", "file_name": "", "source_format": "html", "start": 0, "end": len(text)}
+    counts = dict.fromkeys(("cells", "cells_kept", "omissions", "plain", "ocr_pages"), 0)
+    return {
+        "id": id,
+        "text": text,
+        "tokens": tokens,
+        "source": "edgar",
+        "filers": [],
+        "has_ocr": False,
+        "complete": True,
+        "unread": [],
+        "audit": {"coverage": 1.0, "words": words, "words_kept": words, **counts},
+        "documents": [{**document, "tokens": tokens}],
+        "source_format": "html",
+        "source_sha256": hashlib.sha256(text.encode()).hexdigest(),
+        "source_bytes": 6 * len(text),
+        "text_bytes": len(text.encode()),
+        "converter_version": "0.1.0",
+        "part": 1,
+        "parts": 1,
+        **columns,
+    }
+
+
+def make_dataset(folder, rows, inputs=None):
+    """A finished dataset with a shard for each source and year of `rows`."""
+    store, manifest = Store(folder), Manifest(Settings())
+    start(store, manifest)
+    shards = defaultdict(list)
+    for one in sorted(rows, key=lambda one: (one["id"], one["part"])):
+        day = one.get("filing_date")
+        shards[folder_of(one["source"], day and day.year)].append(one)
+    for name, members in shards.items():
+        write_shard(store, name, [pa.Table.from_pylist(members, SCHEMA)])
+    finish(store, manifest, inputs or {})
+    return open_dataset(folder)
