@@ -1,0 +1,112 @@
+"""Finds prose that is set in columns, as against a table, whose rows read across."""
+
+from collections import Counter
+from typing import Final
+
+from builder.geometry.lines import Line, Phrase
+from builder.geometry.wording import is_wide
+
+_LEAST_LINES: Final = 4
+_LEAST_EMS: Final = 10
+_MOST_GUTTERS: Final = 6
+
+
+def find_gutter(lines: list[Line]) -> tuple[int, int, float] | None:
+    """Lines `start` up to `end` that stand in columns, and where the second column begins."""
+    if len(lines) < _LEAST_LINES:
+        return None
+    margin = min([line.left for line in lines])
+    starts = Counter(
+        round(phrase.left)
+        for line in lines
+        for phrase in line.phrases
+        if _is_prose(phrase) and phrase.left > margin + _LEAST_EMS * phrase.size
+    )
+    common = [x for x, count in starts.most_common(_MOST_GUTTERS) if count >= _LEAST_LINES - 1]
+    for x in sorted(common):
+        for start, end in _clear_stretches(lines, x - 2.0):
+            start, end = _without_furniture(lines, start, end)
+            gutter = _gutter(lines[start:end], x - 2.0)
+            if gutter is not None:
+                return start, end, gutter
+    return None
+
+
+def _is_prose(phrase: Phrase) -> bool:
+    words = phrase.text.count(" ") + (2 if is_wide(phrase.text[-1]) else 0)
+    return phrase.right - phrase.left > _LEAST_EMS * phrase.size and words >= 3
+
+
+def _clear_stretches(lines: list[Line], x: float) -> list[tuple[int, int]]:
+    """The runs of lines in which only a hanging marker may cross `x`."""
+    stretches = []
+    start = 0
+    for index, line in enumerate(lines):
+        if any(p.left < x - 3 * p.size and p.right > x for p in line.phrases):
+            stretches.append((start, index))
+            start = index + 1
+    stretches.append((start, len(lines)))
+    return [(start, end) for start, end in stretches if end - start >= _LEAST_LINES]
+
+
+def _without_furniture(lines: list[Line], start: int, end: int) -> tuple[int, int]:
+    """Leave out a title, running head or folio that white space parts from both columns."""
+    for index in (start + 2, start + 1):
+        if _set_apart(lines[index - 1], lines[index]) and not _has_prose(lines[start:index]):
+            start = index
+            break
+    for index in (end - 2, end - 1):
+        if _set_apart(lines[index - 1], lines[index]) and not _has_prose(lines[index:end]):
+            return start, index
+    return start, end
+
+
+def _set_apart(above: Line, below: Line) -> bool:
+    return below.top - above.bottom > 1.5 * min(above.size, below.size)
+
+
+def _has_prose(lines: list[Line]) -> bool:
+    return any(len(line.phrases) > 1 and all(map(_is_prose, line.phrases)) for line in lines)
+
+
+def _gutter(lines: list[Line], x: float) -> float | None:
+    phrases = [phrase for line in lines for phrase in line.phrases]
+    left = [phrase for phrase in phrases if phrase.right <= x]
+    right = [phrase for phrase in phrases if phrase.right > x]
+    left_edge, left_width = _measure(left, _LEAST_LINES)
+    _, right_width = _measure(right, _LEAST_LINES - 1)
+    if not left_width or not 0.6 < right_width / left_width < 1.7:
+        return None
+    if _starts_together(left, right):
+        return None
+    return min(x, left_edge + 1.0)
+
+
+def _measure(phrases: list[Phrase], least: int) -> tuple[float, float]:
+    """The right edge and width of a column of wrapped prose, or zeros for anything else."""
+    prose = [phrase for phrase in phrases if _is_prose(phrase)]
+    if len(prose) < least:
+        return 0.0, 0.0
+    width = sorted([phrase.right - phrase.left for phrase in prose])[len(prose) * 3 // 4]
+    full = [phrase for phrase in prose if phrase.right - phrase.left > 0.8 * width]
+    running_on = [p for p in prose if p.text[0].islower() or is_wide(p.text[0])]
+    if len(full) < least or len(running_on) < 0.3 * len(prose):
+        return 0.0, 0.0
+    if sum([len(p.text) for p in full]) < 0.4 * sum([len(p.text) for p in phrases]):
+        return 0.0, 0.0
+    return max([phrase.right for phrase in full]), width
+
+
+def _starts_together(left: list[Phrase], right: list[Phrase]) -> bool:
+    """Whether both sides start again at the same heights, as the rows of a table of text do."""
+    left_starts, right_starts = _restarts(left), _restarts(right)
+    shared = len(left_starts & right_starts)
+    return shared >= 2 and shared > 0.7 * max(len(left_starts), len(right_starts))
+
+
+def _restarts(phrases: list[Phrase]) -> set[int]:
+    return {
+        round(phrases[index].top)
+        for index in range(1, len(phrases))
+        if phrases[index].top - phrases[index - 1].bottom > 0.7 * phrases[index].size
+    }

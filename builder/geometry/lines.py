@@ -1,0 +1,186 @@
+"""Boxes to lines, and lines to phrases: the stretches of text between wide gaps."""
+
+from typing import Final
+
+from builder.geometry.shapes import Box
+from builder.geometry.wording import closes_figure, is_figure, is_wide, opens_figure
+from builder.model import LOWERED, RAISED, Run, text_of
+
+# In ems.
+_SPACE: Final = 0.15
+_WIDE_GAP: Final = 0.7
+_FIGURE_GAP: Final = 0.3
+
+
+class Phrase:
+    """Boxes that read as one stretch of a line. `spaced` says that a space follows it."""
+
+    __slots__ = (
+        "bottom",
+        "boxes",
+        "figure",
+        "left",
+        "right",
+        "runs",
+        "size",
+        "spaced",
+        "text",
+        "top",
+    )
+
+    def __init__(self, boxes: list[Box]) -> None:
+        main = boxes[0]
+        for box in boxes:
+            if box.size > 1.15 * main.size:
+                main = box
+        self.boxes = boxes
+        self.left = boxes[0].left
+        self.right = max([box.right for box in boxes])
+        self.top = main.top
+        self.bottom = main.bottom
+        self.size = main.size
+        self.spaced = boxes[-1].runs[-1].text.endswith(" ")
+        self.runs = _runs(boxes, main)
+        self.text = text_of(self.runs)
+        self.figure = len(self.text) < 40 and is_figure(
+            "".join([run.text for run in self.runs if not run.style & RAISED]).strip()
+        )
+
+
+class Line:
+    """Phrases at one height, from left to right."""
+
+    __slots__ = ("bottom", "left", "phrases", "right", "size", "top")
+
+    def __init__(self, phrases: list[Phrase]) -> None:
+        main = phrases[0]
+        for phrase in phrases:
+            if len(phrase.text) > len(main.text):
+                main = phrase
+        self.phrases = phrases
+        self.left = phrases[0].left
+        self.right = phrases[-1].right
+        self.top = main.top
+        self.bottom = main.bottom
+        self.size = main.size
+
+    def whole(self) -> Phrase:
+        return join_phrases(self.phrases)
+
+
+def join_phrases(phrases: list[Phrase]) -> Phrase:
+    if len(phrases) == 1:
+        return phrases[0]
+    return Phrase([box for phrase in phrases for box in phrase.boxes])
+
+
+def add_run(runs: list[Run], run: Run) -> None:
+    """Append `run` without changing any run that `runs` may share with a box."""
+    if runs and runs[-1].style == run.style and runs[-1].link == run.link:
+        runs[-1] = Run(runs[-1].text + run.text, run.style, run.link)
+    else:
+        runs.append(run)
+
+
+def add_space(runs: list[Run], following: Run) -> None:
+    """Append a space that has only the styles which the text on both its sides has."""
+    last = runs[-1]
+    link = last.link if last.link == following.link else ""
+    add_run(runs, Run(" ", last.style & following.style, link))
+
+
+def find_lines(boxes: list[Box]) -> list[Line]:
+    return [Line(_phrases(level)) for level in _levels(boxes)]
+
+
+def _levels(boxes: list[Box]) -> list[list[Box]]:
+    """Boxes grouped by height. The largest box sets each level, so small marks join their line."""
+    levels: list[list[Box]] = []
+    top = bottom = 0.0
+    for box in sorted(boxes, key=_middle):
+        height = box.bottom - box.top
+        shared = min(bottom, box.bottom) - max(top, box.top)
+        alike = 0.85 * height < bottom - top < 1.18 * height
+        if levels and shared > (0.62 if alike else 0.45) * min(height, bottom - top):
+            levels[-1].append(box)
+            if 1.15 * (bottom - top) < height < 2.2 * (bottom - top):
+                top, bottom = box.top, box.bottom
+        else:
+            levels.append([box])
+            top, bottom = box.top, box.bottom
+    return levels
+
+
+def _middle(box: Box) -> float:
+    return box.top + box.bottom
+
+
+def _left(box: Box) -> float:
+    return box.left
+
+
+def _phrases(level: list[Box]) -> list[Phrase]:
+    level.sort(key=_left)
+    groups = [[level[0]]]
+    for box in level[1:]:
+        before = groups[-1][-1]
+        if before.right > box.left + before.size and box.left > before.left + before.size:
+            before.right = box.left - before.size  # An estimated width, and too great.
+        if _parted(before, box):
+            groups.append([box])
+        else:
+            groups[-1].append(box)
+    return [Phrase(group) for group in groups]
+
+
+def _parted(before: Box, box: Box) -> bool:
+    gap = (box.left - before.right) / max(before.size, box.size)
+    first, second = text_of(before.runs).strip(), text_of(box.runs).strip()
+    if opens_figure(second) and gap > 0 and is_figure(first):
+        return True
+    if gap < _FIGURE_GAP:
+        return False
+    if opens_figure(first) and (is_figure(second) or opens_figure(second)):
+        return False
+    if closes_figure(second) and gap < 2:
+        return False
+    if len(first) == len(second) == 1 and is_wide(first) and is_wide(second):
+        return gap > 4  # A label spread out to fill its cell.
+    if gap > _WIDE_GAP:
+        return True
+    return box.size > 0.85 * before.size and is_figure(first) and is_figure(second)
+
+
+def _runs(boxes: list[Box], main: Box) -> list[Run]:
+    runs: list[Run] = []
+    before = boxes[0]
+    for box in boxes:
+        script = _script(box, main)
+        if runs and not runs[-1].text.endswith(" ") and _space_between(before, box):
+            add_space(runs, box.runs[0])
+        for run in box.runs:
+            add_run(runs, Run(run.text, run.style | script, run.link) if script else run)
+        before = box
+    last = runs[-1]
+    runs[-1] = Run(last.text.rstrip(" "), last.style, last.link)
+    return runs
+
+
+def _space_between(before: Box, box: Box) -> bool:
+    gap = box.left - before.right
+    if gap <= _SPACE * min(before.size, box.size):
+        return False
+    first, second = text_of(before.runs), text_of(box.runs).strip()
+    return not (opens_figure(first) and is_figure(second)) and not (
+        closes_figure(second) and is_figure(first)
+    )
+
+
+def _script(box: Box, main: Box) -> int:
+    if box.size > 0.88 * main.size:
+        return 0
+    # Boxes on one baseline differ at the bottom by their descents, a fifth of their sizes.
+    rise = (main.bottom - 0.2 * main.size) - (box.bottom - 0.2 * box.size)
+    if rise > 0.2 * main.size:
+        return RAISED
+    return LOWERED if rise < -0.1 * main.size else 0
