@@ -1,0 +1,93 @@
+"""The comparison of a source's witness with the written Markdown.
+
+Most lines are found whole, by hash. Only the rest are counted word by word.
+"""
+
+from builder.audit.claims import check_claims
+from builder.audit.report import MOST_MISSING, Audit
+from builder.audit.rows import LooseFinder, Row, find_whole, misplaced
+from builder.audit.witness import Witness
+from builder.audit.words import lost_words, spaced, squeezed
+from builder.audit.written import Written
+from builder.omissions import Omission
+
+
+def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit:
+    """Check words, numbers, rows and columns, and the claims of furniture and repeated headers."""
+    written = Written(markdown)
+    excuses = check_claims(witness, omissions)
+    tally = _Tally(written, excuses.lines)
+    done = 0
+    for first, slots in zip(witness.table_lines, witness.tables, strict=True):
+        tally.add_prose(witness.lines, done, first)
+        tally.add_table([Row(row) for row in slots], witness.lines, first)
+        done = first + len(slots)
+    tally.add_prose(witness.lines, done, len(witness.lines))
+    lost_cells, cell_losses = _lost_cells(tally, squeezed("".join(excuses.texts)))
+    lost, word_losses = lost_words(tally.unfound, "\n".join([written.unused_text(), *excuses.texts]))
+    return Audit(
+        tally.words,
+        max(tally.words - lost, 0),
+        tally.cells,
+        tally.cells - lost_cells,
+        tuple([*excuses.refused, *word_losses, *cell_losses][:MOST_MISSING]),
+        tuple(omissions),
+    )
+
+
+class _Tally:
+    """The source's words and table numbers, and its lines that were not found whole."""
+
+    def __init__(self, written: Written, excused: set[int]) -> None:
+        self.written = written
+        self.excused = excused
+        self.words = 0
+        self.cells = 0
+        self.unfound: list[str] = []
+        self.unfound_rows: list[Row] = []
+        self.tables: list[list[Row]] = []
+
+    def add_prose(self, lines: list[str], start: int, stop: int) -> None:
+        for number in range(start, stop):
+            text = spaced(lines[number])
+            if text and number not in self.excused:
+                self.words += text.count(" ") + 1
+                if not self.written.take_prose(text):
+                    self.unfound.append(lines[number])
+
+    def add_table(self, rows: list[Row], lines: list[str], first: int) -> None:
+        cells = self.cells
+        for index, row in enumerate(rows):
+            if first + index in self.excused:
+                continue
+            text = " ".join(row.texts)
+            self.words += text.count(" ") + 1
+            self.cells += len(row.values)
+            if row.values or not self.written.take_prose(text):
+                find_whole(row, self.written)
+                if not row.verbatim:
+                    self.unfound.append(lines[first + index])
+                if row.values and row.line < 0:
+                    self.unfound_rows.append(row)
+        if self.cells > cells:
+            self.tables.append(rows)
+
+
+def _lost_cells(tally: _Tally, excused: str) -> tuple[int, list[str]]:
+    lost = 0
+    losses: list[str] = []
+    finder = LooseFinder(tally.written)
+    for row in tally.unfound_rows:
+        finder.find(row)
+        if row.line < 0 and squeezed("".join(row.texts)) not in excused:
+            lost += len(row.values)
+            losses.append(f'the row "{_shown(row)}" is not on one line, whole and in order')
+    for rows in tally.tables:
+        for row, at in misplaced(rows, tally.written):
+            lost += 1
+            losses.append(f'{row.texts[at]} left its column in the row "{_shown(row)}"')
+    return lost, losses
+
+
+def _shown(row: Row) -> str:
+    return " | ".join([text[:60] for text in row.texts])[:240]
