@@ -35,7 +35,26 @@ class Body:
             return file.read(len(self))
 
     def head(self, size: int) -> bytes:
+        if isinstance(self.store, bytes):
+            return self.store[self.start : min(self.start + size, self.end)]
         return self.part(0, size).read()
+
+    def tail(self, size: int) -> bytes:
+        return self.part(max(len(self) - size, 0)).read()
+
+    def find(self, needle: bytes, start: int = 0) -> int:
+        """The offset of the first `needle` from `start` on, or -1."""
+        if isinstance(self.store, bytes):
+            found = self.store.find(needle, self.start + start, self.end)
+            return found - self.start if found >= 0 else -1
+        size = 1 << 12  # doubles, so that a near match costs little
+        while start < len(self):
+            found = self.part(start, start + size + len(needle)).read().find(needle)
+            if found >= 0:
+                return start + found
+            start += size
+            size = min(2 * size, CHUNK)
+        return -1
 
     def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
         for start in range(0, len(self), size):

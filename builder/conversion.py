@@ -1,10 +1,14 @@
 """The result of converting one filing."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from builder.audit.report import Audit
 from builder.metadata import Metadata
 from builder.model import Table
+
+if TYPE_CHECKING:
+    from builder.chunking import Chunk
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,18 @@ class Conversion:
         return self.audit.ocr_pages > 0
 
     @property
+    def has_text(self) -> bool:
+        """False where all that there is to show is placeholders, as for a scan with no OCR."""
+        return self.audit.words > 0 or self.has_ocr
+
+    @property
     def tables(self) -> list[Table]:
         from builder.markdown.reader import read_tables
 
-        return read_tables(self.markdown)
+        return read_tables(self.markdown, strict=True)
+
+    def chunks(self, max_tokens: int) -> "list[Chunk]":
+        """Pieces for retrieval of at most `max_tokens`, each with its headings and table header."""
+        from builder.chunking import chunks
+
+        return chunks(self, max_tokens)

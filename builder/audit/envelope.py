@@ -1,0 +1,68 @@
+"""The audit of a submission's envelope: its header's values, and the files that were left out."""
+
+import binascii
+import re
+
+from builder.audit.report import MOST_MISSING, Audit
+from builder.body import Body
+from builder.markdown.plain import plain_text
+from builder.omissions import Omission, Reason
+
+_VALUE = re.compile(
+    r"^\]?[ \t]*+(?:<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>.*+|<[^<>\n]++>|[A-Z][A-Z0-9 _/&().-]*+:)?+"
+    r"[ \t]*+(.+)",
+    re.M,
+)
+_WRITTEN_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?: (\d\d):(\d\d):(\d\d))?")
+_SEPARATORS = str.maketrans(",;:", "   ")
+
+_FIRST_UU_LINE = re.compile(rb"\s*begin \d+ .*[\r\n]+.(.{1,40})")
+_PICTURE_MARKS = (
+    *(b"\xff\xd8", b"GIF8", b"\x89PNG", b"BM", b"II*", b"MM\0", b"RIFF", b"\0\0\x01", b"\xd7\xcd"),
+    *(b"<svg", b"<?xml", b"<!DOCTYPE svg"),
+)
+_PACKAGE_MARKS = (b"PK", b"\xd0\xcf", b"MIME", b"<?xml", b"<html", b"\xef\xbb\xbf")
+_XBRL_MARKS = re.compile(
+    rb"xbrl\.(?:org|us|sec\.gov)|<(?:FilingSummary|InstanceReport|ElementInfo)\b|report\.css|Show\.js"
+    rb"|\A\W*(?:/[*/]|var Show\b|\.report\b|[{\[])"
+)
+
+
+def audit_header(header: str, markdown: str) -> Audit:
+    """Each value of the header stands whole in the Markdown. A date may have gained hyphens."""
+    shown = plain_text(markdown)
+    dates = {"".join(parts) for parts in _WRITTEN_DATE.findall(shown)}
+    text = _spaced(shown)
+    values = list(dict.fromkeys(_VALUE.findall(header)))
+    spaced = [_spaced(value) for value in values]
+    lost = [
+        value
+        for value in spaced
+        if value not in text and value.strip() not in dates and not value.isspace()
+    ]
+    words = sum([value.count(" ") - 1 for value in spaced])
+    missing = tuple(f"header value: {value.strip()}" for value in lost[:MOST_MISSING])
+    kept = words - sum([value.count(" ") - 1 for value in lost])
+    return Audit(words, kept, len(values), len(values) - len(lost), missing)
+
+
+def audit_left_out(body: Body, omission: Omission) -> Audit:
+    """The file has the marks of what it is said to be. Its type and name are not asked."""
+    head = body.head(1 << 15)
+    if encoded := _FIRST_UU_LINE.match(head.replace(b"\r", b"\n")):
+        try:
+            start = binascii.a2b_uu(b">" + encoded[1])
+        except binascii.Error:
+            start = b""
+        holds = start.startswith(
+            _PICTURE_MARKS if omission.reason is Reason.GRAPHIC else _PACKAGE_MARKS
+        )
+    else:
+        holds = omission.reason is Reason.COMPANION and _XBRL_MARKS.search(head) is not None
+    if holds:
+        return Audit(omissions=(omission,))
+    return Audit(missing=(f"{omission.text} was left out, but is no {omission.reason}",))
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(text.translate(_SEPARATORS).split())} "

@@ -1,0 +1,87 @@
+"""One document through its reader, the writer and the audit, and plainly again if that fails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+
+from builder import limits
+from builder.audit.report import Audit
+from builder.body import Body
+from builder.errors import InputError
+from builder.markdown.writer import write
+from builder.sniff import document_format, start_of
+from builder.sniff.strays import PICTURE
+from builder.source import Document, Options, Source
+
+_READERS = {
+    "html": "builder.readers.html",
+    "xml": "builder.readers.xml",
+    "pdf": "builder.readers.pdf",
+    "text": "builder.readers.text",
+    "ex27": "builder.readers.text",
+    "nsar": "builder.readers.text",
+}
+_SHOWN_AS = {"ex27": "text", "nsar": "text"}
+_OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(slots=True)
+class Written:
+    """A document's Markdown, with what its reader and the audit say of it."""
+
+    source_format: str
+    markdown: str
+    document: Document
+    audit: Audit
+
+
+def format_of(body: Body, korean: bool = True) -> str | None:
+    """A key of the readers. EDGAR's documents need not be tried as Korean ones."""
+    if korean:
+        from builder.sniff.korean import korean_format
+
+        if found := korean_format(body):
+            return found
+    return document_format(body)
+
+
+def write_document(body: Body, kind: str | None, options: Options, heading_shift: int) -> Written:
+    if kind is None:
+        raise InputError(_why_unknown(start_of(body)))
+    if kind != "xml":
+        limits.check_size(len(body), limits.DOCUMENT_BYTES)
+    source = _opener(kind)(body, options)
+
+    def attempt(plain: bool) -> Written:
+        document = source.read(plain)
+        markdown = write(document.blocks, options.dialect, heading_shift)
+        audit = source.audit(markdown, document.omissions)
+        return Written(_SHOWN_AS.get(kind, kind), markdown, document, audit)
+
+    written = attempt(plain=False)
+    if written.audit.passed:
+        return written
+    del written  # it may be huge
+    written = attempt(plain=True)
+    written.audit = replace(written.audit, plain=1)
+    return written
+
+
+@cache
+def _opener(kind: str) -> Callable[[Body, Options], Source]:
+    module = _READERS.get(kind)
+    if module is None:
+        from builder.sniff.korean import READERS
+
+        module = READERS[kind]
+    opener: Callable[[Body, Options], Source] = import_module(module).open_source
+    return opener
+
+
+def _why_unknown(head: bytes) -> str:
+    if head.startswith(_OFFICE):
+        return "is an office or zip file, which filingmill does not read"
+    if PICTURE.match(head):
+        return "is a picture"
+    return "is not text, HTML, XML, PDF or HWP"

@@ -1,0 +1,96 @@
+"""`filingmill convert`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from builder.convert.batch import Outcome, convert_many
+from builder.convert.options import checked_options
+from builder.errors import SetupError
+from builder.inputs import find_inputs, only_input
+from builder.progress import progress_bar
+from filingmill.cli.options import (
+    conversion_options,
+    inputs_argument,
+    strict_option,
+    workers_option,
+)
+
+_CAUSES_SHOWN = 5
+
+
+@click.command()
+@inputs_argument
+@click.option("-o", "--output", metavar="DIR", help="Write INPUT as DIR/INPUT.md.")
+@workers_option
+@conversion_options
+@strict_option
+def command(
+    inputs: tuple[str, ...], output: str | None, workers: int | None, strict: bool, **settings: Any
+) -> None:
+    """Convert filings to MultiMarkdown, and audit each.
+
+    An INPUT is a file, a folder, a .gz, .zip or .tar.gz of them, or a URL. Without -o, the one
+    filing is printed.
+    """
+    options = checked_options(**settings)
+    found = find_inputs(inputs, exclude=output)
+    if output is None:
+        only = only_input(found)
+        if only is None:
+            raise SetupError("only a single filing can be printed: add -o DIR")
+        statuses = _print(next(convert_many(iter([only]), None, options, workers)))
+    else:
+        statuses = _follow(convert_many(found, output, options, workers), output)
+    tolerated = {"converted", "skipped"} if strict else {"converted", "skipped", "incomplete"}
+    sys.exit(0 if statuses <= tolerated and statuses - {"skipped"} else 1)
+
+
+def _print(outcome: Outcome) -> set[str]:
+    if outcome.conversion:
+        sys.stdout.write(outcome.conversion.markdown)
+        sys.stdout.flush()
+    if outcome.status != "converted":
+        click.echo(_message(outcome), err=True)
+    elif outcome.audit and outcome.audit.plain:
+        click.echo(f"filingmill: {outcome.input}: written plainly, to pass the audit", err=True)
+    return {outcome.status}
+
+
+def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
+    """Tell of each problem as it comes, and sum up."""
+    statuses: Counter[str] = Counter()
+    skipped: Counter[str] = Counter()
+    plain = 0
+    with progress_bar(None, "filings") as bar:
+        for outcome in outcomes:
+            statuses[outcome.status] += 1
+            plain += outcome.audit.plain if outcome.audit else 0
+            if outcome.status == "skipped":
+                skipped.update(outcome.causes)
+            elif outcome.status != "converted":
+                bar.write(_message(outcome), file=sys.stderr)
+            bar.update()
+    counts = [
+        f"{count:,} {status}" for status, count in statuses.most_common() if status != "skipped"
+    ]
+    summary = f"{', '.join(counts)}; results are in {folder}" if counts else "no filings found"
+    click.echo(summary, err=True)
+    if plain:
+        click.echo(f"documents written plainly, to pass the audit: {plain:,}", err=True)
+    if skipped:
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in skipped.most_common())
+        click.echo(f"{skipped.total():,} skipped as no filings: {kinds}", err=True)
+    return set(statuses)
+
+
+def _message(outcome: Outcome) -> str:
+    status = "" if outcome.status == "failed" else f"{outcome.status}: "
+    more = len(outcome.causes) - _CAUSES_SHOWN
+    causes = [*outcome.causes[:_CAUSES_SHOWN], *([f"and {more} more"] if more > 0 else [])]
+    line = f"filingmill: {outcome.input}: {status}{'; '.join(causes)}".removesuffix(": ")
+    # A filing's text must not drive the terminal.
+    return "".join([char if char.isprintable() else " " for char in line])

@@ -1,0 +1,50 @@
+"""The flags of a conversion, which `convert`, `view`, `build` and `chunk` share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+workers_option = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Processes. [default: all cores]"
+)
+strict_option = click.option(
+    "--strict", is_flag=True, help="Exit with 1 if a filing has a part that was not read."
+)
+_CONVERSION_OPTIONS = [
+    click.option(
+        "--dialect",
+        type=click.Choice(["mmd", "gfm"]),
+        default="mmd",
+        show_default=True,
+        help="MultiMarkdown, with merged cells, or GitHub's Markdown.",
+    ),
+    click.option(
+        "--ocr",
+        metavar="ENGINE",
+        help="Read PDF pages that have no text with tesseract, mistral or openai:MODEL.",
+    ),
+    click.option("--ocr-all", is_flag=True, help="Read every PDF page with the engine."),
+    click.option(
+        "--ocr-budget",
+        type=click.IntRange(min=0),
+        metavar="PAGES",
+        help="The most pages of one document to give the engine.",
+    ),
+    click.option(
+        "--ocr-cache",
+        type=click.Path(file_okay=False),
+        metavar="DIR",
+        help="Where the engine's replies are kept.",
+    ),
+]
+
+
+def conversion_options(command: Command) -> Command:
+    """Adds `dialect`, `ocr`, `ocr_all`, `ocr_budget` and `ocr_cache`, for `checked_options`."""
+    for option in reversed(_CONVERSION_OPTIONS):
+        command = option(command)
+    return command
