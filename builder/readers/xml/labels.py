@@ -1,0 +1,46 @@
+"""Labels for the elements that a description does not name."""
+
+import re
+from functools import cache, lru_cache
+
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_FILLER = frozenset(
+    {"info", "information", "detail", "list", "data", "type", "conditional", "of", "the", "and"}
+)
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    from builder.readers.xml.description import read_description
+
+    return read_description("words")["words"]
+
+
+@lru_cache(maxsize=8192)
+def label_for(name: str) -> str:
+    """`rptOwnerCik` as `Reporting owner CIK`."""
+    spellings = _spellings()
+    words = [
+        spellings.get(word.lower(), word if word[:2].isupper() else word.lower())
+        for word in _WORD.findall(name)
+    ]
+    label = " ".join(filter(None, words)) or name
+    return label[:1].upper() + label[1:]
+
+
+def join_labels(labels: tuple[str, ...]) -> str:
+    """A field's label after those of its groups, less any that adds nothing to the others."""
+    joined = ""
+    for label in filter(None, reversed(labels)):
+        if not joined or (joined == "Address" and "address" in label.lower()):
+            joined = label
+        elif not _stems(label) <= _stems(joined):
+            inner = joined[0].lower() + joined[1:] if joined[1:2].islower() else joined
+            joined = f"{label}: {inner}"
+    return joined
+
+
+@lru_cache(maxsize=8192)
+def _stems(label: str) -> frozenset[str]:
+    words = re.findall(r"\w+", label.lower())
+    return frozenset(re.sub(r"ies$", "y", word).removesuffix("s") for word in words) - _FILLER

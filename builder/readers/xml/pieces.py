@@ -1,0 +1,78 @@
+"""An XML document's text in pieces, with the lines that EDGAR broke joined again."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from builder.body import Body
+from builder.decoding import decode
+
+PIECE = 1 << 17
+WIDTH = 1023
+"""EDGAR breaks a longer line at this column, even inside a tag or a number."""
+
+_BROKEN = re.compile(rb"^([^\r\n]{%d})\r?\n" % WIDTH, re.MULTILINE)
+
+
+def pieces(body: Body) -> Iterator[str]:
+    """The text, cut only before a tag that is outside any comment or CDATA section."""
+    if len(body) <= PIECE:
+        data = body.read()
+        body, start = Body.of(data), data[:4]
+    else:
+        start = body.head(4)
+    if b"\0" in start:
+        body = Body.of(decode(body.read()).encode())
+    lines = map(_rejoin, _recut(body.chunks(PIECE), _after_last_line))
+    for number, piece in enumerate(_recut(lines, _before_last_tag)):
+        text = piece.decode("ascii") if piece.isascii() else decode(piece)
+        yield text if number else text.lstrip("\ufeff \t\r\n")
+
+
+def _recut(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[bytes]:
+    held: list[bytes] = []
+    size, enough = 0, PIECE
+    for chunk in chunks:
+        held.append(chunk)
+        size += len(chunk)
+        if size >= enough:
+            data = b"".join(held)
+            end = cut(data)
+            if end > 0:
+                yield data[:end]
+                data = data[end:]
+            # Doubling keeps a stretch that cannot be cut from being searched over and over.
+            held, size, enough = [data], len(data), max(PIECE, 2 * len(data))
+    if size:
+        yield b"".join(held)
+
+
+def _after_last_line(data: bytes) -> int:
+    return data.rfind(b"\n") + 1 or len(data)
+
+
+def _before_last_tag(data: bytes) -> int:
+    end = data.rfind(b"<")
+    if b"!" in data:
+        for opening, closing in ((b"<![CDATA[", b"]]>"), (b"<!--", b"-->")):
+            start = data.rfind(opening, 0, end)
+            if start > data.rfind(closing, 0, end):
+                end = start
+    return end
+
+
+def _rejoin(data: bytes) -> bytes:
+    return _BROKEN.sub(rb"\1", data) if _is_broken(data) else data
+
+
+def _is_broken(data: bytes) -> bool:
+    """Whether some line is exactly as wide as EDGAR allows, and none is wider."""
+    broken, start = False, 0
+    while start + WIDTH < len(data):
+        end = data.rfind(b"\n", start, start + WIDTH)
+        if end < 0:
+            if not data.startswith((b"\n", b"\r\n"), start + WIDTH):
+                return False
+            end = data.index(b"\n", start)
+            broken = broken or data[start + WIDTH - 1] != ord("\r")
+        start = end + 1
+    return broken
