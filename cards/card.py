@@ -1,0 +1,99 @@
+"""Making the card of a dataset or a benchmark set, and writing it into its folder."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from builder.dataset.manifest import MANIFEST
+from builder.dataset.statistics import STATS
+from builder.dataset.store import Store
+from builder.errors import SetupError
+from builder.files import StrPath
+from cards.dataset_card import draft_dataset
+from cards.draft import Folder, read_json
+from cards.notes import Notes, compose, read_notes
+from cards.set_cards import draft_forecast_set, draft_ocr_set
+from cards.sizes import check_archive
+
+README = "README.md"
+DATASET, OCR_SET, FORECAST_SET = "dataset", "edgar-ocr", "edgar-forecast"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user states for a card. Later cards keep it. An `archive_size` of 0 removes it."""
+
+    license: str | None = None
+    archive_size: int | str | None = None
+
+
+def write_card(
+    location: StrPath, choices: Choices | None = None, output: StrPath | None = None
+) -> str:
+    """Write the card and its charts into the folder at `location`, or else into `output`."""
+    folder = Store(location)
+    files = card_files(folder, notes_of(folder), choices or Choices())
+    return save(files, Store(output) if output else folder)
+
+
+def notes_of(folder: Folder) -> Notes:
+    return read_notes(folder.read(README), f"{folder.name}/{README}")
+
+
+def card_files(
+    folder: Folder,
+    notes: Notes,
+    choices: Choices,
+    with_answers: bool = False,
+) -> dict[str, bytes]:
+    """The charts and, last, the card, by path."""
+    kind = kind_of(folder)
+    apply_choices(choices, notes, folder)
+    if kind == DATASET:
+        draft = draft_dataset(folder, notes)
+    elif kind == OCR_SET:
+        draft = draft_ocr_set(folder, notes)
+    else:
+        draft = draft_forecast_set(folder, notes, with_answers)
+    return draft.charts | {README: compose(draft, notes).encode("utf-8")}
+
+
+def save(files: dict[str, bytes], folder: Store) -> str:
+    """Write those of a card's `files` that have changed, and give its text."""
+    for path, data in files.items():
+        if folder.read(path) != data:
+            folder.write(path, data)
+    return files[README].decode("utf-8")
+
+
+def kind_of(folder: Folder) -> str:
+    stored = folder.read(MANIFEST)
+    if stored is None:
+        raise SetupError(f"{folder.name} is not a dataset or a benchmark set: it has no {MANIFEST}")
+    try:
+        kind = json.loads(stored)["kind"]
+    except (ValueError, KeyError, TypeError):
+        kind = None
+    if kind not in (DATASET, OCR_SET, FORECAST_SET):
+        raise SetupError(f"{folder.name}: its {MANIFEST} is not that of a dataset or benchmark set")
+    return str(kind)
+
+
+def apply_choices(choices: Choices, notes: Notes, folder: Folder) -> None:
+    if choices.license is not None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.+-]*", choices.license):
+            raise SetupError(
+                f"a licence is named by its id on the Hub, such as cc-by-4.0 or other,"
+                f" and not {choices.license!r}"
+            )
+        notes.front["license"] = choices.license.lower()
+        if notes.front["license"] != "other":
+            notes.front.pop("license_name", None)
+            notes.front.pop("license_link", None)
+    if choices.archive_size in (0, "0"):
+        notes.archive_size = None
+    elif choices.archive_size is not None:
+        if kind_of(folder) != DATASET:
+            raise SetupError(f"{folder.name} is a benchmark set, and no sample of an archive")
+        check_archive(read_json(folder, STATS), str(choices.archive_size))
+        notes.archive_size = str(choices.archive_size).strip()

@@ -1,0 +1,191 @@
+"""The card of a dataset of filings, from its manifest, statistics and reports."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from builder.dataset.manifest import MANIFEST, Manifest, parse_manifest
+from builder.dataset.schema import COLUMNS
+from builder.dataset.statistics import STATS
+from builder.errors import SetupError
+from cards import findings, sizes, wording
+from cards.draft import Draft, Folder, Record, config, read_json, size_category
+from cards.markup import bullets, counted, fenced, percent, short, size, table, text
+from cards.notes import Notes
+
+_ORIGINS = {"edgar": "SEC EDGAR", "dart": "Korea's DART"}
+_LANGUAGES = {"edgar": "en", "dart": "ko"}
+_IDS_SHOWN = 20
+_OUTCOMES = {
+    "written": "in this dataset",
+    "duplicate": "repeat a filing that is in it",
+    "filtered": "left out by the build's filters",
+    "withdrawn": "kept out on request",
+    "quarantined": "failed the audit twice, and are left out",
+    "failed": "could not be read",
+}
+
+
+def draft_dataset(folder: Folder, notes: Notes) -> Draft:
+    stored = folder.read(MANIFEST) or b""
+    manifest = finished_manifest(stored, folder.name)
+    snapshot = hashlib.sha256(stored).hexdigest()
+    stats = read_json(folder, STATS)
+    front = _front(manifest, stats)
+    draft = Draft(front, {})
+    draft.sections = {
+        "summary": _summary(manifest, stats, snapshot),
+        "use": _use(front["configs"], notes.address),
+        "contents": sizes.contents(draft, stats),
+        "archive": sizes.whole_archive(stats, notes.archive_size),
+        "schema": _schema(),
+        "dialect": wording.DIALECTS[manifest.settings.dialect],
+        "audit": _audit(stats),
+        "overlap": findings.overlap(folder, snapshot),
+        "duplicates": findings.duplicates(folder, snapshot),
+        "limits": _limits(manifest, stats),
+        "personal": wording.PERSONAL_DATA,
+        "licence": wording.licence(notes.front),
+    }
+    return draft
+
+
+def finished_manifest(stored: bytes, name: str) -> Manifest:
+    manifest = parse_manifest(stored, name)
+    if not manifest.finished:
+        raise SetupError(f"{name}: its build has not finished: wait for it, or run it again")
+    return manifest
+
+
+def _front(manifest: Manifest, stats: Record) -> Record:
+    sources = list(stats["by_source"])
+    languages = [_LANGUAGES[source] for source in sources if source in _LANGUAGES]
+    known = [source for source in _ORIGINS if source in sources]
+    return {
+        "pretty_name": f"{' and '.join(map(str.upper, known)) or 'Corporate'} filings",
+        **({"language": sorted(languages)} if languages else {}),
+        "task_categories": ["text-generation"],
+        "tags": ["finance", "filings", *known, "filingmill"],
+        "size_categories": [size_category(stats["rows"])],
+        "configs": _configs(shard.path for shard in manifest.shards),
+    }
+
+
+def _configs(paths: Iterable[str]) -> list[Record]:
+    """Everything and, where they differ from that, each source and each of its years."""
+    years = sorted({tuple(path.split("/")[1:3]) for path in paths})
+    sources = sorted({(source,) for source, _ in years})
+    parts = [part for kind in (sources, years) if len(kind) > 1 for part in kind]
+    return [
+        config("default", "train", "data/**/*.parquet"),
+        *(config("-".join(part), "train", f"data/{'/'.join(part)}/**/*.parquet") for part in parts),
+    ]
+
+
+def _summary(manifest: Manifest, stats: Record, snapshot: str) -> list[str]:
+    origins = " and ".join(name for key, name in _ORIGINS.items() if key in stats["by_source"])
+    if origins and "other" in stats["by_source"]:
+        origins += ", and from elsewhere,"
+    versions = ", ".join(map(text, stats["converter_versions"]))
+    facts = {
+        "Filings": f"{stats['filings']:,}",
+        "Tokens": f"{stats['tokens']:,} ({text(stats['tokenizer'])}, counted exactly)",
+        "Filed": stats["first_date"] and f"{stats['first_date']} to {stats['last_date']}",
+        "Text": f"{size(stats['text_bytes'])}, from {size(stats['source_bytes'])} of source files",
+        "Download": f"{size(stats['shard_bytes'])} in {counted(len(manifest.shards), 'shard')}",
+        "Converter": versions and f"filingmill {versions}",
+        "Snapshot": f"`{snapshot[:12]}`, which begins the SHA-256 of `{MANIFEST}`",
+    }
+    return [
+        f"{counted(stats['filings'], 'filing')}{origins and ' from ' + origins} as Markdown that"
+        f" keeps their layout: {short(stats['tokens'])} tokens. Each was compared with its source"
+        " after conversion.",
+        table(["Dataset", ""], [fact for fact in facts.items() if fact[1]], labels=2),
+    ]
+
+
+def _use(configs: list[Record], address: str) -> list[str]:
+    example = fenced(
+        "python",
+        "from datasets import load_dataset",
+        f'filings = load_dataset({address}, split="train", streaming=True)',
+        "filing = next(iter(filings))",
+        'main = filing["documents"][0]  # the report, without its exhibits',
+        'print(filing["text"][main["start"] : main["end"]])',
+    )
+    if len(configs) == 1:
+        return ["## Use", example]
+    part = configs[-1]["config_name"]
+    return ["## Use", example, f"A config, such as `{part}`, loads one part of the dataset."]
+
+
+def _schema() -> list[str]:
+    rows = [(f"`{name}`", _type_name(kind), text(meaning)) for name, kind, meaning in COLUMNS]
+    return [
+        "## Schema",
+        "One row is one filing. A fact that the filing does not state is null.",
+        table(["Column", "Type", "Meaning"], rows, labels=3),
+    ]
+
+
+def _type_name(kind: Any) -> str:
+    if pa.types.is_list(kind):
+        return f"list of {_type_name(kind.value_type)}"
+    if pa.types.is_struct(kind):
+        return ", ".join(f"`{field.name}`" for field in kind)
+    return str(kind).partition("[")[0]
+
+
+def _audit(stats: Record) -> list[str]:
+    audit, inputs = stats["audit"], stats["inputs"]
+    kept = [
+        (name, f"{audit[key]:,}", f"{audit[f'{key}_kept']:,}", percent(audit[f"{key}_kept"], total))
+        for name, key in (("Words and numbers", "words"), ("Table cells and form values", "cells"))
+        if (total := audit[key])
+    ]
+    outcomes = [(name, meaning, f"{inputs[name]:,}") for name, meaning in _OUTCOMES.items()]
+    return [
+        "## Audit",
+        wording.AUDIT,
+        table(["Checked", "In the sources", "In the text", "Kept"], kept),
+        f"Written plainly: {counted(stats['written_plainly'], 'filing')}. Left out on purpose:"
+        f" {counted(audit['omissions'], 'item')}. The build found"
+        f" {counted(inputs['found'], 'filing')} in all:",
+        table(["Outcome", "Meaning", "Filings"], outcomes, labels=2),
+        *_quarantined(stats.get("quarantined_ids", []), inputs["quarantined"]),
+    ]
+
+
+def _quarantined(ids: list[str], count: int) -> list[str]:
+    shown = ids[:_IDS_SHOWN]
+    more = f", and {count - len(shown):,} more" if count > len(shown) else ""
+    return [f"Quarantined: {', '.join(map(text, shown))}{more}."] if shown else []
+
+
+def _limits(manifest: Manifest, stats: Record) -> list[str]:
+    settings = manifest.settings
+    filters = {
+        "of the forms": ", ".join(map(text, settings.forms)),
+        "from": settings.since,
+        "up to": settings.until,
+    }
+    chosen = " ".join(f"{words} {value}" for words, value in filters.items() if value)
+    incomplete = (
+        f"`complete` is false for {counted(stats['incomplete'], 'filing')}: a placeholder stands"
+        " where an attachment or a page was not read."
+    )
+    with_ocr = (
+        f"`has_ocr` is true for {counted(stats['with_ocr'], 'filing')}. The audit cannot check"
+        " text that was read by OCR."
+    )
+    return [
+        "## Limits",
+        bullets(
+            chosen and f"The build kept only filings {chosen}.",
+            incomplete if stats["incomplete"] else "",
+            with_ocr if stats["with_ocr"] else "",
+            *wording.LIMITS,
+        ),
+    ]
