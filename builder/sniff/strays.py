@@ -16,6 +16,9 @@ class NotAFilingError(InputError):
         return f"is {self.kind}, not a filing"
 
 
+RATE_LIMIT_PAGE = "the SEC's rate-limit page"
+UNDECLARED_PAGE = "the SEC's page for undeclared tools"
+STORAGE_ERROR = "a server's error reply"
 PICTURE = re.compile(
     rb"\xff\xd8\xff|GIF8[79]a|\x89PNG|BM....\0\0\0\0|II\*\0|MM\0\*|RIFF....WEBP|\0\0\x01\0"
     rb"|\xd7\xcd\xc6\x9a|(?:<\?xml[^>]*>\s*)?(?:<!DOCTYPE svg|<svg[\s>])",
@@ -37,8 +40,8 @@ _OTHER_ARCHIVES = re.compile(
 )
 _TITLE = re.compile(rb"<title[^>]{0,200}>([^<]{0,200})<", re.I)
 _ERROR_TITLES = {
-    "the SEC's rate-limit page": re.compile(rb"Request Rate Threshold Exceeded", re.I),
-    "the SEC's page for undeclared tools": re.compile(rb"Undeclared Automated Tool", re.I),
+    RATE_LIMIT_PAGE: re.compile(rb"Request Rate Threshold Exceeded", re.I),
+    UNDECLARED_PAGE: re.compile(rb"Undeclared Automated Tool", re.I),
     "a server's error page": re.compile(
         rb"^\s*(?:SEC\.gov \| (?:File Unavailable|.*Not Found|.*Maintenance).*|Access Denied"
         rb"|[45]\d\d (?:Forbidden|Not Found|Too Many Requests|Bad Gateway|Gateway Time-?out"
@@ -47,7 +50,7 @@ _ERROR_TITLES = {
     ),
 }
 _VIEWER_TITLE = re.compile(rb"\s*(?:Inline )?XBRL Viewer\s*", re.I)
-_STORAGE_ERROR = re.compile(rb"(?:<\?xml[^>]*>\s*)?<Error>\s*<Code>\w+</Code>")
+_ERROR_REPLY = re.compile(rb"(?:<\?xml[^>]*>\s*)?<Error>\s*<Code>\w+</Code>")
 _SAVED_PARTS = re.compile(r"[^/]_files/")
 _SMALLEST_FRAME = 2000
 
@@ -56,7 +59,7 @@ def error_page(head: bytes) -> str | None:
     """What a server sent in place of a filing, if the file that starts with `head` is that."""
     if title := _TITLE.search(head):
         return next((page for page, words in _ERROR_TITLES.items() if words.search(title[1])), None)
-    return "a server's error reply" if _STORAGE_ERROR.match(head) else None
+    return STORAGE_ERROR if _ERROR_REPLY.match(head) else None
 
 
 def refuse_strays(head: bytes) -> None:

@@ -1,0 +1,1 @@
+"""Downloading filings from EDGAR and DART: politely, resumably, and never an error page."""
