@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 
 from builder.errors import SetupError, require
 from builder.files import file_sha256
@@ -43,10 +45,7 @@ class Tokenizer:
 def load_tokenizer(name: str = DEFAULT) -> Tokenizer:
     """A shipped vocabulary by name, a `tokenizer.json` or its folder, or a model on the Hub."""
     if name in SHIPPED:
-        # The package's public class builds Python tables for a second and refuses long texts.
-        from bpe_openai._bindings import tokenizer_for_encoding
-
-        return Tokenizer(name, None, tokenizer_for_encoding(name).count)
+        return Tokenizer(name, None, _shipped_counter(name))
     require("tokenizers", "tokenizers")
     import tokenizers
 
@@ -66,6 +65,18 @@ def load_tokenizer(name: str = DEFAULT) -> Tokenizer:
 
     label = os.path.basename(os.path.abspath(name)) if local else name
     return Tokenizer(label, file_sha256(path), count)
+
+
+def _shipped_counter(name: str) -> Callable[[str], int]:
+    """The compiled half of bpe-openai alone: the rest is slow to load, and refuses long texts."""
+    package = find_spec("bpe_openai")
+    spec = package and PathFinder.find_spec("_bindings", package.submodule_search_locations)
+    if spec is None:
+        raise SetupError(
+            "bpe-openai is not installed: in the filingmill checkout, run pip install ."
+        )
+    count: Callable[[str], int] = module_from_spec(spec).tokenizer_for_encoding(name).count
+    return count
 
 
 def _local_file(name: str) -> str:

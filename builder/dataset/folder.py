@@ -1,16 +1,16 @@
 """Opening a dataset, starting and finishing one, and copying one without some of its filings."""
 
 import hashlib
-import json
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from builder.dataset.lock import locked
-from builder.dataset.manifest import MANIFEST, Manifest, parse_manifest
+from builder.dataset.manifest import MANIFEST, Manifest
+from builder.dataset.reading import STATS, read_manifest, read_stats
 from builder.dataset.shards import list_shards, parse_path, read_groups, read_rows, write_shard
-from builder.dataset.statistics import STATS, Tally
+from builder.dataset.statistics import take_stock
 from builder.dataset.store import LEDGER, STATE, Store
 from builder.errors import SetupError
 from builder.files import StrPath, json_bytes
@@ -57,21 +57,6 @@ def open_dataset(location: StrPath) -> Dataset:
     return Dataset(store, manifest, hashlib.sha256(data).hexdigest())
 
 
-def read_manifest(store: Store) -> tuple[Manifest, bytes]:
-    data = store.read(MANIFEST)
-    if data is None:
-        raise SetupError(f"{store.name} is not a dataset: it has no {MANIFEST}")
-    return parse_manifest(data, store.name), data
-
-
-def read_stats(store: Store) -> dict[str, Any]:
-    try:
-        stats: dict[str, Any] = json.loads(store.read(STATS) or b"")
-    except ValueError:
-        raise SetupError(f"{store.name}: its {STATS} is missing or damaged: build again") from None
-    return stats
-
-
 def existing_manifest(store: Store) -> Manifest | None:
     """The manifest of a dataset to add to, or None for a free folder. Others are refused."""
     if store.local and os.path.isfile(store.path().rstrip("/")):
@@ -91,17 +76,12 @@ def start(store: Store, manifest: Manifest) -> None:
         store.write(README, FIRST_README.encode())
 
 
-def take_stock(store: Store) -> Tally:
-    tally = Tally()
-    for path, size in list_shards(store).items():
-        tally.add_shard(store, path, size)
-    return tally
-
-
-def finish(store: Store, manifest: Manifest, inputs: Mapping[str, int]) -> dict[str, Any]:
+def finish(
+    store: Store, manifest: Manifest, inputs: Mapping[str, int], quarantined: Sequence[str] = ()
+) -> dict[str, Any]:
     """Write the statistics of the shards that are there and, last of all, the manifest."""
     tally = take_stock(store)
-    stats = tally.stats(manifest.settings.tokenizer, inputs)
+    stats = tally.stats(manifest.settings.tokenizer, inputs, quarantined)
     store.write(STATS, json_bytes(stats, indent=1))
     store.write(MANIFEST, replace(manifest, shards=tuple(tally.shards), finished=True).to_bytes())
     return stats
@@ -123,10 +103,11 @@ def copy_without(dataset: Dataset, destination: StrPath, duplicates: Collection[
             written.add(write_shard(store, parse_path(shard.path)[0], groups))
         for path in list_shards(store).keys() - written:
             store.remove(path)
-        before = dataset.stats()["inputs"]
+        before = dataset.stats()
         keys = dataset.rows(["id", "part"])
         dropped = sum(row["part"] == 1 and row["id"] in duplicates for row in keys)
-        finish(store, dataset.manifest, before | {"duplicate": before["duplicate"] + dropped})
+        inputs = before["inputs"] | {"duplicate": before["inputs"]["duplicate"] + dropped}
+        finish(store, dataset.manifest, inputs, before["quarantined_ids"])
     return open_dataset(destination)
 
 

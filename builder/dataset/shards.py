@@ -14,6 +14,8 @@ from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.files import file_sha256
 
+GROUP_BYTES = 16_000_000
+
 # A shard is named by its hash, so no crash can leave a name that stands for other bytes.
 _SHARD = re.compile(r"(data/[^/]+/[^/]+)/(pending-)?([0-9a-f]{64})\.parquet")
 _LOOKED_UP = ["id", "tokens", "form_type", "company", "cik", "sic", "filing_date", "period"]
@@ -71,7 +73,7 @@ def write_shard(
             file,
             SCHEMA,
             compression="zstd",
-            compression_level=3,
+            compression_level=1 if pending else 3,
             use_dictionary=_REPEATING,
             write_statistics=_LOOKED_UP,
             write_page_index=True,

@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from builder.dataset.manifest import FORMAT_VERSION, Shard
-from builder.dataset.shards import parse_path, read_rows
+from builder.dataset.shards import list_shards, parse_path, read_rows
 from builder.dataset.store import Store
 
 STATS = "stats.json"
@@ -65,7 +65,9 @@ class Tally:
             self._add_facts(parts[0])
         self.shards.append(Shard(path, parse_path(path)[1], size, rows, filings, tokens))
 
-    def stats(self, tokenizer: str, inputs: Mapping[str, int]) -> dict[str, Any]:
+    def stats(
+        self, tokenizer: str, inputs: Mapping[str, int], quarantined: Sequence[str] = ()
+    ) -> dict[str, Any]:
         """`inputs` counts the filings found that were not written, by outcome."""
         cells = list(self._cells.items())
         total = _total(cells)
@@ -83,6 +85,7 @@ class Tally:
             "last_date": max(self._dates).isoformat() if self._dates else None,
             **self._flags,
             "inputs": {"found": sum(outcomes.values()), **outcomes},
+            "quarantined_ids": list(quarantined),
             "audit": {"coverage": self._audit["words_kept"] / words if words else 1.0}
             | self._audit,
             "converter_versions": dict(sorted(self._versions.items())),
@@ -125,6 +128,13 @@ class Tally:
         self._versions[row["converter_version"]] += 1
         if row["filing_date"]:
             self._dates.add(row["filing_date"])
+
+
+def take_stock(store: Store) -> Tally:
+    tally = Tally()
+    for path, size in list_shards(store).items():
+        tally.add_shard(store, path, size)
+    return tally
 
 
 def _filings(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:

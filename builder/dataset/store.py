@@ -39,6 +39,10 @@ class Store:
         """The full path, which on a disk is one that `open` takes."""
         return f"{self._root.rstrip('/')}/{path}"
 
+    def holds(self, location: str) -> bool:
+        """Whether an absolute path or a URL lies in the folder."""
+        return location.rpartition("://")[2].replace(os.sep, "/").startswith(self.path())
+
     def entries(self, folder: str = "") -> list[str]:
         """The names in `folder`, if it exists."""
         self._fs.invalidate_cache()
@@ -63,10 +67,11 @@ class Store:
         return None
 
     @contextmanager
-    def open(self, path: str) -> Iterator[BinaryIO]:
+    def open(self, path: str, sequential: bool = False) -> Iterator[BinaryIO]:
         # Parquet asks for exact ranges, and reading ahead would fetch the text with every column.
+        cache = "readahead" if sequential else "none"
         with self._service():
-            file = self._fs.open(self.path(path), "rb", cache_type="none")
+            file = self._fs.open(self.path(path), "rb", cache_type=cache)
         with file:
             yield file
 
@@ -91,16 +96,10 @@ class Store:
                 self._fs.put_file(file, self.path(path))
             os.remove(file)
 
-    def rename(self, old: str, new: str) -> None:
-        if self.local:
-            os.replace(self.path(old), self.path(new))
-        else:
-            with self._service():
-                self._fs.mv(self.path(old), self.path(new))
-
-    def remove(self, path: str) -> None:
-        with self._service(), suppress(FileNotFoundError):
-            self._fs.rm_file(self.path(path))
+    def remove(self, *paths: str) -> None:
+        for path in paths:
+            with self._service(), suppress(FileNotFoundError):
+                self._fs.rm_file(self.path(path))
 
     @contextmanager
     def scratch(self) -> Iterator[str]:

@@ -18,6 +18,7 @@ _TICK = 0.1
 _BATCH_BYTES = 1 << 20
 _BATCH_ITEMS = 256
 _BATCHES_AHEAD = 4
+_WARMED = 4
 
 
 def core_count() -> int:
@@ -59,6 +60,11 @@ class Pool:
         self._threads.shutdown(cancel_futures=True)
         for process in self._processes.values():
             process.close()
+
+    def warm_up(self, function: Callable[[Item], object], item: Item) -> None:
+        """Start the first workers now, each with a call that loads what its tasks will need."""
+        for _ in range(min(self.workers, _WARMED)):
+            self._threads.submit(self._run, function, [item], 0)
 
     def map(
         self,
