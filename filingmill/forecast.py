@@ -1,0 +1,137 @@
+"""EDGAR-Forecast: generate a set from filings, run a model on it, score it and report."""
+
+import os
+from collections.abc import Iterable
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from builder.errors import SetupError
+from forecast_bench.agents.limits import Limits
+
+if TYPE_CHECKING:
+    from bench_core.leaderboard import Report
+    from bench_core.runs import Outcome
+    from builder.inputs import Paths
+    from forecast_bench.generate.generation import Generated
+    from forecast_bench.scoring import Score
+    from forecast_bench.sets import ForecastSet
+
+__all__ = ["generate", "report", "review", "run", "score"]
+
+Folder = str | os.PathLike[str]
+TOLERANCE = (0.05, 0.10)
+
+
+def generate(
+    inputs: "Paths",
+    output: Folder,
+    *,
+    after: date | str | None = None,
+    count: int | None = None,
+    seed: int = 0,
+    model: str | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> "Generated":
+    """Write a set that hides each issuer's latest 10-Q, if that was filed after `after`.
+
+    `count` asks for so many instances, going back to earlier 10-Qs once every issuer has one.
+    `model`, such as `openai:MODEL`, also proposes targets.
+    """
+    from forecast_bench.generate import generation
+
+    return generation.generate(
+        inputs,
+        Path(output),
+        after=_day(after),
+        count=count,
+        seed=seed,
+        model=model,
+        workers=workers,
+        progress=progress,
+    )
+
+
+def review(set_folder: Folder) -> "ForecastSet":
+    """Check the set's review.txt and apply it to the instances. `run` does so too."""
+    from forecast_bench.running import apply_review
+
+    return apply_review(Path(set_folder))
+
+
+def run(
+    set_folder: Folder,
+    model: str,
+    output: Folder,
+    *,
+    shell: bool = False,
+    cutoff: date | str | None = None,
+    workers: int = 4,
+    limit: int | None = None,
+    token_budget: int | None = None,
+    max_turns: int = Limits.turns,
+    max_tokens: int = Limits.tokens,
+    max_seconds: float = Limits.seconds,
+    context_tokens: int = Limits.context,
+    progress: bool = False,
+) -> "Outcome":
+    """Answer the set's instances, or go on with a run that stopped.
+
+    `model` is `baseline:last`, `baseline:year-ago`, `baseline:seasonal`, `openai:MODEL`,
+    `responses:MODEL` or `codex:MODEL`. `limit` and `token_budget` cap the whole run, and the other
+    limits are for each instance.
+    """
+    from forecast_bench import running
+
+    limits = Limits(max_turns, max_tokens, max_seconds, context_tokens)
+    return running.run(
+        Path(set_folder),
+        Path(output),
+        running.Settings(model, shell, _day(cutoff), limits),
+        workers=workers,
+        limit=limit,
+        token_budget=token_budget,
+        progress=progress,
+    )
+
+
+def score(
+    set_folder: Folder, run_folder: Folder, *, tolerance: tuple[float, float] = TOLERANCE
+) -> "Score":
+    """A run's figures. `tolerance` has the relative errors that still score 1 and 0.5."""
+    from bench_core.runs import open_run
+    from forecast_bench import scoring, sets
+
+    forecast_set = sets.open_set(Path(set_folder))
+    answered = open_run(Path(run_folder), sets.KIND)
+    return scoring.score(forecast_set, answered, scoring.Tolerance(*tolerance))
+
+
+def report(
+    runs: Folder | Iterable[Folder],
+    output: Folder = "report",
+    *,
+    set_folder: Folder | None = None,
+    tolerance: tuple[float, float] = TOLERANCE,
+) -> "Report":
+    """Write a leaderboard of runs on one set, which is where they ran unless `set_folder` says."""
+    from bench_core.runs import open_run
+    from forecast_bench import reporting, scoring, sets
+
+    folders = [runs] if isinstance(runs, str | os.PathLike) else runs
+    opened = [open_run(Path(folder), sets.KIND) for folder in folders]
+    if not opened:
+        raise SetupError("a report needs at least one run")
+    if set_folder is None and not opened[0].set_folder.is_dir():
+        raise SetupError(f"the set is no longer at {opened[0].set_folder}: name it with --set")
+    forecast_set = sets.open_set(Path(set_folder or opened[0].set_folder))
+    return reporting.report(forecast_set, opened, Path(output), scoring.Tolerance(*tolerance))
+
+
+def _day(day: date | str | None) -> date | None:
+    try:
+        given = date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError:
+        raise SetupError(f"a date is written YYYY-MM-DD, not {day!r}") from None
+    return given.date() if isinstance(given, datetime) else given

@@ -1,0 +1,1 @@
+"""Whatever answers an instance: baselines, the agent loop, Codex, and their confinement."""

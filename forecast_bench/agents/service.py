@@ -1,0 +1,130 @@
+"""A model on an OpenAI-compatible server: its requests, their failures and what they cost."""
+
+import json
+import os
+import re
+import threading
+from http import HTTPStatus
+from pathlib import Path
+from typing import NamedTuple
+
+from bench_core.records import Record, read_record
+from builder.errors import ServiceError, SetupError
+from builder.files import write_json
+
+_CONTEXT_FULL = re.compile(
+    r"context[ _](length|size|window)|prompt is too long|too many (input )?tokens"
+    r"|(input|prompt) (token count|length|tokens).{0,40}exceed|maximum (prompt|model) length",
+    re.IGNORECASE,
+)
+BUDGET_SPENT = "the token budget is spent"
+
+
+class ContextFullError(Exception):
+    """The conversation no longer fits the model."""
+
+
+class RefusedError(ServiceError):
+    """The server will not take this conversation, so the next attempt starts a new one."""
+
+
+class Usage(NamedTuple):
+    """Tokens. `cached` is the part of `input` that the server had seen before."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+def usage_of(reply: Record, request: Record) -> Usage:
+    """What either API reports. If it reports nothing, an estimate keeps the limits working."""
+    usage = reply.get("usage") or {}
+    details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details") or {}
+    return Usage(
+        usage.get("prompt_tokens") or usage.get("input_tokens") or len(json.dumps(request)) // 4,
+        details.get("cached_tokens") or 0,
+        usage.get("completion_tokens") or usage.get("output_tokens") or 0,
+    )
+
+
+class Budget:
+    """The tokens that a run has paid for over all its sittings, even for unfinished instances."""
+
+    def __init__(self, most: int | None = None, file: Path | None = None) -> None:
+        self._most = most
+        self._file = file
+        self._lock = threading.Lock()
+        self.spent: int = read_record(file)["tokens"] if file and file.is_file() else 0
+
+    def is_spent(self) -> bool:
+        return self._most is not None and self.spent >= self._most
+
+    def charge(self, usage: Usage) -> None:
+        with self._lock:
+            self.spent += usage.total
+            if self._file:
+                write_json(self._file, {"tokens": self.spent})
+
+
+class Response(NamedTuple):
+    """A reply's body, and the seconds that its last attempt took."""
+
+    body: bytes
+    seconds: float
+
+
+class Service:
+    """`model` at OPENAI_BASE_URL, or at OpenAI. The SDK retries rate limits and server errors."""
+
+    def __init__(self, model: str, budget: Budget) -> None:
+        import openai
+
+        from builder.ocr.chat import RETRIES
+        from builder.ocr.service import TimedClient
+
+        self.model = model
+        self.budget = budget
+        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not self._key and not os.environ.get("OPENAI_BASE_URL"):
+            raise SetupError(f"{model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server")
+        self._http = TimedClient()
+        self._client = openai.OpenAI(
+            api_key=self._key or "none", http_client=self._http, max_retries=RETRIES, timeout=600
+        )
+
+    def post(self, path: str, request: Record, headers: dict[str, str] | None = None) -> Response:
+        import openai
+
+        if self.budget.is_spent():
+            raise ServiceError(BUDGET_SPENT)
+        # Half a surrogate pair in an earlier reply must not make the next request unsendable.
+        body = json.loads(json.dumps(request, ensure_ascii=False).encode("utf-8", "replace"))
+        try:
+            reply = self._client.post(
+                path,
+                body=body | {"model": self.model},
+                cast_to=bytes,
+                options={"headers": headers or {}},
+            )
+        except openai.APIStatusError as error:
+            raise self._failure(error.status_code, error.response.text) from None
+        except openai.APIError as error:
+            raise ServiceError(f"{self.model} cannot be reached: {error}") from None
+        return Response(reply, self._http.seconds())
+
+    def _failure(self, status: int, body: str) -> Exception:
+        from builder.ocr.service import failure
+
+        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return ContextFullError()
+        error = failure(self.model, status, body, self._key)
+        if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
+            return ContextFullError() if _CONTEXT_FULL.search(body) else RefusedError(str(error))
+        return error

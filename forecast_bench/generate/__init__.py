@@ -1,0 +1,1 @@
+"""Raw filings to a set: facts, histories, targets and the rules against leaks."""

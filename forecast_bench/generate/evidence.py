@@ -1,0 +1,111 @@
+"""The second path to a truth: finding it in the hidden filing's text, without its tags."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from builder.markdown.plain import plain_text
+from builder.markdown.reader import read_tables
+from forecast_bench.figures import SCALE_WORDS, Printed, printed_numbers
+from forecast_bench.generate.candidates import Candidate
+from forecast_bench.generate.leaks import quoted
+from forecast_bench.generate.measures import is_currency
+from forecast_bench.generate.wording import keywords
+
+_CAPTION = re.compile(rf"\bin\s+({'|'.join(SCALE_WORDS.values())})s", re.IGNORECASE)
+_CAPTION_BLOCKS = 3
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_QUARTER = re.compile(r"three|quarter|(twelve|thirteen|fourteen|sixteen|1[2-7])\W+weeks?", re.I)
+_LONGER = re.compile(r"(six|nine|twelve)\W+months|year\W+to\W+date|\bweeks", re.I)
+_NEGATIVE = re.compile(r"[(−–-]\s*\$?\s*\.?\d")
+_LOSS = re.compile(r"loss|deficit|benefit|used in|negative", re.IGNORECASE)
+_DASH = re.compile(r"\$?\s*[-–—]+\s*%?")
+_SENTENCE_END = re.compile(r"(?<=[a-z%)\d]\.)\s+(?=[A-Z])")
+
+
+class HiddenText:
+    """The hidden filing's Markdown, in blocks."""
+
+    def __init__(self, markdown: str) -> None:
+        self._blocks = markdown.split("\n\n")
+
+    def evidence(self, candidate: Candidate) -> str:
+        """The cell or sentence that prints the truth for this measure and period, or nothing."""
+        # A sentence may print 1,234 million as 1.234 billion, so only the last digits are sought.
+        tail = quoted(candidate.truth.scaleb(2 * candidate.is_percentage))
+        tail = re.split(r"[.,]", tail)[-1].rstrip("0")
+        likely = [at for at, block in enumerate(self._blocks) if tail in block]
+        tables = [at for at in likely if self._blocks[at].startswith("|")]
+        prose = [self._blocks[at] for at in likely if not self._blocks[at].startswith("|")]
+        cells = (cell for at in tables for cell in self._cells(at, candidate))
+        return next(cells, "") or next(_sentences(prose, candidate), "")
+
+    def _cells(self, at: int, candidate: Candidate) -> Iterator[str]:
+        caption = self._caption(at) if is_currency(candidate.unit) else ""
+        for table in read_tables(self._blocks[at]):
+            grid = table.grid()
+            headers = [
+                " ".join(" ".join(dict.fromkeys(column[: table.header_rows])).split())
+                for column in zip(*grid, strict=True)
+            ]
+            for row in grid[table.header_rows :]:
+                label = " ".join(next((cell for cell in row if keywords(cell)), row[0]).split())
+                for header, cell in zip(headers, row, strict=True):
+                    if (
+                        _is_truth(cell, caption, candidate)
+                        and (candidate.truth >= 0 or _NEGATIVE.search(cell) or _LOSS.search(label))
+                        and _names(label, candidate)
+                        and _may_be_period(header, candidate)
+                    ):
+                        yield " | ".join(filter(None, [label, header, cell, caption]))
+
+    def _caption(self, at: int) -> str:
+        """The scale word in the table or just above it."""
+        for block in reversed(self._blocks[max(at - _CAPTION_BLOCKS, 0) : at + 1]):
+            if block is not self._blocks[at] and block.startswith("|"):
+                break
+            if match := _CAPTION.search(block):
+                return match[1].lower()
+        return ""
+
+
+def prints(text: str, value: Decimal, percentage: bool, caption: str = "") -> bool:
+    """Whether `text` has every digit of `value`, in the scale that it or its caption names."""
+    return any(
+        abs(value) in Printed(number, unit or caption).readings(percentage)
+        for number, unit in printed_numbers(text)
+    )
+
+
+def _is_truth(cell: str, caption: str, candidate: Candidate) -> bool:
+    if _DASH.fullmatch(cell):
+        return not candidate.truth
+    alone = len(list(printed_numbers(cell))) == 1
+    return alone and prints(cell, candidate.truth, candidate.is_percentage, caption)
+
+
+def _names(label: str, candidate: Candidate) -> bool:
+    """Half of a name's words are enough, since footnote marks and wrapped lines change a label."""
+    words = keywords(label)
+    return any(
+        2 * len(words & wanted) >= len(wanted) if wanted else label.lower() == name.lower()
+        for name in candidate.hidden_names
+        for wanted in [keywords(name)]
+    )
+
+
+def _may_be_period(header: str, candidate: Candidate) -> bool:
+    """Whether a column's header allows the period. A fiscal year may be named for its end."""
+    years = {int(year) for year in _YEAR.findall(header)}
+    if years and years.isdisjoint({candidate.period.end.year, candidate.period.end.year + 1}):
+        return False
+    return not (candidate.period.start and _LONGER.search(header) and not _QUARTER.search(header))
+
+
+def _sentences(blocks: list[str], candidate: Candidate) -> Iterator[str]:
+    for block in blocks:
+        for sentence in _SENTENCE_END.split(" ".join(plain_text(block).split())):
+            signed = candidate.truth >= 0 or _NEGATIVE.search(sentence) or _LOSS.search(sentence)
+            printed = prints(sentence, candidate.truth, candidate.is_percentage)
+            if printed and signed and _names(sentence, candidate):
+                yield sentence

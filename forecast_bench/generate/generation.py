@@ -1,0 +1,190 @@
+"""Generating a set: list the filings, convert those that are needed, and make the instances."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from itertools import chain, islice, zip_longest
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from builder.errors import InputError, SetupError
+from builder.inputs import Input, Paths, find_inputs
+from builder.progress import progress_bar
+from builder.workers import Failure, Pool
+from forecast_bench.agents.limits import Limits
+from forecast_bench.agents.loop import Agent, open_agent
+from forecast_bench.agents.service import Budget
+from forecast_bench.generate.filings import Filing, Store, describe
+from forecast_bench.generate.instances import Job, Made, make_instance
+from forecast_bench.generate.output import refuse_occupied, write_set
+from forecast_bench.generate.plans import YEARS, Plan, plans
+from forecast_bench.generate.proposals import propose
+from forecast_bench.generate.selection import TARGETS
+
+_PROPOSERS = 4
+
+
+@dataclass(slots=True)
+class Generated:
+    """What `generate` made. `failed` and `skipped` give causes by input; `notes` are warnings."""
+
+    folder: Path
+    instances: int = 0
+    targets: int = 0
+    rejected: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        return (
+            f"{self.instances} instances with {self.targets} targets in {self.folder}; "
+            f"{self.rejected} other targets rejected"
+        )
+
+
+def generate(
+    inputs: Paths,
+    folder: Path,
+    *,
+    after: date | None,
+    count: int | None,
+    seed: int,
+    model: str | None,
+    workers: int | None,
+    progress: bool,
+) -> Generated:
+    if count is not None and count < 1:
+        raise SetupError(f"the count must be 1 or more, not {count}")
+    places = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    find_inputs(places)  # a missing path stops the job before a folder is made
+    agent = open_agent(model, Limits(), Budget()) if model else None
+    refuse_occupied(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder) as scratch, Pool(workers) as pool:
+        work = _Generation(places, Generated(folder), Path(scratch), pool, progress)
+        issuers = plans(work.list_filings(), after, seed)
+        queue = _in_turn(issuers) if count else iter([issuer[0] for issuer in issuers])
+        made: dict[str, Made] = {}
+        wanted = count or len(issuers)
+        while batch := list(islice(queue, wanted - work.result.instances)):
+            made |= work.make(batch, seed, agent)
+        if not work.result.instances:
+            raise InputError(_why_empty(work.result, after))
+        settings = {"after": after and after.isoformat(), "count": count, "seed": seed}
+        settings |= {"years": YEARS, "model": model}
+        write_set(work.staged, folder, [made[id] for id in sorted(made)], settings)
+    if count and work.result.instances < count:
+        work.result.notes.append(f"the filings give only {work.result.instances} instances")
+    return work.result
+
+
+class _Generation:
+    def __init__(
+        self, places: Paths, result: Generated, scratch: Path, pool: Pool, progress: bool
+    ) -> None:
+        self.result = result
+        self.staged = scratch / "set"
+        self._places = places
+        self._store = Store(scratch)
+        self._pool = pool
+        self._progress = progress
+        self._tokens: dict[int, int] = {}
+        self._tried: set[int] = set()
+
+    def list_filings(self) -> Iterator[Filing]:
+        with progress_bar(None, "files", self._progress) as bar:
+            for (_, found), filing in self._pool.map(describe, self._inputs(), _size, ordered=True):
+                found.discard()
+                bar.update()
+                if isinstance(filing, Failure):
+                    self.result.failed[found.origin] = filing.cause
+                elif isinstance(filing, str):
+                    self.result.skipped[found.origin] = filing
+                else:
+                    yield filing
+
+    def make(self, batch: list[Plan], seed: int, agent: Agent | None) -> dict[str, Made]:
+        self._convert({each.number for plan in batch for each in (plan.hidden, *plan.visible)})
+        jobs = [self._job(plan) for plan in batch if plan.hidden.number in self._tokens]
+        if agent:
+            with ThreadPool(_PROPOSERS) as threads:
+                proposed = threads.map(lambda job: propose(agent, self._store, job.plan), jobs)
+            jobs = [replace(job, proposed=each) for job, each in zip(jobs, proposed, strict=True)]
+        made = {}
+        work = partial(make_instance, self._store, self.staged, seed)
+        with progress_bar(len(jobs), "instances", self._progress) as bar:
+            for job, outcome in self._pool.map(work, jobs, ordered=True):
+                bar.update()
+                if isinstance(outcome, Failure):
+                    self.result.failed[job.plan.hidden.origin] = outcome.cause
+                else:
+                    made[job.plan.id] = outcome
+                    self._count(job.plan, outcome)
+        return made
+
+    def _convert(self, numbers: set[int]) -> None:
+        """Inputs come again in the same order, which spares holding an archive's members."""
+        numbers -= self._tried
+        self._tried |= numbers
+        with progress_bar(len(numbers), "filings", self._progress) as bar:
+            for (number, found), kept in self._pool.map(
+                self._store.keep, self._only(numbers), _size
+            ):
+                found.discard()
+                bar.update()
+                if isinstance(kept, Failure):
+                    self.result.failed[found.origin] = kept.cause
+                    continue
+                self._tokens[number], flaw = kept
+                if flaw:
+                    self.result.failed[found.origin] = flaw
+
+    def _inputs(self) -> Iterator[tuple[int, Input]]:
+        return enumerate(find_inputs(self._places, exclude=str(self.result.folder)))
+
+    def _only(self, numbers: set[int]) -> Iterator[tuple[int, Input]]:
+        for number, found in islice(self._inputs(), max(numbers, default=-1) + 1):
+            if number in numbers:
+                yield number, found
+            else:
+                found.discard()
+
+    def _job(self, plan: Plan) -> Job:
+        read = tuple(filing for filing in plan.visible if filing.number in self._tokens)
+        return Job(replace(plan, filings=read), {f.number: self._tokens[f.number] for f in read})
+
+    def _count(self, plan: Plan, made: Made) -> None:
+        self.result.instances += made.instance is not None
+        self.result.targets += len(made.targets)
+        self.result.rejected += len(made.rejected)
+        if len(made.targets) < TARGETS:
+            reasons = Counter(record["reason"] for record in made.rejected).most_common()
+            why = ", ".join(f"{count} {reason}" for reason, count in reasons)
+            self.result.notes.append(
+                f"{plan.hidden.origin}: gives {len(made.targets)} of {TARGETS} targets "
+                f"({why or 'it has no more facts for its quarter'})"
+            )
+
+
+def _in_turn(issuers: list[list[Plan]]) -> Iterator[Plan]:
+    """Every issuer's latest 10-Q, then every issuer's one before that, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*issuers)))
+
+
+def _size(task: tuple[int, Input]) -> int:
+    return task[1].size * (10 if task[1].gzipped else 1)
+
+
+def _why_empty(result: Generated, after: date | None) -> str:
+    causes = [f"{name}: {cause}" for name, cause in (result.failed | result.skipped).items()]
+    dated = f" filed after {after}" if after else ""
+    needed = (
+        f"no instance can be made: each needs a 10-Q in inline XBRL{dated}, "
+        "and an earlier 10-Q or 10-K of the same issuer"
+    )
+    return "\n".join([needed, *(result.notes + causes)[:10]])

@@ -1,0 +1,186 @@
+"""Running a baseline, a model or Codex on a set."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from bench_core.records import Record, digest, read_record
+from bench_core.runs import Identity, Outcome, execute, open_run
+from builder.errors import ServiceError, SetupError, require
+from builder.files import write_json
+from forecast_bench import sets
+from forecast_bench.agents.baselines import BASELINES
+from forecast_bench.agents.conversation import Conversation
+from forecast_bench.agents.limits import Limits
+from forecast_bench.agents.loop import APIS, Agent, open_agent
+from forecast_bench.agents.service import BUDGET_SPENT, Budget, RefusedError, Service
+from forecast_bench.sets import ForecastSet
+
+NO_TOOLS = "none"
+FILE_TOOLS = "files"
+SHELL_TOOLS = "files and shell"
+CODEX_TOOLS = "codex"
+
+Answerer = Callable[[str, Conversation], str]
+"""Takes an instance through a conversation, and says how that ended."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    model: str
+    shell: bool
+    cutoff: date | None
+    limits: Limits
+
+
+def run(
+    set_folder: Path,
+    folder: Path,
+    settings: Settings,
+    *,
+    workers: int,
+    limit: int | None,
+    token_budget: int | None,
+    progress: bool,
+) -> Outcome:
+    forecast_set = apply_review(set_folder)
+    if folder.resolve().is_relative_to((set_folder / sets.INSTANCES).resolve()):
+        raise SetupError(f"{folder}: lies where models can read it: name another folder")
+    budget = Budget(token_budget, folder / "spent.json")
+    tools, prompt_hash, answerer = _answerer(forecast_set, folder, settings, budget)
+    recorded: Record = {"tools": tools, "cutoff": settings.cutoff and settings.cutoff.isoformat()}
+    if tools != NO_TOOLS:
+        recorded["limits"] = asdict(settings.limits)
+    identity = Identity(sets.KIND, settings.model, forecast_set.hash, prompt_hash, recorded)
+    tasks = _tasks(forecast_set, folder)
+
+    def work(task: str) -> Record:
+        instance = tasks[task]
+        asked = {"instance": instance, "questions": forecast_set.questions(instance)}
+        paused = folder / "paused" / f"{digest([asdict(identity), asked])[:16]}.json"
+        return asked | _converse(answerer, instance, paused, resumable=tools != CODEX_TOOLS)
+
+    outcome = execute(
+        *(folder, identity, set_folder, list(tasks), work),
+        workers=workers,
+        limit=limit,
+        stop=budget.is_spent,
+        unit="instances",
+        progress=progress,
+    )
+    outages = {task: cause for task, cause in outcome.outages.items() if cause != BUDGET_SPENT}
+    return replace(outcome, outages=outages)
+
+
+def apply_review(folder: Path) -> ForecastSet:
+    """Check the review, and give each instance its questions as they now stand."""
+    forecast_set = sets.open_set(folder)
+    if forecast_set.reworded and (folder / sets.ANSWERS).exists():
+        from forecast_bench.generate.leaks import reveals
+
+        answers = forecast_set.answers()
+        for target in forecast_set.reworded:
+            percentage = target.unit == "percent"
+            truth = Decimal(f"{answers[target.id]:.15g}").scaleb(-2 if percentage else target.scale)
+            if reveals(target.question, truth, percentage):
+                raise SetupError(f"{folder / sets.REVIEW}: {target.id} now reveals its answer")
+    forecast_set.write_questions()
+    return forecast_set
+
+
+def current_results(forecast_set: ForecastSet, results: dict[str, Record]) -> dict[str, str]:
+    """For each instance, the name of a result that answers its questions as they now stand."""
+    return {
+        result["instance"]: name
+        for name, result in results.items()
+        if result["instance"] in forecast_set.targets
+        if forecast_set.questions(result["instance"]).items() <= result["questions"].items()
+    }
+
+
+def _tasks(forecast_set: ForecastSet, folder: Path) -> dict[str, str]:
+    """Instances by their results' names. One is asked again, under a new name, if reworded."""
+    results: dict[str, Record] = {}
+    with suppress(SetupError):  # `execute` starts a new run, or says what is wrong with the folder
+        results = open_run(folder, sets.KIND).results()
+    current = current_results(forecast_set, results)
+    tasks = {}
+    for instance in forecast_set.targets:
+        again = f".{digest(forecast_set.questions(instance))[:8]}" if instance in results else ""
+        tasks[current.get(instance, instance + again)] = instance
+    return tasks
+
+
+def _converse(answerer: Answerer, instance: str, paused: Path, resumable: bool) -> Record:
+    """A conversation that an outage or the budget cuts off is kept, so it is paid for once."""
+    conversation = Conversation.of(read_record(paused)) if paused.exists() else Conversation()
+    paused.unlink(missing_ok=True)
+    try:
+        return conversation.result(answerer(instance, conversation))
+    except ServiceError as error:
+        if resumable and conversation.turns and not isinstance(error, RefusedError):
+            write_json(paused, asdict(conversation))
+        raise
+
+
+def _answerer(
+    forecast_set: ForecastSet, folder: Path, settings: Settings, budget: Budget
+) -> tuple[str, str, Answerer]:
+    """The tools, the prompt's hash and the answerer that the settings name."""
+    family, _, model = settings.model.partition(":")
+    if not (settings.model in BASELINES or (model and family in (*APIS, "codex"))):
+        specs = ", ".join([*BASELINES, "openai:MODEL", "responses:MODEL", "codex:MODEL"])
+        raise SetupError(f"the model is one of {specs}, not {settings.model!r}")
+    if settings.shell and family not in APIS:
+        raise SetupError("--shell is for openai:MODEL and responses:MODEL")
+    if family == "baseline":
+        return NO_TOOLS, "", _baseline(forecast_set, settings.model)
+    require("forecast", "openai", "psutil")
+    from forecast_bench.agents.forecasting import PROMPT_HASH
+
+    secrets = [forecast_set.folder, folder]
+    if family == "codex":
+        service = Service(model, budget)
+        return CODEX_TOOLS, PROMPT_HASH, _codex(forecast_set, service, settings.limits, secrets)
+    agent = open_agent(settings.model, settings.limits, budget)
+    tools = SHELL_TOOLS if settings.shell else FILE_TOOLS
+    return tools, PROMPT_HASH, _model(forecast_set, agent, settings.shell, secrets)
+
+
+def _baseline(forecast_set: ForecastSet, name: str) -> Answerer:
+    def answer(instance: str, conversation: Conversation) -> str:
+        for target in forecast_set.targets[instance]:
+            conversation.submitted[target.id] = BASELINES[name](target)
+        return "submitted"
+
+    return answer
+
+
+def _model(forecast_set: ForecastSet, agent: Agent, shell: bool, secrets: list[Path]) -> Answerer:
+    from forecast_bench.agents import forecasting
+    from forecast_bench.agents.shell import Shell
+
+    if shell:
+        Shell(forecast_set.instance_folder(next(iter(forecast_set.targets)))).check(secrets)
+
+    def answer(instance: str, conversation: Conversation) -> str:
+        folder, questions = forecast_set.instance_folder(instance), forecast_set.questions(instance)
+        task = forecasting.task(folder, questions, shell, conversation.submitted)
+        return agent.work(task, conversation)
+
+    return answer
+
+
+def _codex(
+    forecast_set: ForecastSet, service: Service, limits: Limits, secrets: list[Path]
+) -> Answerer:
+    from forecast_bench.agents.codex import Codex
+
+    codex = Codex(service, limits)
+    codex.check(forecast_set.instance_folder(next(iter(forecast_set.targets))), secrets)
+    return lambda instance, conversation: codex.work(
+        forecast_set.instance_folder(instance), forecast_set.questions(instance), conversation
+    )
