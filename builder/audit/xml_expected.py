@@ -27,11 +27,6 @@ class Owed:
     def _visit(self, node: Node, part: Part, nths: tuple[int, ...], mark: str) -> None:
         if node.branch and not self.branch:
             self.branch = node.branch
-        if part.slot != NO_SLOT:
-            sources = self.fields.setdefault(node.label + mark, [])
-            if sources and not (node.joins or sources[0][0] is node):
-                sources = self.fields.setdefault(node.full_label() + mark, [])
-            sources.append((node, part.slot))
         members = part.children
         if node.order:
             rank = {name: place for place, name in enumerate(node.order)}
@@ -44,6 +39,11 @@ class Owed:
                 self._visit(inner, member, nths, mark)
             else:
                 self._visit_group(inner, member, nths, mark)
+        if part.slot != NO_SLOT:
+            sources = self.fields.setdefault(node.label + mark, [])
+            if sources and not (node.joins or sources[0][0] is node):
+                sources = self.fields.setdefault(node.full_label() + mark, [])
+            sources.append((node, part.slot))
 
     def _visit_group(self, node: Node, part: Part, nths: tuple[int, ...], mark: str) -> None:
         alone = part.repeats == 1 and part.run is None

@@ -12,6 +12,7 @@ from builder.readers.xml.labels import join_labels, label_for
 SECTION = "section"
 TABLE = "table"
 HIDDEN = "hidden"
+COMMENTS = "XML-comments"
 
 LIST_JOINT = "; "
 
@@ -43,7 +44,7 @@ def read_description(name: str) -> Lists:
                 for key in names.split():
                     entries[key] = f"{entries[key]} | {rest}" if key in entries else rest
             else:
-                entries[names] = rest.removeprefix("label ")
+                entries[names] = rest.removeprefix("label").strip()
     return lists
 
 
@@ -52,8 +53,8 @@ class Form:
 
     def __init__(self, name: str = "") -> None:
         self.name = name
-        self.lists = read_description(name) if name else {"fields": {}}
-        self.root = Node(self, "", (), {}, ())
+        self.lists = read_description(name or "generic")
+        self.root = Node(self, (), None)
 
     def options(self, path: tuple[str, ...]) -> dict[str, str]:
         """What is said of the ends of `path`. A longer end overrules a shorter one."""
@@ -80,25 +81,39 @@ class Node:
     repeats of a field share a cell, and fields that are `joined` or a `mark`.
     """
 
-    def __init__(
-        self,
-        form: Form,
-        name: str,
-        path: tuple[str, ...],
-        options: dict[str, str],
-        groups: tuple[str, ...],
-        top: bool = True,
-    ) -> None:
-        self.name = name
+    def __init__(self, form: Form, path: tuple[str, ...], parent: "Node | None") -> None:
+        """With no `parent`, this is the inside of a section, of a record or of the whole form."""
+        options = form.options(path)
+        name = self.name = path[-1] if path else ""
         self.path = path
-        self.own_label = options["label"] if "label" in options else label_for(name)
-        self.label = join_labels((*groups, self.own_label)) or label_for(name)
         self.kind = _kind(name, options)
-        self.top = top and bool(self.own_label)
+        self.own_label = options["label"] if "label" in options and parent else label_for(name)
+        groups = parent.groups if parent else ()
+        self.label = join_labels((*groups, self.own_label)) or label_for(name)
+        if "prose" in options or (self.kind == SECTION and not parent):
+            self.label = ""
+        self.flat: bool = "flat" in options or bool(parent and parent.flat)
+        prefixes = parent and ("label" in options or not self.flat)
+        self.groups: tuple[str, ...] = (*groups, self.own_label) if prefixes else groups
+        in_top = parent.holds_sections if parent else not path
+        self.top: bool = in_top and bool(self.own_label)
+        self.holds_sections: bool = in_top and not self.own_label
+        self._describe_records(options)
+        self._describe_values(form, options)
+        self._form = form
+        self._children: dict[str, Node] = {}
+        self._opened: Node | None = None
+
+    def _describe_records(self, options: dict[str, str]) -> None:
         self.caption = options.get("row", self.label)
         self.row_name = self.label if "row" in options else ""
         self.bulk = "bulk" in options
         self.branch = options.get("branch", "")
+        self.order = options.get("order", "").split()
+        self.divided = "divided" in options
+        self.starts = options.get("starts", "")
+
+    def _describe_values(self, form: Form, options: dict[str, str]) -> None:
         self.keep = "keep" in options
         self.fact = options.get("fact", "")
         self.codes = form.lists[options["codes"]] if "codes" in options else {}
@@ -106,33 +121,20 @@ class Node:
         self.joins = self.mark or "joined" in options
         self.joint = " " if self.mark else options.get("joined", ";") + " "
         self._flag = "flag" in options
-        self._place = bool(form.name and _PLACE.search(name))
+        self._place = bool(form.name and not self.codes and _PLACE.search(self.name))
         self.spelled = self.mark or self._flag or self._place
-        self.order = options.get("order", "").split()
-        self._form = form
-        self._options = options
-        self._groups = (*groups, self.own_label)
-        self._above_sections = top and not self.own_label
-        self._children: dict[str, Node] = {}
-        self._opened: Node | None = None
 
     def child(self, name: str) -> "Node":
         node = self._children.get(name)
         if node is None:
-            path = (*self.path, name)
-            options = self._form.options(path)
-            node = Node(self._form, name, path, options, self._groups, self._above_sections)
-            self._children[name] = node
+            node = self._children[name] = Node(self._form, (*self.path, name), self)
         return node
 
     def opened(self) -> "Node":
         """This element as a section or record, whose label its members need not repeat."""
         if self._opened is None:
-            options = {key: x for key, x in self._options.items() if key != "label"}
-            self._opened = Node(self._form, self.name, self.path, options, (), top=False)
-            self._opened._groups = ()
-            if self.kind == SECTION:
-                self._opened.label = ""
+            self._opened = Node(self._form, self.path, None)
+            self._opened.flat = self.flat
         return self._opened
 
     def spell(self, value: str) -> str:
@@ -168,4 +170,6 @@ def _kind(name: str, options: dict[str, str]) -> str:
         return HIDDEN
     if SECTION in options:
         return SECTION
+    if HIDDEN in options:
+        return HIDDEN
     return TABLE if options.keys() & {TABLE, "row", "bulk"} else ""

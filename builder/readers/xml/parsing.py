@@ -3,13 +3,14 @@
 Expat resolves no external entity and refuses entities that expand out of all proportion.
 """
 
+import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from builder.body import Body
 from builder.errors import InputError
 from builder.readers.xml.catalog import form_for, generic_form
-from builder.readers.xml.description import SECTION, TABLE, Form, Node
+from builder.readers.xml.description import COMMENTS, SECTION, TABLE, Form, Node
 from builder.readers.xml.files import attached_file
 from builder.readers.xml.pieces import pieces
 from builder.readers.xml.tree import (
@@ -28,6 +29,7 @@ from builder.source import Attachment
 
 SPOOLED_FROM = 32 << 20
 _MANY = 32
+_ACCESS_CODE = re.compile(r"(?<=ccc>)[^<]{1,32}(?=</)", re.IGNORECASE)
 _BLOCK_MARKUP = frozenset({"p", "br", "div", "li"})
 
 
@@ -63,7 +65,8 @@ def parse(body: Body, described: bool = True) -> Parsed:
 
 
 def _parse(text: Iterable[str], described: bool, spooled: bool) -> Parsed:
-    builder = TreeBuilder()
+    comments: list[str] = []
+    builder = TreeBuilder(comment_factory=comments.append)  # type: ignore[arg-type]
     holder = builder.start("holder", {})  # It shows the root before the parser has finished.
     parser = XMLParser(target=builder)
     harvest = None
@@ -73,7 +76,7 @@ def _parse(text: Iterable[str], described: bool, spooled: bool) -> Parsed:
             harvest = harvest or _Harvest(holder[0], described, spooled)
             harvest.take_finished()
     parser.close()
-    return (harvest or _Harvest(holder[0], described, spooled)).finish()
+    return (harvest or _Harvest(holder[0], described, spooled)).finish(comments)
 
 
 class _Begun:
@@ -92,10 +95,13 @@ class _Harvest:
         self._parsed = Parsed(form_for(root) if described else generic_form(), spooled)
         self._begun: dict[Element, _Begun] = {}
 
-    def finish(self) -> Parsed:
+    def finish(self, comments: list[str]) -> Parsed:
         root, parsed = self._root, self._parsed
         parsed.root = self._part(root, root, parsed.form.root, 0) or parsed.root
         parsed.root.name = local_name(root.tag)
+        remarks = _ACCESS_CODE.sub("", "\n\n".join(comments)) if comments else ""
+        if remarks.strip():
+            parsed.root.children.append(Part(COMMENTS, self._slot(remarks)))
         return parsed
 
     def take_finished(self) -> None:
@@ -138,10 +144,12 @@ class _Harvest:
                 text = "\n\n".join([text, *begun.texts])
                 children += begun.children
         text = text.strip()
-        if text and (name in FILE_FIELDS or may_be_file(text)):
-            if file := attached_file(name, text, parent):
-                self._parsed.attachments.append(file)
-                text = ""
+        suspect = text and (name in FILE_FIELDS or may_be_file(text))
+        if suspect and (file := attached_file(name, text, parent)):
+            self._parsed.attachments.append(file)
+            text = ""
+        if node and node.divided:
+            children = _divide(node, children)
         if not text and not children:
             return None
         part = Part(name, self._slot(text) if text else NO_SLOT)
@@ -209,3 +217,15 @@ def _prose(element: Element) -> str:
         if local_name(inner.tag) in _BLOCK_MARKUP:
             inner.text, inner.tail = f"\n\n{inner.text or ''}", f"\n\n{inner.tail or ''}"
     return "".join(element.itertext())
+
+
+def _divide(node: Node, parts: list[Part]) -> list[Part]:
+    """Group a flat list of fields as the printed form does. A new field stays with its neighbours."""
+    divided: list[Part] = []
+    groups: list[tuple[str, list[Part]]] = []
+    for part in parts:
+        name = node.child(part.name).starts
+        if name and not (groups and groups[-1][0] == name):
+            groups.append((name, []))
+        (groups[-1][1] if groups else divided).append(part)
+    return divided + [Part(name, NO_SLOT).adopt(members) for name, members in groups]

@@ -57,8 +57,6 @@ class Contents:
 
     def _gather(self, node: Node, part: Part, numbers: tuple[int, ...]) -> None:
         self.branch = self.branch or node.branch
-        if part.slot != NO_SLOT:
-            self._add_value(node, part.slot, numbers)
         most = MOST_IN_A_ROW if self._in_row else 1
         for child in _ordered(node, part):
             inner = node.child(child.name)
@@ -72,6 +70,8 @@ class Contents:
                 self._gather(inner, child, (*numbers, child.nth) if child.repeats > 1 else numbers)
             else:
                 self._add_value(inner, child.slot, numbers)
+        if part.slot != NO_SLOT:
+            self._add_value(node, part.slot, numbers)
 
     def _add_value(self, node: Node, slot: int, numbers: tuple[int, ...]) -> None:
         suffix = _suffix(numbers) if numbers else ""

@@ -16,7 +16,7 @@ _END = re.compile(rf"</({_NAME})\s*>?\s*")
 _PREFIX = re.compile(r"(?:^|\s)(?!xml(?:ns)?:)([^\W\d][\w.-]*):[^\W\d][\w.-]*+(?=\s*=|\s|$)")
 _DECLARED = re.compile(r"xmlns:([\w.-]+)")
 _LINE_ENDS = str.maketrans("", "", "\r\n")
-_INSTRUCTION = re.compile(r"<!--|<!DOCTYPE|<\?.*\?>", re.DOTALL)
+_INSTRUCTION = re.compile(r"<!DOCTYPE|<\?.*\?>", re.DOTALL)
 
 
 def mend_characters(text: str) -> str:
@@ -71,6 +71,8 @@ class TagMender:
         unbroken = token.translate(_LINE_ENDS) if token.startswith("<") else ""
         if token.startswith("<![CDATA["):
             self._text(html.escape(token[9:].removesuffix("]]>")))
+        elif token.startswith("<!--"):
+            self._out.append(f"<!--{token[4:].removesuffix('-->').replace('--', '–')} -->")
         elif start := _START.fullmatch(token) or _START.fullmatch(unbroken):
             self._start(start[0], start[1], start[2], bool(start[3]))
         elif end := _END.fullmatch(unbroken):

@@ -1,6 +1,6 @@
 """A parsed form as blocks: a title, then sections of labelled fields, prose and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from builder.model import Block, Heading, Notice, Paragraph, Records, Run
 from builder.omissions import Omission, Reason
@@ -55,13 +55,17 @@ class _Layout:
         """Whatever has a heading comes last, so that no field stands under the wrong one."""
         headed: list[Listing | Subsection] = []
         rows: list[list[str]] = []
+        if "" in contents.fields:
+            yield from _prose(contents.fields[""].text(self._values))
         for entry in contents.entries:
             if isinstance(entry, Field):
+                if not entry.label:
+                    continue
                 text = entry.node.explain(entry.text(self._values))
-                if entry.label and len(text) <= LONGEST_CELL:
+                if len(text) <= LONGEST_CELL:
                     rows.append([entry.label, text])
                     continue
-                blocks = _prose(entry.label, text)
+                blocks: Iterable[Block] = [caption(entry.label), *_prose(text)]
             elif isinstance(entry, Listing) and level > 1:
                 blocks = self._tables(caption(entry.caption), entry)
             else:
@@ -93,8 +97,5 @@ class _Layout:
         yield from tables.blocks()
 
 
-def _prose(label: str, text: str) -> Iterator[Block]:
-    if label:
-        yield caption(label)
-    for line in text.split("\n"):
-        yield Paragraph([Run(line)])
+def _prose(text: str) -> list[Block]:
+    return [Paragraph([Run(line)]) for line in text.split("\n")]

@@ -1,6 +1,6 @@
 """Records as tables: a row for each, and columns only for what is filled and varies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
@@ -68,7 +68,7 @@ class _Column:
         self.seen: set[str] = set()
 
     def header(self) -> str:
-        """The label, with a key to the codes that occur, so that it goes with any cut of the table."""
+        """The label with a key to the codes that occur, which so goes with any cut of the table."""
         codes = self.node.codes
         if not codes:
             return self.label
@@ -153,7 +153,7 @@ class _Sheet:
         return constant[1:] if len(constant) == len(columns) else constant
 
 
-def _picker(labels: tuple[str, ...], shown: list[str]) -> "itemgetter[tuple[str, ...]]":
+def _picker(labels: tuple[str, ...], shown: list[str]) -> Callable[[list[str]], tuple[str, ...]]:
     """Takes a layout's cells to the shown columns, after one more that makes it give a tuple."""
     places = {label: index for index, label in enumerate(labels)}
     return itemgetter(0, *[places.get(label, -1) for label in shown])

@@ -52,11 +52,10 @@ class Part:
 
     def adopt(self, children: list["Part"]) -> "Part":
         self.children = children
-        compound = None
+        compound: dict[str, list[Part]] = {}
         for child in children:
             self.size += child.size
             if child.size > 1:
-                compound = compound or {}
                 compound[child.name] = []
         if compound:
             _number(children, compound)
