@@ -8,6 +8,8 @@ FILING_BYTES = 8_000 * MB
 """A submission or an XML document, which are read in pieces."""
 DOCUMENT_BYTES = 500 * MB
 """Any other document, which is held in memory whole."""
+VIEW_BYTES = 100 * MB
+"""The documents that `view` puts on one page."""
 HEADER_BYTES = 16 * MB
 DOCUMENTS = 100_000
 """In one filing."""

@@ -1,6 +1,9 @@
 """Converting filings from Python."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from builder.conversion import Conversion
 from builder.convert import convert_input
@@ -9,6 +12,9 @@ from builder.convert.options import checked_options
 from builder.errors import InputError
 from builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
 from builder.source import Dialect
+
+if TYPE_CHECKING:
+    from builder.view import View
 
 StrPath = str | os.PathLike[str]
 
@@ -30,13 +36,8 @@ def convert(
     Raises InputError if it cannot be read. A failed audit raises nothing: see `.audit.passed`.
     """
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
-    found = _one_filing(source)
-    try:
+    with _one_filing(source) as found:
         return convert_input(found, options)
-    except InputError as error:
-        raise InputError(f"{found.origin}: {error}") from None
-    finally:
-        found.discard()
 
 
 def convert_all(
@@ -60,7 +61,30 @@ def convert_all(
     return list(convert_many(find_inputs(inputs, exclude=folder), folder, options, workers))
 
 
-def _one_filing(source: StrPath | bytes) -> Input:
+def view(
+    source: StrPath | bytes,
+    output: StrPath | None = None,
+    *,
+    dialect: Dialect = "mmd",
+    ocr: str | None = None,
+    ocr_all: bool = False,
+    ocr_budget: int | None = None,
+    ocr_cache: StrPath | None = None,
+) -> "View":
+    """Write one page that shows a filing beside its conversion, and has `.path` and `.conversion`.
+
+    The page is `output`, or else `NAME.view.html` in the current folder.
+    """
+    from builder.view import write_view
+
+    options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
+    with _one_filing(source) as found:
+        return write_view(found, output, options)
+
+
+@contextmanager
+def _one_filing(source: StrPath | bytes) -> Iterator[Input]:
+    """The filing in `source`. An InputError in the block gains its name."""
     if isinstance(source, str | os.PathLike):
         origin, inputs = os.fspath(source), find_inputs(source)
     else:
@@ -68,5 +92,10 @@ def _one_filing(source: StrPath | bytes) -> Input:
         inputs = inputs_in(Input("", origin, bytes(source), len(source)))
     found = only_input(inputs)
     if found is None:
-        raise InputError(f"{origin}: is not a single filing; convert_all takes any number")
-    return found
+        raise InputError(f"{origin}: holds several filings or none, and this takes one")
+    try:
+        yield found
+    except InputError as error:
+        raise InputError(f"{found.origin}: {error}") from None
+    finally:
+        found.discard()

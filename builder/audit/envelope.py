@@ -9,8 +9,8 @@ from builder.markdown.plain import plain_text
 from builder.omissions import Omission, Reason
 
 _VALUE = re.compile(
-    r"^\]?[ \t]*+(?:<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>.*+|<[^<>\n]++>|[A-Z][A-Z0-9 _/&().-]*+:)?+"
-    r"[ \t]*+(.+)",
+    r"^\]?[ \t]*+(?:<(?:(?:SEC|IMS)-(?:DOCUMENT|HEADER)|CCC|PASSWORD)>.*+|<[^<>\n]++>"
+    r"|[A-Z][A-Z0-9 _/&().-]*+:)?+[ \t]*+(.+)",
     re.M,
 )
 _WRITTEN_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?: (\d\d):(\d\d):(\d\d))?")
@@ -43,7 +43,8 @@ def audit_header(header: str, markdown: str) -> Audit:
     words = sum([value.count(" ") - 1 for value in spaced])
     missing = tuple(f"header value: {value.strip()}" for value in lost[:MOST_MISSING])
     kept = words - sum([value.count(" ") - 1 for value in lost])
-    return Audit(words, kept, len(values), len(values) - len(lost), missing)
+    codes = [Omission(Reason.HIDDEN, tag) for tag in ("<CCC>", "<PASSWORD>") if tag in header]
+    return Audit(words, kept, len(values), len(values) - len(lost), missing, tuple(codes))
 
 
 def audit_left_out(body: Body, omission: Omission) -> Audit:

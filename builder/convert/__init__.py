@@ -1,11 +1,9 @@
 """One filing from bytes to audited Markdown: sniff, read, write, audit."""
 
-import os
-
 from builder import limits
 from builder.body import Body
 from builder.conversion import Conversion
-from builder.convert.filing import convert_file, convert_submission
+from builder.convert.filing import Filing, read_file, read_submission
 from builder.errors import InputError
 from builder.inputs.input import Input
 from builder.readers.submission.envelope import is_submission
@@ -13,7 +11,7 @@ from builder.sniff.saved import as_filed
 from builder.sniff.strays import NotAFilingError
 from builder.source import Options
 
-__all__ = ["NotAFilingError", "convert_body", "convert_input"]
+__all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
 
 
 def convert_body(body: Body, name: str, options: Options) -> Conversion:
@@ -22,13 +20,17 @@ def convert_body(body: Body, name: str, options: Options) -> Conversion:
     A failed audit raises nothing: see `audit.passed`, `complete` and `has_text` of the result.
     NotAFilingError, a kind of InputError, says that the file is no filing at all.
     """
+    return read_filing(body, name, options).conversion()
+
+
+def read_filing(body: Body, name: str, options: Options) -> Filing:
     limits.check_size(len(body))
     if not len(body):
         raise InputError("is empty")
     body = as_filed(body)
     if is_submission(body):
-        return convert_submission(body, options)
-    return convert_file(body, name.replace(os.sep, "/"), options)
+        return read_submission(body, options)
+    return read_file(body, name, options)
 
 
 def convert_input(found: Input, options: Options) -> Conversion:

@@ -42,7 +42,7 @@ def convert_many(
     tasks = ((found, names.claim(found.name) if names else None) for found in inputs)
     first = list(islice(tasks, 2))
     if len(first) < 2:  # nothing else is at stake, and a worker takes longer to start
-        yield from (_convert(options, task) for task in first)
+        yield from (_convert_here(options, task) for task in first)
         return
     from builder.workers import Failure, Pool
 
@@ -70,6 +70,19 @@ def outcome_of(name: str, conversion: Conversion) -> Outcome:
 
 def _size(task: tuple[Input, str | None]) -> int:
     return task[0].size * (10 if task[0].gzipped else 1)
+
+
+def _convert_here(options: Options, task: tuple[Input, str | None]) -> Outcome:
+    try:
+        return _convert(options, task)
+    except SetupError:
+        raise
+    except Exception as error:
+        from builder.workers.serving import failure_of
+
+        return Outcome(task[0].origin, "failed", (failure_of(error).cause,))
+    finally:
+        task[0].discard()
 
 
 def _convert(options: Options, task: tuple[Input, str | None]) -> Outcome:

@@ -30,6 +30,7 @@ _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 class Written:
     """A document's Markdown, with what its reader and the audit say of it."""
 
+    body: Body
     source_format: str
     markdown: str
     document: Document
@@ -51,13 +52,13 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
         raise InputError(_why_unknown(start_of(body)))
     if kind != "xml":
         limits.check_size(len(body), limits.DOCUMENT_BYTES)
-    source = _opener(kind)(body, options)
+    source = open_source(body, kind, options)
 
     def attempt(plain: bool) -> Written:
         document = source.read(plain)
         markdown = write(document.blocks, options.dialect, heading_shift)
         audit = source.audit(markdown, document.omissions)
-        return Written(_SHOWN_AS.get(kind, kind), markdown, document, audit)
+        return Written(body, _SHOWN_AS.get(kind, kind), markdown, document, audit)
 
     written = attempt(plain=False)
     if written.audit.passed:
@@ -66,6 +67,15 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
     written = attempt(plain=True)
     written.audit = replace(written.audit, plain=1)
     return written
+
+
+def open_source(body: Body, kind: str, options: Options) -> Source:
+    try:
+        return _opener(kind)(body, options)
+    except InputError:
+        if kind not in _SHOWN_AS:
+            raise
+        return _opener(_SHOWN_AS[kind])(body, options)
 
 
 @cache

@@ -27,7 +27,7 @@ _CUT = "is cut off: the file ends inside it"
 
 
 @dataclass(slots=True)
-class _Piece:
+class Piece:
     """A document in its place. One that could not be read has only `causes`."""
 
     part: Part
@@ -36,7 +36,7 @@ class _Piece:
     causes: list[str] = field(default_factory=list)
 
 
-def convert_file(body: Body, name: str, options: Options) -> Conversion:
+def read_file(body: Body, name: str, options: Options) -> "Filing":
     """A document with no envelope."""
     if is_uuencoded(body):
         body = uudecode(body)
@@ -45,43 +45,47 @@ def convert_file(body: Body, name: str, options: Options) -> Conversion:
         refuse_strays(start_of(body))
     if is_saved_page_part(name, kind, len(body)):
         raise NotAFilingError("a part of a saved web page")
-    filing = _Filing(options)
+    filing = Filing(options)
     part = Part(body, file_name=name.rpartition("/")[2])
     filing.add_alone(part, write_document(body, kind, options, 0))
     if filing.metadata.source == "dart" and filing.metadata.id is None:
         from builder.readers.dart.metadata import with_receipt
 
         filing.metadata = with_receipt(filing.metadata, part.file_name)
-    return filing.conversion()
+    return filing
 
 
-def convert_submission(body: Body, options: Options) -> Conversion:
+def read_submission(body: Body, options: Options) -> "Filing":
     envelope = open_envelope(body)
-    filing = _Filing(options, envelope.signed)
+    filing = Filing(options, envelope.signed)
     if envelope.header.strip():
         filing.add_header(envelope)
     elif len(envelope.parts) == 1:
         part = envelope.parts[0]
         filing.add_alone(part, filing.write_part(part, 0))
         filing.fill_metadata(Metadata(source="edgar", form_type=part.type or None))
-        return filing.conversion()
+        return filing
     for part in envelope.parts:
         filing.add(part)
-    return filing.conversion()
+    return filing
 
 
-class _Filing:
+class Filing:
+    """A filing's documents, gathered in order. `conversion` puts them together, once."""
+
     def __init__(self, options: Options, signed: bool = False) -> None:
         self.metadata = Metadata()
+        self.header_source = ""
+        self.pictures: dict[str, Body] = {}
         self._options = options
         self._signed = signed
         self._header = ""
-        self._pieces: list[_Piece] = []
+        self.pieces: list[Piece] = []
         self._audits: list[Audit] = []
         self._unread: list[str] = []
 
     def add_header(self, envelope: Envelope) -> None:
-        text = header_text(envelope.header)
+        self.header_source = text = header_text(envelope.header)
         sections = parse_header(text)
         self.metadata = metadata_of(sections)
         blocks = header_blocks(sections, self.metadata)
@@ -93,25 +97,27 @@ class _Filing:
 
     def add_alone(self, part: Part, written: Written) -> None:
         """The one document of a file, which needs no heading."""
-        self._place(_Piece(part, written, headed=False), 0)
+        self._place(Piece(part, written, headed=False), 0)
         self.metadata = written.document.metadata
 
     def add(self, part: Part, depth: int = 0) -> None:
         if reason := reason_to_omit(part):
             self._audits.append(audit_left_out(part.body, Omission(reason, _name(part))))
+            if reason is Reason.GRAPHIC:
+                self.pictures[part.file_name] = part.body
             if part.cut:
                 self._unread.append(f"{_name(part)}: {_CUT}")
             return
         try:
-            if depth > limits.NESTING or len(self._pieces) > limits.DOCUMENTS:
+            if depth > limits.NESTING or len(self.pieces) > limits.DOCUMENTS:
                 raise InputError("is past the limit on attachments")
             written = self.write_part(part, 1, attached=depth > 0)
         except InputError as error:
-            self._place(_Piece(part, None, True, [str(error)]), depth)
+            self._place(Piece(part, None, True, [str(error)]), depth)
             return
-        if not self._pieces:
+        if not self.pieces:
             self.fill_metadata(written.document.metadata)
-        self._place(_Piece(part, written, headed=True), depth)
+        self._place(Piece(part, written, headed=True), depth)
 
     def write_part(self, part: Part, heading_shift: int, attached: bool = False) -> Written:
         body = part.body
@@ -128,17 +134,18 @@ class _Filing:
         gaps = [each.name for each in fields(Metadata) if not getattr(known, each.name)]
         self.metadata = replace(known, **{name: getattr(further, name) for name in gaps})
 
-    def _place(self, piece: _Piece, depth: int) -> None:
+    def _place(self, piece: Piece, depth: int) -> None:
         if piece.part.cut:
             piece.causes.append(_CUT)
-        self._pieces.append(piece)
+        self.pieces.append(piece)
         for file in piece.written.document.attachments if piece.written else ():
             self.add(Part(file.body, file.type, file.name), depth + 1)
 
     def conversion(self) -> Conversion:
         texts = [self._header] if self._header else []
         spans, end = [], len(self._header)
-        for piece in self._without_copies():
+        self.pieces = self._without_copies()
+        for piece in self.pieces:
             start = end + 1 if texts else 0
             for text in self._texts(piece):
                 end += len(text) + bool(texts)
@@ -151,7 +158,7 @@ class _Filing:
         audit = combine(self._audits)
         return Conversion("\n".join(texts), self.metadata, tuple(spans), audit, tuple(self._unread))
 
-    def _texts(self, piece: _Piece) -> list[str]:
+    def _texts(self, piece: Piece) -> list[str]:
         before: list[Block] = [document_heading(piece.part)] if piece.headed else []
         before += [_notice(f"{_name(piece.part)} {cause}") for cause in piece.causes]
         texts = [write(before, self._options.dialect)] if before else []
@@ -159,7 +166,7 @@ class _Filing:
             texts.append(piece.written.markdown)
         return texts
 
-    def _account_for(self, piece: _Piece) -> None:
+    def _account_for(self, piece: Piece) -> None:
         label = f"{_name(piece.part)}: " if piece.headed else ""
         self._unread += [label + cause for cause in piece.causes]
         if written := piece.written:
@@ -169,12 +176,12 @@ class _Filing:
                 audit = replace(audit, missing=tuple(label + loss for loss in audit.missing))
             self._audits.append(audit)
 
-    def _without_copies(self) -> list[_Piece]:
+    def _without_copies(self) -> list[Piece]:
         """Filers add a PDF of what they filed as HTML or text, as a courtesy."""
-        written = [piece.written for piece in self._pieces if piece.written]
+        written = [piece.written for piece in self.pieces if piece.written]
         originals = [each.markdown for each in written if each.source_format in ("html", "text")]
         kept = []
-        for piece in self._pieces:
+        for piece in self.pieces:
             if originals and not piece.causes and _repeats(piece.written, originals):
                 self._audits.append(
                     Audit(omissions=(Omission(Reason.COMPANION, _name(piece.part)),))

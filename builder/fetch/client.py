@@ -1,10 +1,10 @@
 """Requests at a set pace, with retries, and downloads that go on where they stopped."""
 
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any, Self, TypeVar
 
 import httpx2
@@ -148,8 +148,8 @@ class Client:
         """Runs for redirects too, which count against the rate and might carry the identity off."""
         if (request.url.scheme, request.url.netloc) not in self._origins:
             raise ServiceError(f"{self._service} redirects to another server, {request.url.host}")
-        time.sleep(max(self._next_turn - time.monotonic(), 0))
-        self._next_turn = time.monotonic() + self._interval
+        sleep(max(self._next_turn - monotonic(), 0))
+        self._next_turn = monotonic() + self._interval
 
 
 class _Partial:

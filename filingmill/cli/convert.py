@@ -54,7 +54,7 @@ def _print(outcome: Outcome) -> set[str]:
         sys.stdout.write(outcome.conversion.markdown)
         sys.stdout.flush()
     if outcome.status != "converted":
-        click.echo(_message(outcome), err=True)
+        click.echo(message(outcome), err=True)
     elif outcome.audit and outcome.audit.plain:
         click.echo(f"filingmill: {outcome.input}: written plainly, to pass the audit", err=True)
     return {outcome.status}
@@ -72,7 +72,9 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
             if outcome.status == "skipped":
                 skipped.update(outcome.causes)
             elif outcome.status != "converted":
-                bar.write(_message(outcome), file=sys.stderr)
+                if sys.stderr.isatty():
+                    bar.clear()
+                click.echo(message(outcome), err=True)
             bar.update()
     counts = [
         f"{count:,} {status}" for status, count in statuses.most_common() if status != "skipped"
@@ -87,7 +89,7 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
     return set(statuses)
 
 
-def _message(outcome: Outcome) -> str:
+def message(outcome: Outcome) -> str:
     status = "" if outcome.status == "failed" else f"{outcome.status}: "
     more = len(outcome.causes) - _CAUSES_SHOWN
     causes = [*outcome.causes[:_CAUSES_SHOWN], *([f"and {more} more"] if more > 0 else [])]

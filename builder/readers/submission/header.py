@@ -8,6 +8,7 @@ from builder.decoding import decode
 
 _LINE = re.compile(r"^(\]?[ \t]*)(?:<([^<>\n]+)>|([A-Z][A-Z0-9 _/&().-]*):)?(.*)", re.M)
 _STAMPS = {"SEC DOCUMENT", "SEC HEADER", "IMS DOCUMENT", "IMS HEADER", "SUBMISSION"}
+_ACCESS_CODES = {"CCC", "PASSWORD"}  # in a filer's own copy, never in what the SEC publishes
 _PARTY_DATA = {"COMPANY DATA", "OWNER DATA"}
 _GROUPS = {"BUSINESS ADDRESS", "MAIL ADDRESS", "FORMER COMPANY", "FILING VALUES", "CLASS CONTRACT"}
 _SERIES = {"SERIES", "NEW SERIES"}
@@ -93,7 +94,7 @@ def _lines(text: str) -> list[tuple[str, str, bool]]:
     for indent, tag, label, value in _LINE.findall(text):
         key = _key(tag or label)
         value = value.strip()
-        if (key or value) and key not in _STAMPS:
+        if (key or value) and key not in _STAMPS and key not in _ACCESS_CODES:
             lines.append((key, value, not indent and not tag and bool(label)))
     return lines
 

@@ -1,0 +1,84 @@
+"""Small invented submissions and archives."""
+
+import binascii
+import io
+import tarfile
+import zipfile
+
+ACCESSION = "0009900301-24-000007"
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(80))
+PARTY = """
+{role}:
+
+\tCOMPANY DATA:\t
+\t\tCOMPANY CONFORMED NAME:\t\t\t{name}
+\t\tCENTRAL INDEX KEY:\t\t\t{cik}
+\t\tSTANDARD INDUSTRIAL CLASSIFICATION:\tCORDAGE & TWINE [2298]
+"""
+
+
+def party(role="FILER", name="HALYARD ROPE CO", cik="0009900301"):
+    return PARTY.format(role=role, name=name, cik=cik)
+
+
+def document(text, kind="8-K", name="report.txt", description=""):
+    about = f"<DESCRIPTION>{description}\n" if description else ""
+    lines = f"<DOCUMENT>\n<TYPE>{kind}\n<SEQUENCE>1\n<FILENAME>{name}\n{about}"
+    return f"{lines}<TEXT>\n{text}\n</TEXT>\n</DOCUMENT>\n"
+
+
+def submission(*documents, accession=ACCESSION, form="8-K", parties=None):
+    documents = documents or [document("The loft was sold for $1,250.")]
+    return (
+        f"<SEC-DOCUMENT>{accession}.txt : 20240305\n<SEC-HEADER>{accession}.hdr.sgml : 20240305\n"
+        f"<ACCEPTANCE-DATETIME>20240305161530\nACCESSION NUMBER:\t\t{accession}\n"
+        f"CONFORMED SUBMISSION TYPE:\t{form}\nPUBLIC DOCUMENT COUNT:\t\t{len(documents)}\n"
+        "CONFORMED PERIOD OF REPORT:\t20240301\nFILED AS OF DATE:\t\t20240305\n"
+        f"{parties or party()}</SEC-HEADER>\n{''.join(documents)}</SEC-DOCUMENT>\n"
+    ).encode()
+
+
+def uuencoded(data, name="file.bin"):
+    """As EDGAR has it: with the spaces at the ends of lines stripped."""
+    lines = [
+        binascii.b2a_uu(data[at : at + 45]).decode().rstrip() for at in range(0, len(data), 45)
+    ]
+    return "\n".join([f"begin 644 {name}", *lines, "", "end"])
+
+
+def pdf(*lines):
+    """A one-page PDF that shows `lines`."""
+    shown = " ".join(f"({line}) Tj 0 -14 Td" for line in lines)
+    stream = f"BT /F1 11 Tf 40 750 Td {shown} ET"
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+        f"/Resources<</Font<</F1 {font}>>>>>>",
+        f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
+    ]
+    text, offsets = "%PDF-1.4\n", ""
+    for number, content in enumerate(objects, 1):
+        offsets += f"{len(text):010} 00000 n \n"
+        text += f"{number} 0 obj\n{content}\nendobj\n"
+    table = f"xref\n0 5\n0000000000 65535 f \n{offsets}trailer\n<</Size 5/Root 1 0 R>>\n"
+    return f"{text}{table}startxref\n{len(text)}\n%%EOF\n".encode()
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(members, mode="w:gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as archive:
+        for name, data in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return buffer.getvalue()
