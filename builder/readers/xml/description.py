@@ -92,6 +92,8 @@ class Node:
         self.label = join_labels((*groups, self.own_label)) or label_for(name)
         if "prose" in options or (self.kind == SECTION and not parent):
             self.label = ""
+        elif not parent:
+            self.label = "Text"
         self.flat: bool = "flat" in options or bool(parent and parent.flat)
         prefixes = parent and ("label" in options or not self.flat)
         self.groups: tuple[str, ...] = (*groups, self.own_label) if prefixes else groups
@@ -105,7 +107,7 @@ class Node:
         self._opened: Node | None = None
 
     def _describe_records(self, options: dict[str, str]) -> None:
-        self.caption = options.get("row", self.label)
+        self.caption = options.get("row") or options.get("caption") or self.label
         self.row_name = self.label if "row" in options else ""
         self.bulk = "bulk" in options
         self.branch = options.get("branch", "")

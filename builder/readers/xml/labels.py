@@ -4,6 +4,10 @@ import re
 from functools import cache, lru_cache
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_QUESTION = re.compile(r"(?:is|are|has|have|did|does|was)[A-Z]")
+_SENTENCE = re.compile(r"[A-Z][a-z]|A ")
+_ENDING = re.compile(r"(?:ies|y|(?<=ss)es|(?<!s)s)$")
+_PLAIN = frozenset({"Address", "Name", "Date"})
 _FILLER = frozenset(
     {"info", "information", "detail", "list", "data", "type", "conditional", "of", "the", "and"}
 )
@@ -25,6 +29,8 @@ def label_for(name: str) -> str:
         for word in _WORD.findall(name)
     ]
     label = " ".join(filter(None, words)) or name
+    if _QUESTION.match(name):
+        label += "?"
     return label[:1].upper() + label[1:]
 
 
@@ -32,10 +38,10 @@ def join_labels(labels: tuple[str, ...]) -> str:
     """A field's label after those of its groups, less any that adds nothing to the others."""
     joined = ""
     for label in filter(None, reversed(labels)):
-        if not joined or (joined == "Address" and "address" in label.lower()):
+        if not joined or (joined in _PLAIN and joined.lower() in label.lower().split()):
             joined = label
         elif not _stems(label) <= _stems(joined):
-            inner = joined[0].lower() + joined[1:] if joined[1:2].islower() else joined
+            inner = joined[0].lower() + joined[1:] if _SENTENCE.match(joined) else joined
             joined = f"{label}: {inner}"
     return joined
 
@@ -43,4 +49,4 @@ def join_labels(labels: tuple[str, ...]) -> str:
 @lru_cache(maxsize=8192)
 def _stems(label: str) -> frozenset[str]:
     words = re.findall(r"\w+", label.lower())
-    return frozenset(re.sub(r"ies$", "y", word).removesuffix("s") for word in words) - _FILLER
+    return frozenset(_ENDING.sub("", word) for word in words) - _FILLER

@@ -220,7 +220,7 @@ def _prose(element: Element) -> str:
 
 
 def _divide(node: Node, parts: list[Part]) -> list[Part]:
-    """Group a flat list of fields as the printed form does. A new field stays with its neighbours."""
+    """Group a flat list as the printed form does. A new field stays with its neighbours."""
     divided: list[Part] = []
     groups: list[tuple[str, list[Part]]] = []
     for part in parts:
