@@ -3,13 +3,19 @@
 Most lines are found whole, by hash. Only the rest are counted word by word.
 """
 
+import re
+from typing import Final
+
 from builder.audit.claims import check_claims
 from builder.audit.report import MOST_MISSING, Audit
 from builder.audit.rows import LooseFinder, Row, find_whole, misplaced
-from builder.audit.witness import Witness
+from builder.audit.witness import JOINT, Witness
 from builder.audit.words import lost_words, spaced, squeezed
 from builder.audit.written import Written
 from builder.omissions import Omission
+
+# Some agents cut each number into two cells at its decimal point.
+_DECIMALS: Final = re.compile(r"(?<=\d)\s+(?=\.\d)")
 
 
 def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit:
@@ -66,7 +72,7 @@ class _Tally:
             if row.values or not self.written.take_prose(text):
                 find_whole(row, self.written)
                 if not row.verbatim:
-                    self.unfound.append(lines[first + index])
+                    self.unfound.append(_DECIMALS.sub(JOINT, lines[first + index]))
                 if row.values and row.line < 0:
                     self.unfound_rows.append(row)
         if self.cells > cells:

@@ -3,7 +3,9 @@
 import re
 from typing import Final
 
-_SUSPECT: Final = re.compile(r"[\\*_^~`\]<&|\t\r\n]")
+_SUSPECTS: Final = list("\\*_^~`]<&\t\r\n")
+_SUSPECT: Final = re.compile(f"[{re.escape(''.join(_SUSPECTS))}]")
+_SHORT: Final = 40
 _MARKUP: Final = re.compile(
     r"""[\^~`|\t\r\n]
     | \\(?![^\W_]|\ )              # a backslash escapes only punctuation
@@ -23,9 +25,19 @@ _BLOCK_START: Final = re.compile(
 _URL_UNSAFE: Final = re.compile(r"[\s()<>\\|`\[\]\"]|&(?=#?\w+;)")
 
 
+def may_need_escape(text: str) -> bool:
+    """Whether `text` has a character, other than a pipe, that can be markup."""
+    if len(text) < _SHORT:
+        return _SUSPECT.search(text) is not None
+    for character in _SUSPECTS:  # noqa: SIM110 - a scan for each is quicker than one for all
+        if character in text:
+            return True
+    return False
+
+
 def escape(text: str, in_cell: bool = True, alone: bool = False) -> str:
     """`text` on one line, safe in a cell or paragraph. It is `alone` if nothing shares its line."""
-    if _SUSPECT.search(text) is None:
+    if not may_need_escape(text) and "|" not in text:
         return text
     pieces: list[str] = []
     done = 0

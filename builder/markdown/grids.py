@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from builder.markdown.escaping import escape
+from builder.markdown.escaping import escape, may_need_escape
 from builder.markdown.inline import write_lines
 from builder.model import (
     BULLET,
@@ -19,7 +19,6 @@ from builder.model import (
 
 INDENT: Final = "&emsp;"
 _LIKE_A_DIVIDER: Final = re.compile(r"[| ]*(?=[-=:+])(?=[-=:+| ]*$)")
-_NEEDS_CARE: Final = re.compile(r"[\\*_^~`\]<&\t\r\n]")
 
 
 def write_table(table: Table, dialect: str) -> str:
@@ -38,16 +37,19 @@ def write_table(table: Table, dialect: str) -> str:
     return "\n".join(lines)
 
 
-def write_records(records: Records) -> str:
-    lines = [_record(row) for row in records.rows]
+def write_records(records: Records, dialect: str) -> str:
+    lines: list[str] = []
     if not records.continued:
-        lines[:0] = [_record(records.headers), _divider(len(records.headers))]
+        if dialect == "gfm" or any(records.headers) or not records.rows:
+            lines.append(_record(records.headers))
+        lines.append(_divider(len(records.headers)))
+    lines.extend([_record(row) for row in records.rows])
     return "\n".join(lines)
 
 
 def _record(values: list[str]) -> str:
-    line = "|".join([value.strip() or " " for value in values])
-    if line.count("|") == len(values) - 1 and _NEEDS_CARE.search(line) is None:
+    line = "|".join([value or " " for value in values])
+    if line.count("|") == len(values) - 1 and not may_need_escape(line):
         return _guard_divider("|" + line + "|")
     return _line(["<br>".join(write_lines([Run(value)], True, "mmd")) or " " for value in values])
 

@@ -102,7 +102,7 @@ def _other(block: Block, dialect: str, heading_shift: int) -> str:
     if isinstance(block, Heading):
         return _heading(block, dialect, heading_shift)
     if isinstance(block, Records):
-        return write_records(block)
+        return write_records(block, dialect)
     if isinstance(block, Fixed):
         return _fenced(block.text)
     if isinstance(block, Notice):

@@ -1,0 +1,148 @@
+"""Text as it flows into paragraphs: spaces collapse, and equal styles merge into one run."""
+
+import re
+from typing import Final
+
+from builder.model import IMAGE, Block, Paragraph, Run
+
+# Invisible characters go. Controls 128 to 159 are Windows-1252 that was taken for Latin-1.
+_ODD: Final = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060-\u2063\ufeff]")
+_EMS: Final = {"\xa0": 0.25, "\u2002": 0.5, "\u2003": 1.0, "\u2007": 0.5, "\u3000": 1.0}
+_SPACE_EMS: Final = 0.25
+
+
+def _restored(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    return bytes([code]).decode("cp1252", "ignore") if 0x80 <= code <= 0x9F else ""
+
+
+def _collapse(text: str) -> str:
+    if "\n" in text or "  " in text or not text.isprintable():
+        return " ".join(text.split())
+    return text.strip()
+
+
+def _width(spaces: str) -> float:
+    """The ems that white space takes up at the start of a line."""
+    width = 0.0
+    collapses = True
+    for character in spaces:
+        if character not in " \n\t\r\f":
+            width += _EMS.get(character, _SPACE_EMS)
+            collapses = False
+        elif not collapses:
+            width += _SPACE_EMS
+            collapses = True
+    return width
+
+
+class Look:
+    """The computed style of the text at hand. A walk keeps one for each depth, and refills it."""
+
+    def __init__(self) -> None:
+        self.flags = 0
+        self.size = 12.0
+        self.font = 0
+        self.align = 0
+        self.margin = 0.0
+        self.text_indent = 0.0
+        self.link = ""
+        self.visible = True
+        self.preformatted = False
+
+
+class Flow:
+    """Collects the blocks of a page or a cell."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.marker = ""
+        self._runs: list[Run] = []
+        self._parts: list[str] = []
+        self._flags = 0
+        self._link = ""
+        self._gap = ""
+        self._lead = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        return len(self._parts) > 0
+
+    def add_text(self, text: str, look: Look) -> None:
+        if not text.isprintable() and not text.isspace() and _ODD.search(text) is not None:
+            text = _ODD.sub(_restored, text)
+        if not text or text.isspace():
+            self.add_spaces(text, look)
+            return
+        if text[0].isspace():
+            self.add_spaces(text[: len(text) - len(text.lstrip())], look)
+        self._add(_collapse(text), look.flags, look.link, look)
+        self._gap = " " if text[-1].isspace() else ""
+
+    def add_spaces(self, spaces: str, look: Look) -> None:
+        if self._parts and self._gap != "\n":
+            if spaces:
+                self._gap = " "
+        elif not spaces.isascii():
+            self._lead += _width(spaces) * look.size
+
+    def add_gap(self, width: float) -> None:
+        """Room made by a margin or an empty box: a space within a line, an indent at its start."""
+        if self._parts and self._gap != "\n":
+            self._gap = " "
+        else:
+            self._lead += width
+
+    def add_picture(self, description: str, file: str, look: Look) -> None:
+        self._add(_collapse(description), IMAGE, file, look)
+        self._gap = ""
+
+    def break_line(self) -> None:
+        if self._gap == "\n":
+            self.end_paragraph()
+        elif self._parts:
+            self._gap = "\n"
+        self._lead = 0.0
+
+    def end_paragraph(self) -> None:
+        if self._parts:
+            self._end_run()
+            self._gap = ""
+        self._lead = 0.0
+
+    def add_block(self, block: Block) -> None:
+        self.end_paragraph()
+        self.blocks.append(block)
+
+    def _add(self, text: str, flags: int, link: str, look: Look) -> None:
+        if self._lead > 0.0 and self._gap == "\n":
+            lead = self._lead
+            self.end_paragraph()  # only a paragraph can be indented
+            self._lead = lead
+        if not self._parts:
+            self._runs = []
+            offset = look.margin + look.text_indent + self._lead
+            self.blocks.append(Paragraph(self._runs, offset, look.align, look.size, 0, self.marker))
+            self.marker = ""
+            self._lead = 0.0
+        elif self._flags == IMAGE:
+            self._end_run()
+            if flags != IMAGE:
+                text = self._gap + text
+            elif self._gap:
+                self._runs.append(Run(self._gap))
+        else:
+            if self._gap:
+                self._parts.append(self._gap)
+            if flags != self._flags or link != self._link:
+                self._end_run()
+        self._flags = flags
+        self._link = link
+        self._parts.append(text)
+
+    def _end_run(self) -> None:
+        parts = self._parts
+        text = parts.pop() if len(parts) == 1 else "".join(parts)
+        self._runs.append(Run(text, self._flags, self._link))
+        if parts:
+            self._parts = []

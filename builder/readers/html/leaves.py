@@ -1,0 +1,83 @@
+"""Elements that are read whole: pictures, form fields, links and preformatted text."""
+
+import re
+from typing import Final
+
+from selectolax.lexbor import LexborNode
+
+from builder.audit.html import Claims
+from builder.model import Fixed, PageBreak
+from builder.readers.html.css import NONE, Style, points
+from builder.readers.html.flow import Flow, Look
+
+_SCHEME: Final = re.compile(r"([^/?#:]*):")
+_SAFE_SCHEMES: Final = ("http", "https", "ftp", "mailto")
+_FILE_NAME: Final = re.compile(r"\S+\.(?:jpe?g|gif|png)|\(?(?:logo|graphic|image|picture)\)?", re.I)
+_SPACER_POINTS: Final = 3.0
+_LONGEST_DESCRIPTION: Final = 120
+_LINE_ENDS: Final = ("br", "div", "p", "tr", "hr")
+
+
+def link_of(attributes: dict[str, str | None]) -> str:
+    """Where a link leads, if that is another document. A script is no document."""
+    url = (attributes.get("href") or "").strip()
+    if url.startswith("#"):
+        return ""
+    scheme = _SCHEME.match(url)
+    return url if scheme is None or scheme.group(1).lower() in _SAFE_SCHEMES else ""
+
+
+def add_picture(flow: Flow, attributes: dict[str, str | None], look: Look) -> None:
+    """A short placeholder, unless the picture is so thin that it is a spacer or a rule."""
+    for side in ("width", "height"):
+        if 0.0 < points(attributes.get(side) or "") <= _SPACER_POINTS:
+            return
+    source = attributes.get("src") or ""
+    # The bare name, so that showing our text fetches nothing and a saved page reads the same.
+    name = "" if source.startswith("data:") else re.split(r"[/\\]", source.split("?")[0])[-1]
+    description = (attributes.get("alt") or "").strip()
+    if _FILE_NAME.fullmatch(description):
+        description = ""
+    flow.add_picture(description[:_LONGEST_DESCRIPTION], name.replace(":", "_"), look)
+
+
+def add_input(flow: Flow, attributes: dict[str, str | None], look: Look) -> None:
+    kind = (attributes.get("type") or "text").lower()
+    if kind in ("checkbox", "radio"):
+        flow.add_text(" ☒ " if "checked" in attributes else " ☐ ", look)
+    elif kind == "text":
+        flow.add_text(f" {attributes.get('value') or ''} ", look)
+
+
+def add_preformatted(flow: Flow, element: LexborNode, claims: Claims) -> None:
+    """The text of a `<pre>`, to the column, with a block for each page."""
+    pieces: list[str] = []
+    pending: list[LexborNode | str] = list(element.iter(include_text=True))[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif node.is_text_node:
+            pieces.append(node.text_content or "")
+        elif node.is_element_node and node.tag not in ("script", "style"):
+            style = Style()
+            style.declare(node.attributes.get("style") or "")
+            if style.display == NONE:
+                claims.hidden.append(node)
+                continue
+            if node.tag == "page" or style.break_before or style.break_after:
+                _add_fixed(flow, pieces)
+                claims.page_breaks.append(node)
+                flow.add_block(PageBreak())
+                pieces = []
+            if node.tag in _LINE_ENDS or node.tag in ("td", "th"):
+                pending.append("\n" if node.tag in _LINE_ENDS else " ")
+            pending.extend(list(node.iter(include_text=True))[::-1])
+    _add_fixed(flow, pieces)
+
+
+def _add_fixed(flow: Flow, pieces: list[str]) -> None:
+    lines = "".join(pieces).replace("\xa0", " ").expandtabs().splitlines()
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join([line.rstrip() for line in lines])).strip("\n")
+    if text:
+        flow.add_block(Fixed(text))
