@@ -42,7 +42,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     try:
         while True:
-            pickle.dump(_run(*pickle.loads(inbox.get())), replies, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(run_batch(*pickle.loads(inbox.get())), replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
     except BrokenPipeError:
         os._exit(0)
@@ -57,7 +57,7 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _run(function: Callable[[Any], Any], items: list[Any]) -> list[Any] | SetupError:
+def run_batch(function: Callable[[Any], Any], items: list[Any]) -> list[Any] | SetupError:
     results = []
     for item in items:
         try:

@@ -28,7 +28,7 @@ def find_copies(store: Store, index: Index) -> list[Entry]:
     with store.scratch() as scratch:
         _spool_texts(store, index, {entry.verdict.id for pair in pairs for entry in pair}, scratch)
         for (place, pdf), (_, original) in pairs:
-            files = [Path(scratch, hashed(id_)) for id_ in (original.id, pdf.id)]
+            files = [Path(scratch, hashed(id_)) for id_ in (pdf.id, original.id)]
             if place not in copies and same_document(
                 *(file.read_bytes().decode() for file in files)
             ):
