@@ -10,7 +10,7 @@ from builder.geometry.wording import ends_sentence, is_marker
 _COLUMN_GAP: Final = 1.5
 _ROW_GAP: Final = 3.2
 _HEADER_GAP: Final = 1.6
-_MOST_LINES_BETWEEN: Final = 12
+_MOST_LINES_BETWEEN: Final = 16
 
 
 def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
@@ -74,7 +74,8 @@ def _extend_down(lines: list[Line], start: int) -> int:
     for index in range(start + 1, len(lines)):
         above, line = lines[index - 1], lines[index]
         gap = (line.top - above.bottom) / line.size
-        if gap > _ROW_GAP or index - end > _MOST_LINES_BETWEEN:
+        far = gap > _ROW_GAP and not (gap < 2 * _ROW_GAP and _resumes(lines, end - 1, index))
+        if far or index - end > _MOST_LINES_BETWEEN:
             break
         if _is_row(line):
             if valued and not has_values(line) and _starts_afresh(lines, end, index, left):
@@ -91,6 +92,15 @@ def _extend_down(lines: list[Line], start: int) -> int:
         elif index == end and _hangs_on(above, line, gap, left, second):
             end = index + 1
     return end
+
+
+def _resumes(lines: list[Line], last: int, index: int) -> bool:
+    """Whether figures come again under those of row `last`, with at most a label before them."""
+    for line in lines[index : index + 2]:
+        if _is_row(line):
+            end, other = line.phrases[-1], lines[last].phrases[-1]
+            return end.figure and other.figure and abs(end.right - other.right) < 0.6 * end.size
+    return False
 
 
 def _runs_across(line: Line, left: float, second: float) -> bool:

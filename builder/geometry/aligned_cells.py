@@ -1,197 +1,134 @@
 """The lines of a borderless table to rows of cells."""
 
-from bisect import bisect_left
+from itertools import pairwise
 
 from builder.geometry.aligned import has_values
+from builder.geometry.aligned_columns import Columns, Entry, place, rule_under, widen_headers
 from builder.geometry.dividers import find_dividers
-from builder.geometry.lines import Line, Phrase, join_phrases
+from builder.geometry.lines import Line, Phrase
 from builder.geometry.paragraphs import is_full, same_weight, wrapped_runs
-from builder.geometry.shapes import Area, Rule
-from builder.geometry.wording import is_unfinished, starts_with_bullet
+from builder.geometry.shapes import Area
+from builder.geometry.wording import is_unfinished, starts_with_bullet, starts_with_number
 from builder.model import LEFT, RIGHT, Cell, Paragraph, Table
-
-
-class _Entry:
-    """A cell in the making: its lines so far, over the columns from `start` up to `end`."""
-
-    __slots__ = ("end", "lines", "start")
-
-    def __init__(self, start: int, end: int, line: Phrase) -> None:
-        self.start = start
-        self.end = end
-        self.lines = [line]
-
-
-class _Columns:
-    """How far the text of each column reaches, leaving aside text that spans several."""
-
-    def __init__(self, dividers: list[float], lines: list[list[_Entry]]) -> None:
-        inside: list[list[Phrase]] = [[] for _ in range(len(dividers) + 1)]
-        for entries in lines:
-            for entry in entries:
-                if entry.end == entry.start + 1:
-                    inside[entry.start].append(entry.lines[0])
-        self.lefts: list[float] = []
-        self.rights: list[float] = []
-        for index, phrases in enumerate(inside):
-            near = dividers[max(index - 1, 0)] if dividers else 0.0
-            self.lefts.append(min([phrase.left for phrase in phrases], default=near))
-            self.rights.append(max([phrase.right for phrase in phrases], default=near))
-
-    def margin(self, entry: _Entry) -> float:
-        """Where a line of `entry` would wrap."""
-        right = self.rights[entry.end - 1]
-        if entry.end == len(self.lefts):
-            return right
-        return max(right, self.lefts[entry.end] - 3 * entry.lines[0].size)
-
-    def middle(self, start: int, end: int) -> float:
-        return (self.lefts[start] + self.rights[end - 1]) / 2
 
 
 def aligned_table(lines: list[Line], area: Area) -> Table:
     dividers = find_dividers(lines)
-    placed = [_place(line, dividers) for line in lines]
-    columns = _Columns(dividers, placed)
-    first_values = next((i for i, line in enumerate(lines) if has_values(line)), 0)
+    placed = [place(line, dividers) for line in lines]
+    columns = Columns(dividers, placed)
+    valued = [has_values(line) for line in lines]
+    first_values = valued.index(True) if any(valued) else 0
+    if first_values:
+        headers = [entries for entries, values in zip(placed, valued, strict=True) if not values]
+        widen_headers(headers[:first_values], columns, area.rules)
+        for entries in headers[first_values:]:
+            if entries[0].start > 0:
+                widen_headers([entries], columns, area.rules)
+    rows = _Rows(lines, valued, columns, area)
     for index, entries in enumerate(placed):
-        if index < first_values or (first_values and not has_values(lines[index])):
-            _widen_headers(entries, columns, area, index < first_values)
-    rows: list[list[_Entry]] = []
-    for index, entries in enumerate(placed):
-        if not rows or not _add_to_row(rows[-1], entries, columns, area, index <= first_values):
-            rows.append(entries)
-    return Table([[_cell(entry, columns, area) for entry in row] for row in rows])
+        rows.add(entries, index < first_values)
+    return Table([[_cell(entry, columns, area) for entry in row] for row in rows.rows])
 
 
-def _place(line: Line, dividers: list[float]) -> list[_Entry]:
-    entries: list[_Entry] = []
-    for phrase in line.phrases:
-        start = bisect_left(dividers, phrase.left)
-        end = max(bisect_left(dividers, phrase.right), start) + 1
-        if entries and start < entries[-1].end:
-            entries[-1].lines = [join_phrases([entries[-1].lines[0], phrase])]
-            entries[-1].end = max(end, entries[-1].end)
-        else:
-            entries.append(_Entry(start, end, phrase))
-    return entries
+class _Rows:
+    """Lines gathered into rows. A line joins the row above if its texts wrap or fill its gaps."""
 
+    def __init__(self, lines: list[Line], valued: list[bool], columns: Columns, area: Area) -> None:
+        self.rows: list[list[Entry]] = []
+        self._columns = columns
+        self._area = area
+        pairs = [
+            (above, below)
+            for (above, one), (below, other) in pairwise(zip(lines, valued, strict=True))
+            if one and other
+        ]
+        gaps = sorted([below.top - above.bottom for above, below in pairs])
+        self._row_gap = gaps[len(gaps) // 8] if len(gaps) > 1 else -100.0
+        parted = sum([self._parted(above.phrases[0], below.phrases[0]) for above, below in pairs])
+        self._banded = len(pairs) > 1 and parted > 0.9 * len(pairs)
 
-def _widen_headers(entries: list[_Entry], columns: _Columns, area: Area, on_top: bool) -> None:
-    """Spread each header over the columns that its rule covers, or that it is centred on."""
-    for index, entry in enumerate(entries):
-        if entry.start == 0:
-            continue
-        text = entry.lines[0]
-        low = entries[index - 1].end if index else 1
-        high = entries[index + 1].start if index + 1 < len(entries) else len(columns.lefts)
-        rule = _rule_under(text, area)
-        if rule is not None:
-            while low < entry.start and columns.middle(low, low + 1) < rule.start:
-                low += 1
-            while high > entry.end and columns.middle(high - 1, high) > rule.end:
-                high -= 1
-            alone = all(not rule.start < e.lines[0].left < rule.end for e in entries if e != entry)
-            if alone and rule.start > columns.lefts[0] + text.size:
-                entry.start, entry.end = low, high
-                continue
-        if on_top:
-            _centre(entry, low, high, columns)
+    def add(self, entries: list[Entry], in_header: bool) -> None:
+        if not self.rows or not self._join(self.rows[-1], entries, in_header):
+            self.rows.append(entries)
 
-
-def _centre(entry: _Entry, low: int, high: int, columns: _Columns) -> None:
-    """Give `entry` the widest span between `low` and `high` that it stands in the middle of."""
-    text = entry.lines[0]
-    middle = (text.left + text.right) / 2
-    if entry.end == entry.start + 1 and abs(text.right - columns.rights[entry.start]) < 2:
-        return
-    start, end = entry.start, entry.end
-    best = abs(columns.middle(start, end) - middle)
-    while start > low or end < high:
-        if end == high or (start > low and columns.middle(start, end) > middle):
-            start -= 1
-        else:
-            end += 1
-        miss = abs(columns.middle(start, end) - middle)
-        if miss < max(best, 1.2 * text.size):
-            entry.start, entry.end, best = start, end, miss
-
-
-def _rule_under(text: Phrase, area: Area) -> Rule | None:
-    return _rule_between(area.rules, text, text.bottom + 0.7 * text.size)
-
-
-def _rule_between(rules: list[Rule], text: Phrase, floor: float) -> Rule | None:
-    """A rule below `text` and above `floor` that is more than its underlining."""
-    middle = (text.left + text.right) / 2
-    index = bisect_left(rules, text.bottom - 0.25 * text.size, key=_height)
-    while index < len(rules) and rules[index].at < floor:
-        rule = rules[index]
-        if rule.start < middle < rule.end and rule.end - rule.start > text.right - text.left + 1:
-            return rule
-        index += 1
-    return None
-
-
-def _height(rule: Rule) -> float:
-    return rule.at
-
-
-def _add_to_row(
-    row: list[_Entry], entries: list[_Entry], columns: _Columns, area: Area, in_header: bool
-) -> bool:
-    """Add a line to `row` if each of its texts wraps from the cell above or fills a gap."""
-    stacked: list[tuple[_Entry, _Entry]] = []
-    fresh: list[_Entry] = []
-    for entry in entries:
-        above = [e for e in row if e.start < entry.end and entry.start < e.end]
-        if not above:
-            fresh.append(entry)
-        elif len(above) == 1 and _wraps(above[0], entry, columns, area, in_header):
-            stacked.append((above[0], entry))
-        else:
+    def _join(self, row: list[Entry], entries: list[Entry], in_header: bool) -> bool:
+        stacked: list[tuple[Entry, Entry]] = []
+        fresh: list[Entry] = []
+        whole = any(entry.lines[0].figure for entry in row)
+        for entry in entries:
+            above = [e for e in row if e.start < entry.end and entry.start < e.end]
+            if not above:
+                fresh.append(entry)
+            elif len(above) == 1 and self._wraps(above[0], entry, in_header, whole):
+                stacked.append((above[0], entry))
+            else:
+                return False
+        if fresh and not self._belongs(row, fresh[0], stacked, in_header):
             return False
-    bottom = max([entry.lines[-1].bottom for entry in row])
-    below = fresh and fresh[0].lines[0].top > bottom - 0.25 * fresh[0].lines[0].size
-    # Of text wholly below the row, only the values on the last line of a wrapped label belong.
-    if below and (not stacked or fresh[0].start < stacked[0][0].start):
-        return False
-    for upper, entry in stacked:
-        upper.lines += entry.lines
-        upper.end = max(upper.end, entry.end) if upper.start == 0 else upper.end
-    row += fresh
-    row.sort(key=_column)
-    for index in range(1, len(row)):
-        row[index - 1].end = min(row[index - 1].end, row[index].start)
-    return True
+        for upper, entry in stacked:
+            upper.lines += entry.lines
+            upper.end = max(upper.end, entry.end)
+        row += fresh
+        row.sort(key=_column)
+        for before, after in pairwise(row):
+            before.end = min(before.end, after.start)
+        return True
+
+    def _belongs(
+        self, row: list[Entry], entry: Entry, stacked: list[tuple[Entry, Entry]], in_header: bool
+    ) -> bool:
+        """Whether text in a column that `row` has left empty is part of it."""
+        text = entry.lines[0]
+        if text.top < max([other.lines[-1].bottom for other in row]) - 0.25 * text.size:
+            return True
+        # Headers, and the values of a wrapped label, may start on a later line than the others.
+        return bool(stacked) and (in_header or entry.start > stacked[0][0].start)
+
+    def _parted(self, above: Phrase, below: Phrase) -> bool:
+        floor = below.top + 0.3 * below.size
+        lines = self._area.rules, self._area.edges
+        return any(rule_under(above, each, floor) is not None for each in lines)
+
+    def _wraps(self, upper: Entry, entry: Entry, in_header: bool, has_figures: bool) -> bool:
+        above, line = upper.lines[-1], entry.lines[0]
+        gap = line.top - above.bottom
+        if upper.start != entry.start or (upper.start > 0 and upper.end != entry.end):
+            return False
+        if above.figure or (line.figure and upper.start > 0) or gap > 0.7 * line.size:
+            return False
+        if starts_with_bullet(line.text) or self._parted(above, line):
+            return False
+        if in_header and upper.start > 0:
+            return True
+        if above.text.endswith(":"):
+            return False
+        if line.text[0].islower() or is_unfinished(above.text):
+            return True
+        if not in_header and (self._banded or gap < self._row_gap - 0.15 * line.size):
+            return True
+        if not same_weight(above, line) or starts_with_number(line.text):
+            return False
+        if has_figures and upper.start == 0 and not line.text.startswith("("):
+            return False
+        return line.left > upper.lines[0].left - 1 and self._is_full(upper, line)
+
+    def _is_full(self, upper: Entry, line: Phrase) -> bool:
+        """The widest text in a column marks its edge only if it is long enough to have wrapped."""
+        above, columns = upper.lines[-1], self._columns
+        edge = columns.rights[upper.end - 1]
+        if upper.end < len(columns.lefts):
+            room = columns.lefts[upper.end] - above.size
+            if is_full(above, line, room):
+                return True
+            edge = max(edge, room - 3 * above.size)
+        return above.right - above.left > 10 * above.size and is_full(above, line, edge)
 
 
-def _column(entry: _Entry) -> int:
+def _column(entry: Entry) -> int:
     return entry.start
 
 
-def _wraps(upper: _Entry, entry: _Entry, columns: _Columns, area: Area, in_header: bool) -> bool:
-    above, line = upper.lines[-1], entry.lines[0]
-    if upper.start != entry.start or (upper.start > 0 and upper.end != entry.end):
-        return False
-    if above.figure or (line.figure and not above.text.endswith(",")):
-        return False
-    if line.top - above.bottom > 0.7 * line.size or starts_with_bullet(line.text):
-        return False
-    floor = line.top + 0.3 * line.size
-    if _rule_between(area.rules, above, floor) or _rule_between(area.edges, above, floor):
-        return False
-    if in_header and upper.start > 0:
-        return True
-    if above.text.endswith(":") or not same_weight(above, line):
-        return False
-    if line.text[0].islower() or is_unfinished(above.text):
-        return True
-    long = above.right - above.left > 10 * above.size
-    return long and line.left > above.left - 1 and is_full(above, line, columns.margin(upper))
-
-
-def _cell(entry: _Entry, columns: _Columns, area: Area) -> Cell:
+def _cell(entry: Entry, columns: Columns, area: Area) -> Cell:
     first = entry.lines[0]
     offset = first.left - columns.lefts[0] if entry.start == 0 and not first.figure else 0.0
     paragraph = Paragraph(
@@ -200,5 +137,5 @@ def _cell(entry: _Entry, columns: _Columns, area: Area) -> Cell:
         RIGHT if first.figure else LEFT,
         round(first.size * 2) / 2,
     )
-    ruled = _rule_under(entry.lines[-1], area) is not None
+    ruled = rule_under(entry.lines[-1], area.rules) is not None
     return Cell([paragraph], entry.start, entry.end - entry.start, ruled=ruled)

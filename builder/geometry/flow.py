@@ -6,7 +6,7 @@ from builder.geometry.columns import find_gutter
 from builder.geometry.lines import Line, find_lines
 from builder.geometry.paragraphs import find_paragraphs
 from builder.geometry.shapes import Area, Box
-from builder.model import Block, text_of
+from builder.model import Block, Paragraph, text_of
 
 
 def arrange(boxes: list[Box]) -> list[Block]:
@@ -19,6 +19,8 @@ def arrange(boxes: list[Box]) -> list[Block]:
 
 
 def flow(lines: list[Line], area: Area) -> list[Block]:
+    if area.plain:
+        return [Paragraph(list(line.whole().runs)) for line in lines]
     found = find_gutter(lines)
     if found is None:
         return _single_column(lines, area)

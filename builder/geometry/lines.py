@@ -7,7 +7,7 @@ from builder.geometry.wording import closes_figure, is_figure, is_wide, opens_fi
 from builder.model import LOWERED, RAISED, Run, text_of
 
 # In ems.
-_SPACE: Final = 0.15
+_SPACE: Final = 0.12
 _WIDE_GAP: Final = 0.7
 _FIGURE_GAP: Final = 0.3
 
@@ -156,22 +156,29 @@ def _runs(boxes: list[Box], main: Box) -> list[Run]:
     before = boxes[0]
     for box in boxes:
         script = _script(box, main)
-        if runs and not runs[-1].text.endswith(" ") and _space_between(before, box):
+        if runs and _is_one_amount(before, box):
+            _strip_end(runs)
+        elif runs and not runs[-1].text.endswith(" ") and _space_between(before, box):
             add_space(runs, box.runs[0])
         for run in box.runs:
             add_run(runs, Run(run.text, run.style | script, run.link) if script else run)
         before = box
-    last = runs[-1]
-    runs[-1] = Run(last.text.rstrip(" "), last.style, last.link)
+    _strip_end(runs)
     return runs
 
 
+def _strip_end(runs: list[Run]) -> None:
+    last = runs[-1]
+    runs[-1] = Run(last.text.rstrip(" "), last.style, last.link)
+
+
 def _space_between(before: Box, box: Box) -> bool:
-    gap = box.left - before.right
-    if gap <= _SPACE * min(before.size, box.size):
-        return False
-    first, second = text_of(before.runs), text_of(box.runs).strip()
-    return not (opens_figure(first) and is_figure(second)) and not (
+    return box.left - before.right > _SPACE * min(before.size, box.size)
+
+
+def _is_one_amount(before: Box, box: Box) -> bool:
+    first, second = text_of(before.runs).strip(), text_of(box.runs).strip()
+    return (opens_figure(first) and is_figure(second)) or (
         closes_figure(second) and is_figure(first)
     )
 
@@ -181,6 +188,6 @@ def _script(box: Box, main: Box) -> int:
         return 0
     # Boxes on one baseline differ at the bottom by their descents, a fifth of their sizes.
     rise = (main.bottom - 0.2 * main.size) - (box.bottom - 0.2 * box.size)
-    if rise > 0.2 * main.size:
+    if rise > (0.1 if box.size < 0.75 * main.size else 0.2) * main.size:
         return RAISED
     return LOWERED if rise < -0.1 * main.size else 0

@@ -34,19 +34,21 @@ class Area:
     """The margins that text flows between, and the level lines drawn there, from the top down.
 
     `rules` are inked; `edges` are where shading starts or stops. `in_cell` says that the area is
-    one cell of a ruled table.
+    one cell of a ruled table, and `plain` that each line is to stand alone.
     """
 
-    __slots__ = ("edges", "in_cell", "left", "right", "rules")
+    __slots__ = ("edges", "in_cell", "left", "plain", "right", "rules")
 
-    def __init__(
-        self, left: float, right: float, rules: list[Rule], edges: list[Rule], in_cell: bool = False
-    ) -> None:
+    def __init__(self, left: float, right: float, rules: list[Rule], edges: list[Rule]) -> None:
         self.left = left
         self.right = right
         self.rules = rules
         self.edges = edges
-        self.in_cell = in_cell
+        self.in_cell = False
+        self.plain = False
 
-    def between(self, left: float, right: float) -> "Area":
-        return Area(left, right, self.rules, self.edges, self.in_cell)
+    def between(self, left: float, right: float, in_cell: bool = False) -> "Area":
+        area = Area(left, right, self.rules, self.edges)
+        area.in_cell = in_cell or self.in_cell
+        area.plain = self.plain
+        return area

@@ -1,0 +1,69 @@
+"""The audit of a PDF: the characters of its text layer against the written Markdown."""
+
+import re
+from dataclasses import replace
+from typing import Final
+
+from builder.audit.compare import compare
+from builder.audit.report import Audit
+from builder.audit.witness import Slot, Witness
+from builder.model import Block, block_text
+from builder.omissions import Omission, Reason
+from builder.readers.pdf.page import Shown
+
+# A page does not show whether a line of Hangul breaks in a word or between two, so both sides are
+# compared syllable by syllable.
+_SYLLABLE_EDGE: Final = re.compile("(?=[\u3040-\ud7a3])|(?<=[\u3040-\ud7a3])")
+_APART: Final = "\u2027"
+
+
+def audit_pages(
+    pages: list[Shown], recognised: dict[int, list[Block]], markdown: str, omissions: list[Omission]
+) -> Audit:
+    """Audit the pages. Of those `recognised` by OCR, only that their reading was written."""
+    witness = Witness()
+    unaudited = 0
+    for index, page in enumerate(pages):
+        for block in recognised.get(index, ()):
+            for line in block_text(block).split("\n"):
+                witness.add_text(_syllables(line))
+                unaudited += len(line.split())
+        if index not in recognised:
+            _add_page(witness, page)
+        witness.add_page_break()
+    claims = [_claim(omission) for omission in omissions]
+    audit = compare(witness, _syllables(markdown), claims)
+    words = max(audit.words - unaudited, 0)
+    return replace(
+        audit,
+        words=words,
+        words_kept=max(words - (audit.words - audit.words_kept), 0),
+        missing=tuple(loss.replace(_APART, "") for loss in audit.missing),
+        omissions=tuple(omissions),
+        ocr_pages=len(recognised),
+    )
+
+
+def _claim(omission: Omission) -> Omission:
+    """A header's cells wrap side by side, so the page has its words in another order."""
+    text = omission.text
+    if omission.reason is Reason.REPEATED_HEADER:
+        text = "\n".join(text.split())
+    return Omission(omission.reason, _syllables(text))
+
+
+def _add_page(witness: Witness, page: Shown) -> None:
+    """Rows that follow each other are a table, whose amounts share a column if they end in line."""
+    rows: list[list[Slot]] = []
+    for cells in page:
+        if len(cells) > 1:
+            rows.append([Slot(edge, edge + 1, _syllables(text)) for text, edge in cells])
+            continue
+        witness.add_table(rows)
+        rows = []
+        witness.add_text(_syllables(cells[0][0]))
+    witness.add_table(rows)
+
+
+def _syllables(text: str) -> str:
+    return text if text.isascii() else _SYLLABLE_EDGE.sub(_APART, text)
