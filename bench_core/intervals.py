@@ -1,9 +1,9 @@
 """Bootstrap intervals for a mean."""
 
+import random
+import statistics
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 _RESAMPLES = 2000
 
@@ -24,12 +24,14 @@ def bootstrap(values: Sequence[float], clusters: Sequence[Hashable] | None = Non
     """The percentile interval, the same at every call. Values of one cluster are drawn together."""
     if not values:
         return Interval(0.0, 0.0, 0.0)
-    numbers: dict[Hashable, int] = {}
-    members = [numbers.setdefault(name, len(numbers)) for name in clusters or range(len(values))]
-    sums = np.bincount(members, weights=values)
-    sizes = np.bincount(members)
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    means = [sums[drawn].sum() / sizes[drawn].sum() for drawn in draws]
-    low, high = np.quantile(means, [0.025, 0.975])
-    return Interval(float(sums.sum() / sizes.sum()), float(low), float(high))
+    sums: dict[Hashable, float] = {}
+    sizes: dict[Hashable, int] = {}
+    for cluster, value in zip(clusters or range(len(values)), values, strict=True):
+        sums[cluster] = sums.get(cluster, 0.0) + value
+        sizes[cluster] = sizes.get(cluster, 0) + 1
+    names = list(sums)
+    chance = random.Random(0)
+    draws = (chance.choices(names, k=len(names)) for _ in range(_RESAMPLES))
+    means = [sum(map(sums.__getitem__, draw)) / sum(map(sizes.__getitem__, draw)) for draw in draws]
+    low, *_, high = statistics.quantiles(means, n=40, method="inclusive")
+    return Interval(statistics.fmean(values), low, high)

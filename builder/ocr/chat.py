@@ -13,24 +13,29 @@ RETRIES = 6
 _TIMEOUT_SECONDS = 600.0
 
 
-class Chat:
-    """`model` at OPENAI_BASE_URL, or at OpenAI. A server of one's own needs no key."""
+class Connection:
+    """A client for OPENAI_BASE_URL, or for OpenAI. A server of one's own needs no key."""
 
-    def __init__(self, model: str) -> None:
-        self._model = model
-        self.name = f"openai:{model}"
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+    def __init__(self, name: str) -> None:
+        self.key = os.environ.get("OPENAI_API_KEY", "").strip()
         address = os.environ.get("OPENAI_BASE_URL")
-        if not self._key and not address:
-            raise SetupError(f"{self.name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server")
-        self._http = TimedClient()
-        client = openai.OpenAI(
-            api_key=self._key or "none",
-            http_client=self._http,
+        if not self.key and not address:
+            raise SetupError(f"{name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server")
+        self.http = TimedClient()
+        self.client = openai.OpenAI(
+            api_key=self.key or "none",
+            http_client=self.http,
             max_retries=RETRIES,
             timeout=_TIMEOUT_SECONDS,
         )
-        self._completions = client.chat.completions
+
+
+class Chat:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self.name = f"openai:{model}"
+        self._connection = Connection(self.name)
+        self._completions = self._connection.client.chat.completions
 
     def ask(self, content: str | list[ChatCompletionContentPartParam]) -> Reply:
         try:
@@ -38,12 +43,13 @@ class Chat:
                 model=self._model, messages=[{"role": "user", "content": content}]
             )
         except openai.APIStatusError as error:
-            raise failure(self.name, error.status_code, error.response.text, self._key) from None
+            key = self._connection.key
+            raise failure(self.name, error.status_code, error.response.text, key) from None
         except openai.APIError as error:
             raise ServiceError(f"{self.name} cannot be reached: {error}") from None
         except ValueError:
             raise ServiceError(f"{self.name} sent a reply that is not JSON") from None
-        return self._reply(completion, self._http.seconds())
+        return self._reply(completion, self._connection.http.seconds())
 
     def _reply(self, completion: ChatCompletion, seconds: float) -> Reply:
         # Gateways report an outage with status 200 and a page of HTML, or with no choices.

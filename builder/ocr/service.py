@@ -31,7 +31,7 @@ def data_url(data: bytes, media_type: str) -> str:
 
 
 def failure(engine: str, status: int, body: str, key: str) -> FilingmillError:
-    """The error for a reply that the SDK gave up on. Some servers quote the key, so it is hidden."""
+    """The error for a reply that the SDK gave up on, without the key that some servers quote."""
     said = " ".join((body.replace(key, "[key]") if key else body).split())[:300]
     message = f"{engine} answered {status}: {said}"
     if status in _WRONG_SETUP:
