@@ -9,7 +9,7 @@ from builder.audit.xml_expected import Owed, Source, shown
 from builder.audit.xml_written import BLANK, Grid, Passage, read_passages
 from builder.omissions import Omission, Reason
 from builder.readers.xml.description import Node
-from builder.readers.xml.parsing import Parsed
+from builder.readers.xml.harvest import Parsed
 from builder.readers.xml.tree import Part
 
 _NUMBER = "#"

@@ -46,7 +46,7 @@ def audit_answers(source: str, markdown: str, omissions: list[Omission]) -> Audi
 
 
 def audit_schedule(source: str, markdown: str) -> Audit:
-    """The tags and words must come in the source's order, with no gap before a row's last figure."""
+    """Tags and words must come in the source's order, and a row of figures must have no gap."""
     lines = _NOTE_TAG.sub(r" (\1) ", _LAYOUT_TAG.sub(" ", source)).splitlines()
     owed = [word for line in lines for word in _LINE_TAG.sub(r"\1 ", line).split()]
     rows = _written(markdown)

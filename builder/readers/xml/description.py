@@ -54,6 +54,8 @@ class Form:
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.lists = read_description(name or "generic")
+        fields = self.lists["fields"]
+        self.bulk = next((key for key in reversed(fields) if "| bulk" in fields[key]), "")
         self.root = Node(self, (), None)
 
     def options(self, path: tuple[str, ...]) -> dict[str, str]:

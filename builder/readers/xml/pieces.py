@@ -7,6 +7,8 @@ from builder.body import Body
 from builder.decoding import decode
 
 PIECE = 1 << 17
+OPENING = 1 << 11
+"""The first piece is short, so that the form is known before its records come."""
 WIDTH = 1023
 """EDGAR breaks a longer line at this column, even inside a tag or a number."""
 
@@ -23,9 +25,17 @@ def pieces(body: Body) -> Iterator[str]:
     if b"\0" in start:
         body = Body.of(decode(body.read()).encode())
     lines = map(_rejoin, _recut(body.chunks(PIECE), _after_last_line))
-    for number, piece in enumerate(_recut(lines, _before_last_tag)):
-        text = piece.decode("ascii") if piece.isascii() else decode(piece)
-        yield text if number else text.lstrip("\ufeff \t\r\n")
+    cut = _recut(lines, _before_last_tag)
+    first = next(cut, b"")
+    opening = max(_before_last_tag(first[:OPENING]), 0) if len(first) > 8 * OPENING else 0
+    yield _text(first[:opening] or first).lstrip("\ufeff \t\r\n")
+    if opening:
+        yield _text(first[opening:])
+    yield from map(_text, cut)
+
+
+def _text(piece: bytes) -> str:
+    return piece.decode("ascii") if piece.isascii() else decode(piece)
 
 
 def _recut(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[bytes]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from builder.model import Block, Heading, Notice, Paragraph, Records, Run
 from builder.omissions import Omission, Reason
 from builder.readers.xml.facts import Facts
+from builder.readers.xml.harvest import Parsed
 from builder.readers.xml.labels import label_for
-from builder.readers.xml.parsing import Parsed
 from builder.readers.xml.placing import Contents, Field, Listing, Subsection
 from builder.readers.xml.tables import Tables, caption
 from builder.source import Document

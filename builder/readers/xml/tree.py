@@ -17,13 +17,12 @@ DEEPEST = 100
 LONGEST_PLAIN = 200
 """A longer value may be a file."""
 
-MARKUP = frozenset({"p", "br", "div", "ul", "ol", "li", "a", "b", "i", "u", "em", "strong"}) | {
-    "span",
-    "font",
-    "sup",
-    "sub",
-}
+BLOCK_MARKUP = frozenset({"p", "br", "div", "ul", "ol", "li"})
+MARKUP = BLOCK_MARKUP | {"a", "b", "i", "u", "em", "strong", "span", "font", "sup", "sub"}
 FILE_FIELDS = frozenset({"contents", "documentMimeBlock"})
+SERIES = "series of records"
+"""The tag, which no document can have, of an element that stands for records already read."""
+_IRREGULAR = MARKUP | FILE_FIELDS | {SERIES}
 
 Outline = tuple[tuple[str, ...], tuple[int, ...], bytes, tuple[int, ...], tuple[str, ...]]
 """In document order: tags, numbers of children, which texts are filled, and attributes."""
@@ -139,11 +138,15 @@ def flatten(element: Element) -> Record | None:
         return None
     values = list(filter(None, texts))
     joined = " ".join(values)
-    if len(joined) > 5 * LONGEST_PLAIN and any(map(may_be_file, values)):
+    if holds_file(joined, values):
         return None
     if "  " in joined or not joined.isprintable():
         values = list(map(tidy, values))
     return part, values
+
+
+def holds_file(joined: str, values: list[str]) -> bool:
+    return len(joined) > 5 * LONGEST_PLAIN and any(map(may_be_file, values))
 
 
 def may_be_file(text: str) -> bool:
@@ -153,7 +156,7 @@ def may_be_file(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def _shape(outline: Outline) -> Part | None:
     tags, lengths, filled, counts, names = outline
-    if any(name in MARKUP or name in FILE_FIELDS for name in map(local_name, tags)):
+    if any(name in _IRREGULAR for name in map(local_name, tags)):
         return None
     numbers = count()
     slots = [next(numbers) if flag else NO_SLOT for flag in filled]
