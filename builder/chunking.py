@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from builder.errors import SetupError
 from builder.markdown.blocks import Kind, find_blocks
@@ -11,6 +11,9 @@ from builder.metadata import Metadata
 
 if TYPE_CHECKING:
     from builder.conversion import Conversion, DocumentSpan
+    from builder.convert.batch import Outcome
+    from builder.inputs import Input
+    from builder.source import Options
 
 FEWEST_TOKENS = 16
 
@@ -23,6 +26,7 @@ class Chunk:
     with its header is over the limit. `document` is the type of the filing's document that has it.
     """
 
+    input: str
     index: int
     text: str
     tokens: int
@@ -34,26 +38,46 @@ class Chunk:
     file_name: str
     metadata: Metadata
 
+    def as_json(self) -> dict[str, Any]:
+        """The chunk and its filing's identity as one flat record."""
+        filing = self.metadata
+        return {
+            "id": filing.id,
+            "source": filing.source,
+            "company": filing.company,
+            "cik": filing.cik,
+            "form_type": filing.form_type,
+            "filing_date": filing.filing_date and filing.filing_date.isoformat(),
+            "period": filing.period and filing.period.isoformat(),
+            "url": filing.url,
+            **{name: getattr(self, name) for name in self.__slots__ if name != "metadata"},
+        }
 
-def check_max_tokens(max_tokens: int) -> None:
+
+def _check_max_tokens(max_tokens: int) -> None:
     if max_tokens < FEWEST_TOKENS:
         raise SetupError(f"a chunk needs room for {FEWEST_TOKENS} tokens, not {max_tokens}")
 
 
-def chunks(conversion: "Conversion", max_tokens: int, count: Size | None = None) -> list[Chunk]:
+def chunks(
+    conversion: "Conversion", max_tokens: int, count: Size | None = None, name: str = ""
+) -> list[Chunk]:
     """Chunks of at most `max_tokens`, as `count` or else cl100k_base counts them.
 
     Each lies within one section of one document, and together they hold all of the text.
     """
-    check_max_tokens(max_tokens)
+    _check_max_tokens(max_tokens)
     if count is None:
-        from builder.tokens import count_tokens as count
+        from builder.tokens import load_tokenizer
+
+        count = load_tokenizer().count
     found: list[Chunk] = []
     markdown = conversion.markdown
     for start, end, document in _documents(conversion):
         for first, last, headings in _sections(markdown, start, end):
             for piece in cut(markdown, max_tokens, count, first, last):
                 chunk = Chunk(
+                    input=name,
                     index=len(found),
                     text=piece.text,
                     tokens=piece.size,
@@ -67,6 +91,25 @@ def chunks(conversion: "Conversion", max_tokens: int, count: Size | None = None)
                 )
                 found.append(chunk)
     return found
+
+
+def chunk_many(
+    inputs: Iterator["Input"],
+    max_tokens: int,
+    tokenizer: str | None,
+    options: "Options",
+    workers: int | None,
+) -> Iterator[tuple["Outcome", list[Chunk]]]:
+    """Each input's outcome and chunks, in order. The settings are checked at once."""
+    from builder.convert.batch import convert_many
+    from builder.tokens import DEFAULT, load_tokenizer
+
+    _check_max_tokens(max_tokens)
+    count = load_tokenizer(tokenizer or DEFAULT).count
+    return (
+        (done, chunks(done.conversion, max_tokens, count, done.input) if done.conversion else [])
+        for done in convert_many(inputs, None, options, workers)
+    )
 
 
 def _documents(conversion: "Conversion") -> Iterator[tuple[int, int, "DocumentSpan | None"]]:

@@ -1,0 +1,1 @@
+"""Hangul word processor files: binary HWP 5, zipped HWPX and single-file HWPML."""

@@ -1,0 +1,43 @@
+"""HWPX: a zip of XML parts."""
+
+import re
+
+from builder.body import Body
+from builder.errors import InputError
+from builder.readers.hwp.vocabulary import HWPX, Element, number, parse, setting
+from builder.readers.hwp.xml_source import XmlSource
+from builder.readers.hwp.xml_styles import read_styles
+from builder.readers.korean.unpacking import PASSWORD_PROTECTED, Package
+from builder.source import Options
+
+_HEADER = "Contents/header.xml"
+_CONTENTS = "Contents/content.hpf"
+_MANIFEST = "META-INF/manifest.xml"
+_PART = re.compile(r"Contents/(section|masterpage)(\d{1,9})\.xml")
+
+
+def open_source(body: Body, options: Options) -> XmlSource:
+    package = Package(body.read())
+    if _MANIFEST in package.names and b"encryption-data" in package.read([_MANIFEST])[0]:
+        raise InputError(PASSWORD_PROTECTED)
+    [head] = _parse(package, [_HEADER])
+    styles = read_styles(head)
+    if _CONTENTS in package.names:
+        for item in _parse(package, [_CONTENTS])[0].iter("{*}item"):
+            name = re.split(r"[/\\]", setting(item, "href"))[-1]
+            styles.pictures[setting(item, "id")] = name
+    sections = _numbered(package, "section")
+    declared = max(number(head.get("secCnt")), 1)
+    if len(sections) < declared:
+        raise InputError(f"is incomplete: it has {len(sections)} of its {declared} sections")
+    master_pages = _parse(package, _numbered(package, "masterpage"))
+    return XmlSource(HWPX, styles, _parse(package, sections), master_pages)
+
+
+def _numbered(package: Package, kind: str) -> list[str]:
+    parts = [_PART.fullmatch(name) for name in set(package.names)]
+    return [name for _, name in sorted((int(p[2]), p[0]) for p in parts if p and p[1] == kind)]
+
+
+def _parse(package: Package, names: list[str]) -> list[Element]:
+    return [parse(data, name) for name, data in zip(names, package.read(names), strict=True)]

@@ -1,0 +1,75 @@
+"""Chunking filings for retrieval, and measuring extractors, from Python."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from builder.chunking import Chunk, chunk_many
+from builder.convert.batch import Outcome
+from builder.convert.options import checked_options
+from builder.errors import InputError
+from builder.inputs import Paths, find_inputs
+from builder.source import Dialect
+
+if TYPE_CHECKING:
+    from builder.measure.report import Report
+
+StrPath = str | os.PathLike[str]
+
+
+def chunk(
+    inputs: Paths,
+    max_tokens: int,
+    *,
+    tokenizer: str | None = None,
+    on_problem: Callable[[Outcome], object] | None = None,
+    workers: int | None = None,
+    dialect: Dialect = "mmd",
+    ocr: str | None = None,
+    ocr_all: bool = False,
+    ocr_budget: int | None = None,
+    ocr_cache: StrPath | None = None,
+) -> Iterator[Chunk]:
+    """The chunks of every filing in files, folders, archives or URLs, in order.
+
+    `on_problem` is given each filing that failed, failed its audit or is incomplete. Without it,
+    an InputError names them, once the chunks of all the others have been yielded.
+    """
+    options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
+    results = chunk_many(find_inputs(inputs), max_tokens, tokenizer, options, workers)
+    return _flattened(results, on_problem)
+
+
+def _flattened(
+    results: Iterator[tuple[Outcome, list[Chunk]]], on_problem: Callable[[Outcome], object] | None
+) -> Iterator[Chunk]:
+    problems = []
+    for outcome, chunks in results:
+        yield from chunks
+        if outcome.status in ("converted", "skipped"):
+            continue
+        if on_problem:
+            on_problem(outcome)
+        else:
+            problems.append(f"{outcome.input}: {'; '.join(outcome.causes[:1]) or outcome.status}")
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def measure(
+    originals: StrPath,
+    outputs: StrPath,
+    *,
+    before: StrPath | None = None,
+    freeze: StrPath | None = None,
+) -> "Report":
+    """Score an extractor's `outputs` against `originals`, which may be a golden set.
+
+    `before` is an earlier run's outputs or saved report, and fills the report's `.moved`.
+    `freeze` names a new file to keep the originals' rows in, as a golden set.
+    """
+    import builder.measure
+
+    earlier, golden_set = (None if path is None else Path(path) for path in (before, freeze))
+    return builder.measure.measure(Path(originals), Path(outputs), earlier, golden_set)
