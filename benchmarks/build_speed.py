@@ -9,10 +9,12 @@ from pathlib import Path
 
 from benchmarks.build_runs import built, measured
 from benchmarks.common import corpus
+from builder.workers.serving import GC_THRESHOLD
 
 _ROUNDS = 2
-_CONVERT = """
-import pathlib, sys, filingmill
+_CONVERT = f"""
+import gc, pathlib, sys, filingmill
+gc.set_threshold({GC_THRESHOLD})  # as in a worker
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     filingmill.convert(path)
 """

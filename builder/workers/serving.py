@@ -1,5 +1,6 @@
 """The worker's side: run the batches that come on standard input, and answer on standard output."""
 
+import gc
 import os
 import pickle
 import signal
@@ -11,6 +12,9 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from builder.errors import InputError, ServiceError, SetupError
+
+GC_THRESHOLD = 20_000
+"""Tasks make objects by the million and few cycles, so collecting often is wasted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,7 @@ def failure_of(error: Exception) -> Failure:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(GC_THRESHOLD)
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     # Whatever a library prints or reads must not touch the two pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -57,13 +62,19 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def run_batch(function: Callable[[Any], Any], items: list[Any]) -> list[Any] | SetupError:
-    results = []
-    for item in items:
-        try:
-            results.append(function(item))
-        except SetupError as error:
-            return error
-        except Exception as error:
-            results.append(failure_of(error))
-    return results
+def run_batch(stages: list[Callable[[Any], Any]], values: list[Any]) -> list[Any] | SetupError:
+    try:
+        for stage in stages:
+            values = [_attempt(stage, value) for value in values]
+    except SetupError as error:
+        return error
+    return values
+
+
+def _attempt(function: Callable[[Any], Any], value: Any) -> Any:
+    try:
+        return value if isinstance(value, Failure) else function(value)
+    except SetupError:
+        raise
+    except Exception as error:
+        return failure_of(error)

@@ -55,17 +55,26 @@ class Made(NamedTuple):
     quarantined: tuple[bytes, bytes] | None = None
 
 
+class Converted(NamedTuple):
+    """A filing that is to be written, with the columns that describe the whole of it."""
+
+    verdict: Verdict
+    conversion: Conversion
+    facts: dict[str, Any]
+
+
 def load_converter(recipe: Recipe) -> None:
     """Called for what it loads: this module, the converter and the tokenizer."""
     load_tokenizer(recipe.tokenizer)
 
 
-def make_rows(recipe: Recipe, scratch: str, found: Input) -> Made:
+def convert_filing(recipe: Recipe, found: Input) -> Made | Converted:
+    """The first stage."""
     with ExitStack() as stack:
         body = None
         try:
             body = stack.enter_context(found.open())
-            return _convert(recipe, scratch, found, body)
+            return _convert(recipe, found, body)
         except InputError as error:
             if isinstance(error, NotAFilingError) and not found.named:
                 return Made(Verdict("skipped", error.kind))
@@ -73,12 +82,20 @@ def make_rows(recipe: Recipe, scratch: str, found: Input) -> Made:
             return Made(Verdict("failed", str(error), passing=body is None))
 
 
+def make_rows(recipe: Recipe, scratch: str, converted: Made | Converted) -> Made:
+    """The second stage, which counts tokens."""
+    if isinstance(converted, Made):
+        return converted
+    rows = _rows(recipe, scratch, converted.conversion, converted.facts)
+    return Made(converted.verdict._replace(rank=rows.key.rank), rows)
+
+
 def shown_name(found: Input) -> str:
     """The input's name, without the stray surrogates of a name that is not UTF-8."""
     return found.name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
-def _convert(recipe: Recipe, scratch: str, found: Input, body: Body) -> Made:
+def _convert(recipe: Recipe, found: Input, body: Body) -> Made | Converted:
     header = header_metadata(body) if has_filters(recipe.settings) else None
     if header and excluded(recipe.settings, header, partial=True):
         return Made(Verdict("filtered"))
@@ -98,8 +115,7 @@ def _convert(recipe: Recipe, scratch: str, found: Input, body: Body) -> Made:
     if not conversion.complete or not conversion.has_text:
         outcome: Any = "incomplete" if conversion.has_text else "no text"
         verdict = verdict._replace(outcome=outcome, cause="; ".join(conversion.unread[:3]))
-    rows = _rows(recipe, scratch, conversion, facts)
-    return Made(verdict._replace(rank=rows.key.rank, likeness=likeness_of(conversion, found)), rows)
+    return Converted(verdict._replace(likeness=likeness_of(conversion, found)), conversion, facts)
 
 
 def _rows(recipe: Recipe, scratch: str, conversion: Conversion, facts: dict[str, Any]) -> Rows:
@@ -157,7 +173,6 @@ def _spooled(part: dict[str, Any], scratch: str) -> dict[str, Any]:
 
 
 def _facts(conversion: Conversion, body: Body) -> dict[str, Any]:
-    """The columns that describe the whole filing."""
     digest = hashlib.sha256()
     for chunk in body.chunks():
         digest.update(chunk)
