@@ -1,34 +1,41 @@
 """The audit of a PDF: the characters of its text layer against the written Markdown."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Final
+from typing import Final, NamedTuple
 
 from builder.audit.compare import compare
 from builder.audit.report import Audit
 from builder.audit.witness import Slot, Witness
-from builder.model import Block, block_text
 from builder.omissions import Omission, Reason
 from builder.readers.pdf.page import Shown
 
 # A page does not show whether a line of Hangul breaks in a word or between two, so both sides are
 # compared syllable by syllable.
 _SYLLABLE_EDGE: Final = re.compile("(?=[\u3040-\ud7a3])|(?<=[\u3040-\ud7a3])")
+_WRAP: Final = re.compile(r"\s+|(?<=[-–—/])")
 _APART: Final = "\u2027"
 
 
+class Recognised(NamedTuple):
+    """An OCR engine's reading of a page. Nothing can check it, only that all of it was written."""
+
+    text: str
+
+
 def audit_pages(
-    pages: list[Shown], recognised: dict[int, list[Block]], markdown: str, omissions: list[Omission]
+    pages: Iterable[Shown | Recognised], markdown: str, omissions: list[Omission]
 ) -> Audit:
-    """Audit the pages. Of those `recognised` by OCR, only that their reading was written."""
     witness = Witness()
-    unaudited = 0
-    for index, page in enumerate(pages):
-        for block in recognised.get(index, ()):
-            for line in block_text(block).split("\n"):
+    unaudited = recognised = 0
+    for page in pages:
+        if isinstance(page, Recognised):
+            recognised += 1
+            unaudited += len(page.text.split())
+            for line in page.text.split("\n"):
                 witness.add_text(_syllables(line))
-                unaudited += len(line.split())
-        if index not in recognised:
+        else:
             _add_page(witness, page)
         witness.add_page_break()
     claims = [_claim(omission) for omission in omissions]
@@ -40,7 +47,7 @@ def audit_pages(
         words_kept=max(words - (audit.words - audit.words_kept), 0),
         missing=tuple(loss.replace(_APART, "") for loss in audit.missing),
         omissions=tuple(omissions),
-        ocr_pages=len(recognised),
+        ocr_pages=recognised,
     )
 
 
@@ -48,7 +55,7 @@ def _claim(omission: Omission) -> Omission:
     """A header's cells wrap side by side, so the page has its words in another order."""
     text = omission.text
     if omission.reason is Reason.REPEATED_HEADER:
-        text = "\n".join(text.split())
+        text = _WRAP.sub("\n", text)
     return Omission(omission.reason, _syllables(text))
 
 

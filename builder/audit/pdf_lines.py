@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Final
 
 from builder.audit.witness import JOINT
+from builder.audit.words import squeezed
 from builder.readers.pdf.page import Rectangle, Shown
 
 # In ems.
 _TOUCHING: Final = 0.055
 _BREAK: Final = 0.4
 _COLUMN_GAP: Final = 1.0
-_AMOUNT: Final = re.compile(r"\(?-?\d[\d,]*(?:\.\d+)?%?\)?%?")
+_CELL: Final = re.compile(r"\$?\(?-?\d[\d,]*(?:\.\d+)?%?\)?%?|[—–-]")
 _SLANTED: Final = 4
 
 Setting = tuple[int, float, int, float]
@@ -85,11 +86,11 @@ def _lines(level: list[_Piece]) -> Shown:
         gap = (piece.left - before.right) / max(piece.size, before.size, 1.0)
         cells = lines[-1]
         in_row = piece.order == before.order + 1 and abs(piece.baseline - before.baseline) < 1
-        if in_row and gap > _COLUMN_GAP and _AMOUNT.fullmatch(piece.text.strip()):
+        if in_row and gap > _COLUMN_GAP and _CELL.fullmatch(squeezed(piece.text)):
             cells.append((piece.text, round(piece.right)))
         elif gap < _BREAK:
             cells[-1] = cells[-1][0] + JOINT + piece.text, cells[-1][1]
-        elif in_row and piece.text.strip() in ("$", "—", "–", "-", "%", ")"):
+        elif in_row and piece.text.strip() in ("$", "%", ")"):
             cells.append((piece.text, round(piece.right)))
         else:
             lines.append([(piece.text, round(piece.right))])

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from builder.geometry.aligned_columns import rule_under
 from builder.geometry.lines import Line, Phrase
 from builder.geometry.shapes import Area
 from builder.geometry.wording import ends_sentence, is_marker
@@ -22,7 +23,7 @@ def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
             index += 1
             continue
         end = _extend_down(lines, index)
-        start = _extend_up(lines, index, end, tables[-1][1] if tables else 0)
+        start = _extend_up(lines, index, end, tables[-1][1] if tables else 0, area)
         if _is_table(lines[start:end], area):
             tables.append((start, end))
         index = end
@@ -96,10 +97,15 @@ def _extend_down(lines: list[Line], start: int) -> int:
 
 def _resumes(lines: list[Line], last: int, index: int) -> bool:
     """Whether figures come again under those of row `last`, with at most a label before them."""
-    for line in lines[index : index + 2]:
+    other = lines[last].phrases[-1]
+    for line in lines[index : index + 8]:
         if _is_row(line):
-            end, other = line.phrases[-1], lines[last].phrases[-1]
+            end = line.phrases[-1]
             return end.figure and other.figure and abs(end.right - other.right) < 0.6 * end.size
+        if line.left > lines[last].left + 4 * line.size or ends_sentence(
+            line.phrases[-1].text.rstrip(":")
+        ):
+            break
     return False
 
 
@@ -128,19 +134,23 @@ def _hangs_on(above: Line, line: Line, gap: float, left: float, second: float) -
     )
 
 
-def _extend_up(lines: list[Line], start: int, end: int, floor: int) -> int:
+def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) -> int:
     """Take in the headers, which stand over the values, and the first lines of a label."""
     rows = [line for line in lines[start:end] if _is_row(line)]
     left = min([line.left for line in rows])
     labelled = [line for line in rows if line.left < left + 4 * line.size]
     second = min([_second_column(line) for line in labelled])
+    right = max([line.right for line in rows])
     top = start
     for index in range(start - 1, max(floor, start - _MOST_LINES_BETWEEN) - 1, -1):
         line, below = lines[index], lines[index + 1]
         gap = (below.top - line.bottom) / line.size
         if gap > _HEADER_GAP or line.size > 1.3 * rows[0].size:
             break
-        if line.left > second - 2 * line.size and not _is_centred_on(line, left, rows[0].right):
+        is_title = _is_centred_on(line, left, right) or _is_centred_on(line, area.left, area.right)
+        if is_title and rule_under(line.phrases[0], area.rules) is None:
+            break
+        if line.left > second - 2 * line.size:
             top = index
         elif line.right > second or ends_sentence(line.phrases[-1].text.rstrip(":")):
             break
@@ -150,7 +160,7 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int) -> int:
 
 
 def _is_centred_on(line: Line, left: float, right: float) -> bool:
-    return abs(line.left + line.right - left - right) < 3 * line.size
+    return abs(line.left + line.right - left - right) < 2 * line.size
 
 
 def _is_table(lines: list[Line], area: Area) -> bool:

@@ -26,8 +26,16 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
                 widen_headers([entries], columns, area.rules)
     rows = _Rows(lines, valued, columns, area)
     for index, entries in enumerate(placed):
-        rows.add(entries, index < first_values)
+        rows.add(entries, index < first_values, _leans_down(lines, index))
     return Table([[_cell(entry, columns, area) for entry in row] for row in rows.rows])
+
+
+def _leans_down(lines: list[Line], index: int) -> bool:
+    """Whether a line is no nearer to the one above it than to the one below."""
+    if not 0 < index < len(lines) - 1:
+        return False
+    line = lines[index]
+    return lines[index + 1].top - line.bottom < line.top - lines[index - 1].bottom + 0.8
 
 
 class _Rows:
@@ -47,19 +55,25 @@ class _Rows:
         parted = sum([self._parted(above.phrases[0], below.phrases[0]) for above, below in pairs])
         self._banded = len(pairs) > 1 and parted > 0.9 * len(pairs)
 
-    def add(self, entries: list[Entry], in_header: bool) -> None:
-        if not self.rows or not self._join(self.rows[-1], entries, in_header):
+    def add(self, entries: list[Entry], in_header: bool, leans_down: bool) -> None:
+        if not self.rows or not self._join(self.rows[-1], entries, in_header, leans_down):
             self.rows.append(entries)
 
-    def _join(self, row: list[Entry], entries: list[Entry], in_header: bool) -> bool:
+    def _join(
+        self, row: list[Entry], entries: list[Entry], in_header: bool, leans_down: bool
+    ) -> bool:
         stacked: list[tuple[Entry, Entry]] = []
         fresh: list[Entry] = []
-        whole = any(entry.lines[0].figure for entry in row)
+        figures = [entry.lines[0] for entry in row if entry.lines[0].figure and entry.start > 0]
+        first = entries[0].lines[0]
+        closed = bool(figures) and first.top > figures[-1].bottom - 0.25 * first.size
+        if closed and self._parted(figures[-1], first) and not first.text[0].islower():
+            return False
         for entry in entries:
             above = [e for e in row if e.start < entry.end and entry.start < e.end]
             if not above:
                 fresh.append(entry)
-            elif len(above) == 1 and self._wraps(above[0], entry, in_header, whole):
+            elif len(above) == 1 and self._wraps(above[0], entry, in_header, closed and leans_down):
                 stacked.append((above[0], entry))
             else:
                 return False
@@ -89,7 +103,8 @@ class _Rows:
         lines = self._area.rules, self._area.edges
         return any(rule_under(above, each, floor) is not None for each in lines)
 
-    def _wraps(self, upper: Entry, entry: Entry, in_header: bool, has_figures: bool) -> bool:
+    def _wraps(self, upper: Entry, entry: Entry, in_header: bool, may_start: bool) -> bool:
+        """`may_start` says that the row has its figures, and this line could begin the next."""
         above, line = upper.lines[-1], entry.lines[0]
         gap = line.top - above.bottom
         if upper.start != entry.start or (upper.start > 0 and upper.end != entry.end):
@@ -104,11 +119,13 @@ class _Rows:
             return False
         if line.text[0].islower() or is_unfinished(above.text):
             return True
-        if not in_header and (self._banded or gap < self._row_gap - 0.15 * line.size):
+        if not in_header and self._banded:
+            return True
+        if may_start and upper.start == 0:
+            return line.text.startswith("(") and line.text.endswith(")") and line.left >= above.left
+        if not in_header and gap < self._row_gap - 0.15 * line.size:
             return True
         if not same_weight(above, line) or starts_with_number(line.text):
-            return False
-        if has_figures and upper.start == 0 and not line.text.startswith("("):
             return False
         return line.left > upper.lines[0].left - 1 and self._is_full(upper, line)
 

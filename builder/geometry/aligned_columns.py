@@ -1,9 +1,11 @@
 """Sets the phrases of a borderless table in its columns, and spreads headers over theirs."""
 
 from bisect import bisect_left
+from itertools import pairwise
 
 from builder.geometry.lines import Line, Phrase, join_phrases
 from builder.geometry.shapes import Rule
+from builder.geometry.wording import is_wide, names_period
 
 
 class Entry:
@@ -40,7 +42,7 @@ class Columns:
 
 def place(line: Line, dividers: list[float]) -> list[Entry]:
     entries: list[Entry] = []
-    for phrase in line.phrases:
+    for phrase in [part for whole in line.phrases for part in _cut(whole, dividers)]:
         start = bisect_left(dividers, phrase.left)
         end = max(bisect_left(dividers, phrase.right), start) + 1
         if entries and start < entries[-1].end:
@@ -51,33 +53,58 @@ def place(line: Line, dividers: list[float]) -> list[Entry]:
     return entries
 
 
+def _cut(phrase: Phrase, dividers: list[float]) -> list[Phrase]:
+    """The headers of narrow columns come as close as words do: part them where a divider falls."""
+    if len(phrase.boxes) == 1 or phrase.figure or not dividers or phrase.left < dividers[0]:
+        return [phrase]
+    groups = [[phrase.boxes[0]]]
+    for before, box in pairwise(phrase.boxes):
+        slack = 0.5 * box.size
+        divided = bisect_left(dividers, before.right - slack) < bisect_left(
+            dividers, box.left + slack
+        )
+        if (
+            divided
+            and box.left - before.right > 0.33 * box.size
+            and not is_wide(box.runs[0].text[0])
+        ):
+            groups.append([])
+        groups[-1].append(box)
+    return [Phrase(group) for group in groups] if len(groups) > 1 else [phrase]
+
+
 def widen_headers(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -> None:
     """Spread each header over the columns that its rule covers, or that it is centred on."""
     for number in range(len(lines) - 1, -1, -1):
-        entries = lines[number]
-        for index, entry in enumerate(entries):
-            if entry.start == 0:
-                continue
-            low = entries[index - 1].end if index else 1
-            high = entries[index + 1].start if index + 1 < len(entries) else len(columns.lefts)
-            text = entry.lines[0]
-            rule = rule_under(text, rules)
-            if rule is not None:
-                while low < entry.start and columns.middle(low, low + 1) < rule.start:
-                    low += 1
-                while high > entry.end and columns.middle(high - 1, high) > rule.end:
-                    high -= 1
-            under = [] if rule else _stacked_under(text, lines[number + 1 : number + 3], rules)
-            if rule is not None and _owns(entry, rule, entries, columns):
-                entry.start, entry.end = low, high
-            elif (
-                under and low <= under[0].start <= entry.start and entry.end <= under[0].end <= high
-            ):
-                entry.start, entry.end = under[0].start, under[0].end
-            else:
-                _centre(entry, low, high, columns)
+        below = [entry for entries in lines[number + 1 : number + 4] for entry in entries]
+        for index, entry in enumerate(lines[number]):
+            if entry.start > 0:
+                _widen(lines[number], index, below, columns, rules)
     for number in range(1, len(lines)):
         _match_above(lines[number - 1], lines[number], rules)
+
+
+def _widen(
+    entries: list[Entry], index: int, below: list[Entry], columns: Columns, rules: list[Rule]
+) -> None:
+    entry = entries[index]
+    text = entry.lines[0]
+    low = entries[index - 1].end if index else 1
+    high = entries[index + 1].start if index + 1 < len(entries) else len(columns.lefts)
+    rule = rule_under(text, rules)
+    if rule is not None:
+        while low < entry.start and columns.middle(low, low + 1) < rule.start:
+            low += 1
+        while high > entry.end and columns.middle(high - 1, high) > rule.end:
+            high -= 1
+        if _owns(entry, rule, entries, columns):
+            entry.start, entry.end = low, high
+            return
+    rest = None if rule is not None else _next_line(entry, below, rules)
+    if rest is not None and low <= rest.start <= entry.start and entry.end <= rest.end <= high:
+        entry.start, entry.end = rest.start, rest.end
+    else:
+        _centre(entry, low, high, columns, below)
 
 
 def rule_under(text: Phrase, rules: list[Rule], floor: float | None = None) -> Rule | None:
@@ -109,17 +136,17 @@ def _in_line(one: Phrase, other: Phrase) -> bool:
     return abs(one.left + one.right - other.left - other.right) < one.size
 
 
-def _stacked_under(text: Phrase, lines: list[list[Entry]], rules: list[Rule]) -> list[Entry]:
-    """The next line of the same header, if that one has a rule to settle its span."""
-    return [
-        entry
-        for entries in lines
-        for entry in entries
-        if _in_line(text, entry.lines[0])
-        and entry.lines[0].top - text.bottom < 0.5 * text.size
-        and entry.end - entry.start > 1
-        and rule_under(entry.lines[0], rules) is not None
-    ]
+def _next_line(entry: Entry, below: list[Entry], rules: list[Rule]) -> Entry | None:
+    """The rest of the same header. A period over a middle column heads those beside it too."""
+    text = entry.lines[0]
+    for other in below:
+        line = other.lines[0]
+        stacked = _in_line(text, line) or abs(text.right - line.right) < 1
+        if stacked and line.top - text.bottom < 0.5 * text.size:
+            if other.end - other.start > 1:
+                return other if rule_under(line, rules) is not None else None
+            return None if names_period(text.text) else other
+    return None
 
 
 def _match_above(above: list[Entry], entries: list[Entry], rules: list[Rule]) -> None:
@@ -133,7 +160,7 @@ def _match_above(above: list[Entry], entries: list[Entry], rules: list[Rule]) ->
                 entry.start, entry.end = upper.start, upper.end
 
 
-def _centre(entry: Entry, low: int, high: int, columns: Columns) -> None:
+def _centre(entry: Entry, low: int, high: int, columns: Columns, below: list[Entry]) -> None:
     """Give `entry` the widest span between `low` and `high` that it stands in the middle of."""
     text = entry.lines[0]
     middle = (text.left + text.right) / 2
@@ -147,5 +174,6 @@ def _centre(entry: Entry, low: int, high: int, columns: Columns) -> None:
         else:
             end += 1
         miss = abs(columns.middle(start, end) - middle)
-        if miss < max(best, 1.5 * text.size):
+        cuts = any(e.start < edge < e.end for e in below for edge in (start, end))
+        if miss < max(best, 1.5 * text.size) and not cuts:
             entry.start, entry.end, best = start, end, miss

@@ -4,7 +4,6 @@ from builder.geometry.grids import Grid, Region
 from builder.geometry.lines import find_lines
 from builder.geometry.paragraphs import is_full
 from builder.geometry.ruling import TOUCH
-from builder.geometry.shapes import Box
 from builder.geometry.wording import ends_sentence, starts_with_bullet, starts_with_number
 
 _NEAR = 1.6 * TOUCH
@@ -157,10 +156,7 @@ def _bottom(cell: Region) -> float:
 
 
 def _move_contents(cell: Region, shift: float) -> None:
-    cell.boxes = [
-        Box(box.runs, box.left, box.top + shift, box.right, box.bottom + shift, box.size)
-        for box in cell.boxes
-    ]
+    cell.boxes = [box.lowered(shift) for box in cell.boxes]
     for grid in cell.grids:
         grid.top += shift
         grid.bottom += shift

@@ -1,5 +1,6 @@
 """Boxes to lines, and lines to phrases: the stretches of text between wide gaps."""
 
+from itertools import pairwise
 from typing import Final
 
 from builder.geometry.shapes import Box
@@ -9,7 +10,8 @@ from builder.model import LOWERED, RAISED, Run, text_of
 # In ems.
 _SPACE: Final = 0.12
 _WIDE_GAP: Final = 0.7
-_FIGURE_GAP: Final = 0.3
+_FIGURE_GAP: Final = 0.15
+_MOST_PAIRS: Final = 2000
 
 
 class Phrase:
@@ -108,7 +110,24 @@ def _levels(boxes: list[Box]) -> list[list[Box]]:
         else:
             levels.append([box])
             top, bottom = box.top, box.bottom
-    return levels
+    for upper, lower in pairwise(levels):
+        _hand_down_marks(upper, lower)
+    return [level for level in levels if level]
+
+
+def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
+    """A raised mark belongs to the word that it touches, though another cell is at its height."""
+    if not upper or lower[0].top >= upper[-1].bottom or len(upper) * len(lower) > _MOST_PAIRS:
+        return
+    for mark in list(upper):
+        if any(
+            mark.size < 0.8 * box.size
+            and -1 < mark.left - box.right < 0.5 * box.size
+            and mark.bottom > box.top + 0.2 * box.size
+            for box in lower
+        ):
+            upper.remove(mark)
+            lower.append(mark)
 
 
 def _middle(box: Box) -> float:
@@ -122,33 +141,56 @@ def _left(box: Box) -> float:
 def _phrases(level: list[Box]) -> list[Phrase]:
     level.sort(key=_left)
     groups = [[level[0]]]
-    for box in level[1:]:
-        before = groups[-1][-1]
+    for index in range(1, len(level)):
+        before, box = level[index - 1], level[index]
         if before.right > box.left + before.size and box.left > before.left + before.size:
             before.right = box.left - before.size  # An estimated width, and too great.
-        if _parted(before, box):
+        if _parted(before, box) or _stands_before_figure(level, index):
             groups.append([box])
         else:
             groups[-1].append(box)
-    return [Phrase(group) for group in groups]
+    return [Phrase(level)] if _is_justified(groups) else [Phrase(group) for group in groups]
 
 
 def _parted(before: Box, box: Box) -> bool:
     gap = (box.left - before.right) / max(before.size, box.size)
+    if gap <= 0:
+        return False
     first, second = text_of(before.runs).strip(), text_of(box.runs).strip()
-    if opens_figure(second) and gap > 0 and is_figure(first):
+    after_figure = is_figure(first) or closes_figure(first)
+    if after_figure and opens_figure(second):
         return True
-    if gap < _FIGURE_GAP:
+    if gap < _FIGURE_GAP or (closes_figure(second) and gap < 2):
         return False
     if opens_figure(first) and (is_figure(second) or opens_figure(second)):
-        return False
-    if closes_figure(second) and gap < 2:
         return False
     if len(first) == len(second) == 1 and is_wide(first) and is_wide(second):
         return gap > 4  # A label spread out to fill its cell.
     if gap > _WIDE_GAP:
         return True
-    return box.size > 0.85 * before.size and is_figure(first) and is_figure(second)
+    alike = 0.85 * before.size < box.size < 1.18 * before.size
+    return alike and after_figure and is_figure(second) and second.strip("-–") != ""
+
+
+def _stands_before_figure(level: list[Box], index: int) -> bool:
+    """Whether a box is a currency sign at the left of its cell, however close the label comes."""
+    box = level[index]
+    return (
+        index + 1 < len(level)
+        and level[index + 1].left - box.right > 0.5 * box.size
+        and box.left > level[index - 1].right + 0.1 * box.size
+        and opens_figure(text_of(box.runs).strip())
+    )
+
+
+def _is_justified(groups: list[list[Box]]) -> bool:
+    """Whether the gaps are the equal, stretched spaces of a sentence."""
+    if len(groups) < 4:
+        return False
+    gaps = sorted([after[0].left - before[-1].right for before, after in pairwise(groups)])
+    middle = gaps[len(gaps) // 2]
+    words = sum([group[0].runs[0].text[:1].islower() for group in groups[1:]])
+    return middle < 3 * groups[0][0].size and gaps[-1] < 1.25 * middle and 3 * words >= len(gaps)
 
 
 def _runs(boxes: list[Box], main: Box) -> list[Run]:

@@ -15,7 +15,6 @@ def region_blocks(region: Region, area: Area) -> list[Block]:
     """The text of `region` from the top down, with each ruled table in its place."""
     if not region.grids:
         return flow(find_lines(region.boxes), area)
-    dissolve_partial_grids(region)
     grids = _in_reading_order(region.grids)
     # Text beside a table comes before it.
     limits = sorted([(grid.top + 3 * grid.bottom) / 4 for grid in grids])
@@ -44,6 +43,7 @@ def _frame(grid: Grid, area: Area) -> list[Block]:
     padding = _padding(grid)
     blocks: list[Block] = []
     for cell in grid.cells:
+        dissolve_partial_grids(cell)
         blocks += region_blocks(cell, area.between(cell.left + padding, cell.right - padding))
     return blocks
 
@@ -61,6 +61,7 @@ def _table(grid: Grid, area: Area) -> Table:
     rows: list[list[Cell]] = [[] for _ in tops]
     for cell in sorted(cells, key=lambda cell: cell.left):
         inside = area.between(cell.left + padding, cell.right - padding, in_cell=True)
+        dissolve_partial_grids(cell)
         blocks = region_blocks(cell, inside) if not cell.empty else []
         if len(blocks) == 1 and isinstance(blocks[0], Paragraph) and cell.left > grid.left:
             blocks[0].offset = 0.0

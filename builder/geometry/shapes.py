@@ -18,6 +18,11 @@ class Box:
         self.bottom = bottom
         self.size = size
 
+    def lowered(self, shift: float) -> "Box":
+        return Box(
+            self.runs, self.left, self.top + shift, self.right, self.bottom + shift, self.size
+        )
+
 
 class Rule:
     """A level or upright line at `at` on one axis, from `start` to `end` on the other."""

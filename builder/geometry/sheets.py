@@ -4,13 +4,18 @@ import re
 from typing import Final
 
 from builder.geometry.continuation import drop_repeated_header, fits_under, join
+from builder.geometry.flow import flow
 from builder.geometry.grids import Grid, Region, fill_grids
+from builder.geometry.lines import Line, find_lines
+from builder.geometry.overflow import append_rules, closing_rows, opening_rows
 from builder.geometry.ruled import region_blocks
 from builder.geometry.shapes import Area, Box, Rule
+from builder.geometry.unruled import dissolve_partial_grids
 from builder.model import Block, text_of
 from builder.omissions import Omission, Reason
 
 _DIGITS: Final = re.compile(r"[\d\s()/.–-]+")
+_FOLIO: Final = re.compile(r"[-– ]*\d{1,3}[-– ]*")
 _MARGIN: Final = 0.14
 
 
@@ -36,25 +41,27 @@ class Sheet:
             for box in self.region.boxes
             if not _MARGIN * height < box.top < (1 - _MARGIN) * height
         }
+        self.lines: list[Line] = []
+        self.head: list[Box] = []
+        self.foot: list[Box] = []
 
 
 def arrange_sheets(sheets: list[Sheet], omissions: list[Omission]) -> list[list[Block]]:
-    """The blocks of each sheet. A ruled table that runs over pages stands whole on its first."""
-    running: Grid | None = None
-    for index, sheet in enumerate(sheets):
-        neighbours = sheets[max(index - 2, 0) : index] + sheets[index + 1 : index + 3]
-        first, last = _tables_at_edges(sheet, neighbours)
-        if running is not None and first is not None and fits_under(running, first):
-            header = drop_repeated_header(running, first)
-            if header:
-                omissions.append(Omission(Reason.REPEATED_HEADER, "\n".join(header)))
-            join(running, first)
-            sheet.region.grids.remove(first)
-            if last is first:
-                continue
-        running = last
+    """The blocks of each sheet. A table that runs over pages stands whole on the first of them."""
     _share_margins(sheets)
-    return [region_blocks(sheet.region, sheet.area) for sheet in sheets]
+    for index, sheet in enumerate(sheets):
+        dissolve_partial_grids(sheet.region)
+        _set_furniture_apart(
+            sheet, sheets[max(index - 2, 0) : index] + sheets[index + 1 : index + 3]
+        )
+    _join_ruled(sheets, omissions)
+    _join_borderless(sheets)
+    return [
+        flow(find_lines(sheet.head), sheet.area)
+        + region_blocks(sheet.region, sheet.area)
+        + flow(find_lines(sheet.foot), sheet.area)
+        for sheet in sheets
+    ]
 
 
 def arrange_plainly(sheets: list[Sheet]) -> list[list[Block]]:
@@ -68,24 +75,97 @@ def _fingerprint(box: Box) -> tuple[int, str]:
     return round(box.top), _DIGITS.sub("", text_of(box.runs))
 
 
-def _tables_at_edges(sheet: Sheet, neighbours: list[Sheet]) -> tuple[Grid | None, Grid | None]:
-    """The ruled tables that only a running head or a folio parts from the top and the bottom."""
-    grids = sheet.region.grids
+def _set_furniture_apart(sheet: Sheet, neighbours: list[Sheet]) -> None:
+    """Keep a running head or a folio out of the tables and columns beside it.
+
+    A table's repeated header stays: furniture has three parts at most, and one amount.
+    """
+    region = sheet.region
+    top = min([grid.top for grid in region.grids], default=sheet.height)
+    bottom = max([grid.bottom for grid in region.grids], default=0.0)
+    lines = find_lines(region.boxes)
+    while lines and lines[-1].top > max(bottom, sheet.height / 2):
+        if not _is_furniture(lines[-1], sheet, neighbours):
+            break
+        sheet.foot += _boxes(lines.pop())
+    while lines and lines[0].bottom < top and _is_furniture(lines[0], sheet, neighbours):
+        if (
+            len(lines) > 1
+            and len(lines[1].phrases) > 1
+            and lines[1].top - lines[0].bottom < lines[0].size
+        ):
+            break
+        sheet.head += _boxes(lines.pop(0))
+    region.boxes = [box for line in lines for box in _boxes(line)]
+    sheet.lines = lines
+
+
+def _boxes(line: Line) -> list[Box]:
+    return [box for phrase in line.phrases for box in phrase.boxes]
+
+
+def _is_furniture(line: Line, sheet: Sheet, neighbours: list[Sheet]) -> bool:
+    if len(line.phrases) > 3 or sum([p.figure and len(p.text) > 1 for p in line.phrases]) > 1:
+        return False
+    return all(
+        mark in sheet.marginal and any(mark in other.marginal for other in neighbours)
+        for mark in map(_fingerprint, _boxes(line))
+    ) or (
+        _FOLIO.fullmatch(line.whole().text) is not None
+        and _fingerprint(line.phrases[0].boxes[0]) in sheet.marginal
+    )
+
+
+def _join_ruled(sheets: list[Sheet], omissions: list[Omission]) -> None:
+    running: Grid | None = None
+    for sheet in sheets:
+        first, last = _grids_at_edges(sheet)
+        if running is not None and first is not None and fits_under(running, first):
+            header = drop_repeated_header(running, first)
+            if header:
+                omissions.append(Omission(Reason.REPEATED_HEADER, "\n".join(header)))
+            join(running, first)
+            sheet.region.grids.remove(first)
+            if last is first:
+                continue
+        running = last
+
+
+def _grids_at_edges(sheet: Sheet) -> tuple[Grid | None, Grid | None]:
+    """The ruled tables that a sheet starts and ends with."""
+    grids, boxes = sheet.region.grids, sheet.region.boxes
     if not grids:
         return None, None
-    body = [box for box in sheet.region.boxes if not _is_furniture(box, sheet, neighbours)]
     first = min(grids, key=lambda grid: grid.top)
     last = max(grids, key=lambda grid: grid.bottom)
-    starts = all(box.bottom > first.top for box in body)
-    ends = all(box.top < last.bottom for box in body) and last.bottom > 0.5 * sheet.height
+    starts = all(box.bottom > first.top for box in boxes)
+    ends = all(box.top < last.bottom for box in boxes) and last.bottom > 0.5 * sheet.height
     return first if starts else None, last if ends else None
 
 
-def _is_furniture(box: Box, sheet: Sheet, neighbours: list[Sheet]) -> bool:
-    mark = _fingerprint(box)
-    return mark in sheet.marginal and (
-        not mark[1] or any(mark in other.marginal for other in neighbours)
-    )
+def _join_borderless(sheets: list[Sheet]) -> None:
+    closing: list[Line] = []
+    host, bottom = None, 0.0
+    for sheet in sheets:
+        grids, lines = sheet.region.grids, sheet.lines
+        rows = opening_rows(lines, sheet.area, closing) if closing else []
+        if host and rows and all(grid.top > rows[-1].bottom for grid in grids):
+            size = rows[0].size
+            shift = bottom + 0.75 * size - rows[0].top
+            host.region.boxes += [box.lowered(shift) for row in rows for box in _boxes(row)]
+            top, end = rows[0].top - 0.4 * size, rows[-1].bottom + 0.7 * size
+            append_rules(host.area.rules, sheet.area.rules, top, end, shift)
+            append_rules(host.area.edges, sheet.area.edges, top, end, shift)
+            bottom = rows[-1].bottom + shift
+            lines = lines[len(rows) :]
+            sheet.region.boxes = [box for line in lines for box in _boxes(line)]
+            if not lines and not grids:
+                continue
+        closing = closing_rows(lines, sheet.area)
+        if closing and all(grid.bottom < closing[-1].top for grid in grids):
+            host, bottom = sheet, closing[-1].bottom
+        if host is not sheet or bottom < 0.6 * sheet.height:
+            closing = []
 
 
 def _share_margins(sheets: list[Sheet]) -> None:

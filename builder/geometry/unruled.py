@@ -13,6 +13,8 @@ from builder.model import text_of
 
 def dissolve_partial_grids(region: Region) -> None:
     """Give back the text of grids that box in a part of a table, or a few words of a line."""
+    if not region.grids:
+        return
     boxes = sorted(region.boxes, key=_height)
     heights = [_height(box) for box in boxes]
     kept = []

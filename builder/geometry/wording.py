@@ -23,6 +23,9 @@ _ENDED: Final = re.compile(r"[.:?!。][\"'”’)\]]*$")
 _UNFINISHED: Final = re.compile(
     r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|in|on|from|by|with|at|the|an?|per|before|under))$"
 )
+_PERIOD: Final = re.compile(
+    r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,|[년기]$"
+)
 
 
 def is_figure(text: str) -> bool:
@@ -36,6 +39,10 @@ def opens_figure(text: str) -> bool:
 
 def closes_figure(text: str) -> bool:
     return len(text) < 4 and _CLOSER.fullmatch(text) is not None
+
+
+def names_period(text: str) -> bool:
+    return _PERIOD.search(text) is not None
 
 
 def is_marker(text: str) -> bool:

@@ -1,23 +1,28 @@
 """A PDF as a source: its pages scanned once, then laid out and audited."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 
-from builder.audit.pdf import audit_pages
+from builder.audit.pdf import Recognised, audit_pages
 from builder.audit.report import Audit
 from builder.body import Body
 from builder.geometry import Box, Rule
 from builder.geometry.sheets import Sheet, arrange_plainly, arrange_sheets
 from builder.layout import lay_out, lay_out_plainly
-from builder.model import Block, Notice, PageBreak, Paragraph, Run
+from builder.markdown.writer import write
+from builder.model import Block, Notice, PageBreak, Paragraph, Run, block_text
 from builder.omissions import Omission, Reason
 from builder.readers.korean.symbols import standard
 from builder.readers.pdf import isolation
-from builder.readers.pdf.page import Layer, Outline, Page
+from builder.readers.pdf.page import Layer, Outline, Page, Shown
 from builder.source import Attachment, Document, Options
 
 _LEAST_TASK_PAGES = 50
 _MOST_TASKS = 40
 _ADVICE = "name an engine with --ocr, such as tesseract or mistral"
+
+Arranger = Callable[[list[Sheet]], list[list[Block]]]
 
 
 class PdfSource:
@@ -46,40 +51,59 @@ class PdfSource:
             self._gaps = {index: f"{lacks}: {_ADVICE}" for index, lacks in self._gaps.items()}
 
     def read(self, plain: bool = False) -> Document:
-        omissions: list[Omission] = []
+        """If `plain`, pages stand alone, and any that then fails its audit is left as it is."""
+        omissions = [
+            Omission(Reason.GRAPHIC, f"pictures on page {index + 1}")
+            for index, page in enumerate(self._pages)
+            if page.pictures and not page.lacks and index not in self._recognised
+        ]
+        indexes = range(len(self._pages))
+        if plain:
+            contents = [self._page_alone(index) for index in indexes]
+        else:
+            contents = self._contents(indexes, partial(arrange_sheets, omissions=omissions))
         gaps = _by_range(self._gaps)
         marks = _by_range(dict.fromkeys(self._recognised, "was read by OCR and is not audited"))
         blocks: list[Block] = [Notice(cause) for cause in self._outline.unread]
-        for index, content in enumerate(self._contents(omissions, plain)):
+        edge = [] if plain else [PageBreak()]
+        for index, content in enumerate(contents):
             for notices in (gaps, marks):
                 if index in notices:
-                    blocks += [Notice(notices[index]), PageBreak()]
-            blocks += [*content, PageBreak()]
+                    blocks += [Notice(notices[index]), *edge]
+            blocks += [*content, *edge]
         return Document(
-            lay_out_plainly(blocks) if plain else lay_out(blocks, omissions),
+            blocks if plain else lay_out(blocks, omissions),
             omissions,
             attachments=[Attachment(name, Body.of(data)) for name, data in self._outline.files],
             unread=[*self._outline.unread, *gaps.values()],
         )
 
     def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        recognised = {index: self._recognised_blocks(index) for index in self._recognised}
-        return audit_pages([page.shown for page in self._pages], recognised, markdown, omissions)
+        return audit_pages(map(self._witness, range(len(self._pages))), markdown, omissions)
 
-    def _contents(self, omissions: list[Omission], plain: bool) -> list[list[Block]]:
-        """The blocks of each page."""
-        own = {i: page for i, page in enumerate(self._pages) if i not in self._recognised}
-        sheets = [_sheet(layer) for page in own.values() for layer in page.layers]
-        arranged = iter(arrange_plainly(sheets) if plain else arrange_sheets(sheets, omissions))
+    def _witness(self, index: int) -> Shown | Recognised:
+        if index in self._recognised:
+            return Recognised("\n".join(map(block_text, self._recognised_blocks(index))))
+        return self._pages[index].shown
+
+    def _page_alone(self, index: int) -> list[Block]:
+        blocks = lay_out(self._contents([index], partial(arrange_sheets, omissions=[]))[0], [])
+        if audit_pages([self._witness(index)], write(blocks), []).passed:
+            return blocks
+        return lay_out_plainly(self._contents([index], arrange_plainly)[0])
+
+    def _contents(self, indexes: Sequence[int], arrange: Arranger) -> list[list[Block]]:
+        """The blocks of each of these pages."""
+        own = [index for index in indexes if index not in self._recognised]
+        arranged = iter(arrange([_sheet(x) for index in own for x in self._pages[index].layers]))
         contents = []
-        for index, page in enumerate(self._pages):
-            if index not in own:
+        for index in indexes:
+            page = self._pages[index]
+            if index in self._recognised:
                 contents.append(self._recognised_blocks(index))
-                continue
-            blocks = [block for _ in page.layers for block in next(arranged)]
-            contents.append(blocks + [Paragraph([Run(standard(text))]) for text in page.asides])
-            if page.pictures and not page.lacks:
-                omissions.append(Omission(Reason.GRAPHIC, f"pictures on page {index + 1}"))
+            else:
+                blocks = [block for _ in page.layers for block in next(arranged)]
+                contents.append(blocks + [Paragraph([Run(standard(x))]) for x in page.asides])
         return contents
 
     def _recognised_blocks(self, index: int) -> list[Block]:

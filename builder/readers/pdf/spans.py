@@ -11,7 +11,8 @@ _ASCENT, _DESCENT = 0.8, 0.2
 _TOUCHING = 0.06
 _KERNED_GAP = 0.12
 _GAP = 0.3
-_SPACED_GAP = 0.45
+_SPACE = 0.33
+_WIDE_SPACE = 0.6
 _LEAST_SIZE = 2.0
 
 
@@ -60,10 +61,10 @@ def find_spans(
         if (
             (setting is current or (current is not None and _alike(setting, current)))
             and left >= begin - 0.3 * size
-            and gap < (_GAP if adjacent else _SPACED_GAP)
+            and gap < (_GAP if adjacent else _space_limit(text[last], text[index]))
             and not kerned
             and (left + right < 2 * wall or (adjacent and gap < _TOUCHING))
-            and (index < last + 3 or text[last + 1 : index].isspace())
+            and (adjacent or not text[last + 1 : index].strip(" "))
         ):
             current, last, begin, edge = setting, index, left, right
             continue
@@ -77,6 +78,13 @@ def find_spans(
     if current is not None:
         stretches.append((start, last + 1, current))
     return _decorated(glyphs, stretches, rules)
+
+
+def _space_limit(before: str, after: str) -> float:
+    """The widest gap that is only a space. Any gap between two amounts may part their cells."""
+    if before in "0123456789)%" and after in "0123456789($":
+        return 0.0
+    return _SPACE if before.isascii() and after.isascii() else _WIDE_SPACE
 
 
 def _kerns(pair: str) -> bool:
@@ -120,7 +128,8 @@ def _decorated(
             and last > left
             and _follows_text(first, last, extents[round(setting.baseline)], setting.size)
         ]
-        if not marks:
+        # The line under an amount is a table's, and no style.
+        if not any(mark == STRUCK or _has_letters(glyphs.text[start:end]) for _, _, mark in marks):
             spans.append(_span(glyphs, start, end, setting, 0))
             continue
         inked = [index for index in range(start, end) if glyphs.settings[index]]
@@ -133,6 +142,10 @@ def _decorated(
                 )
                 first = stop
     return spans
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _extents(
