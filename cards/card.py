@@ -11,12 +11,13 @@ from builder.errors import SetupError
 from builder.files import StrPath
 from cards.dataset_card import draft_dataset
 from cards.draft import Folder, read_json
-from cards.notes import Notes, compose, read_notes
+from cards.notes import MARKER_START, Notes, compose, read_notes
 from cards.set_cards import draft_forecast_set, draft_ocr_set
 from cards.sizes import check_archive
 
 README = "README.md"
 DATASET, OCR_SET, FORECAST_SET = "dataset", "edgar-ocr", "edgar-forecast"
+_PICTURE = re.compile(r"charts/[^/.][^/]*\.(?:svg|png|jpe?g|webp|gif)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,30 @@ def write_card(
     """Write the card and its charts into the folder at `location`, or else into `output`."""
     folder = Store(location)
     files = card_files(folder, notes_of(folder), choices or Choices())
-    return save(files, Store(output) if output else folder)
+    return save(files, folder if output is None else card_folder(output))
+
+
+def copy_card(original: StrPath, copy: StrPath) -> None:
+    """Give a dataset that was made from another a card with that one's licence and notes."""
+    source, folder = Store(original), Store(copy)
+    for path in picture_paths(source):
+        folder.write(path, source.read(path) or b"")
+    save(card_files(folder, notes_of(source), Choices()), folder)
+
+
+def picture_paths(folder: Folder) -> list[str]:
+    """The charts, and the pictures that the user has put beside them."""
+    return [path for path in folder.files("charts") if _PICTURE.fullmatch(path)]
+
+
+def card_folder(output: StrPath) -> Store:
+    """A folder to write a copy of a card into. Another README there is not ours to replace."""
+    folder = Store(output)
+    if (old := folder.read(README)) and MARKER_START.encode() not in old:
+        raise SetupError(
+            f"{folder.name} has a {README} that is no card of ours: name another folder"
+        )
+    return folder
 
 
 def notes_of(folder: Folder) -> Notes:

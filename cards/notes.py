@@ -18,9 +18,10 @@ from builder.errors import SetupError
 from cards.draft import Draft, Record, refuse_newer
 from cards.markup import text
 
+MARKER_START = "<!-- filingmill:"
 _VERSION = 1
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_MARKER = re.compile(r"<!-- filingmill: [^{\n]*(\{.*\}) -->")
+_MARKER = re.compile(MARKER_START + r" [^{\n]*(\{.*\}) -->")
 _MARKER_NOTE = "this line lets `filingmill card` tell its own text from yours."
 _BLOCK = re.compile(r"^.*\S.*(?:\n(?!#{1,6} ).*\S.*)*", re.MULTILINE)
 _HEADING = re.compile(r"^(?=#{1,2} )", re.MULTILINE)
@@ -132,7 +133,7 @@ def _marker(draft: Draft, sections: dict[str, list[str]], notes: Notes) -> str:
         "repository": notes.repository,
         "published": " ".join(sorted(notes.published)),
     }
-    return f"<!-- filingmill: {_MARKER_NOTE} {json.dumps(state)} -->"
+    return f"{MARKER_START} {_MARKER_NOTE} {json.dumps(state)} -->"
 
 
 def _parse_front(source: str, name: str) -> Record:

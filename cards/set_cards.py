@@ -40,8 +40,8 @@ def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
     draft.sections = {
         "summary": [
             f"{counted(count, 'picture')} of hard financial tables, to be read back into grids."
-            " Each has the layout of a table from a filing, with new names, dates and values that keep"
-            " its arithmetic.",
+            " Each has the layout of a table from a filing, with new names, dates and values that"
+            " keep its arithmetic.",
             _ocr_facts(manifest),
         ],
         "use": _use(notes, "ocr"),

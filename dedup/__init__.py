@@ -1,0 +1,1 @@
+"""Overlap with a reference corpus, and duplicates within a dataset."""

@@ -1,0 +1,47 @@
+"""`filingmill dedup`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from filingmill._dedup import THRESHOLD, dedup
+
+_CLUSTERS_SHOWN = 20
+_DUPLICATES_SHOWN = 10
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("dataset")
+@click.option("-o", "--output", metavar="DIR", help="Write a new dataset without the duplicates.")
+@click.option("--threshold", default=THRESHOLD, help="The least similarity of near duplicates.")
+@click.option("--workers", type=int, metavar="N", help="Processes.  [default: one for each core]")
+@click.option("--json", "as_json", is_flag=True, help="Print the report and clusters, as JSON.")
+def command(dataset: str, as_json: bool, **options: Any) -> None:
+    """Find exact and near duplicates. Filings that differ in their figures are neither.
+
+    The report goes into the dataset's reports/ and its card. Its shards are never changed.
+    """
+    report = dedup(dataset, **options)
+    click.echo(json.dumps(report, indent=1) if as_json else "\n".join(_lines(report)))
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    from cards.findings import CLUSTERS, duplicates_sentence
+
+    yield duplicates_sentence(report)
+    for cluster in report["clusters"][:_CLUSTERS_SHOWN]:
+        yield f"\nkeep       {_filing(cluster['kept'])}"
+        for duplicate in cluster["duplicates"][:_DUPLICATES_SHOWN]:
+            near = duplicate["kind"] == "near"
+            kind = f"near {duplicate['similarity']:.2f}" if near else "exact"
+            yield f"{kind:<11}{_filing(duplicate)}"
+    if report["clusters"]:
+        yield f"\nAll clusters are in {CLUSTERS}."
+
+
+def _filing(filing: dict[str, Any]) -> str:
+    from cards.markup import visible
+
+    return visible(" ".join(filing[key] or "" for key in ("id", "form_type", "company")))
