@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
 from builder.audit.witness import JOINT
@@ -32,7 +33,7 @@ class _Piece:
 
 
 def shown_lines(text: str, boxes: list[Rectangle], settings: Sequence[Setting | None]) -> Shown:
-    """The page from the top down. Amounts that follow a label across a gap are cells of its line."""
+    """The page from the top down. Amounts that follow a label across a gap are its cells."""
     levels: list[list[_Piece]] = []
     for piece in sorted(_pieces(text, boxes, settings), key=_height):
         first = levels[-1][0] if levels else None
@@ -82,7 +83,7 @@ def _lines(level: list[_Piece]) -> Shown:
     """The pieces at one height. Those that are not known to share a row make separate lines."""
     level.sort(key=lambda piece: piece.left)
     lines = [[(level[0].text, round(level[0].right))]]
-    for before, piece in zip(level, level[1:], strict=False):
+    for before, piece in pairwise(level):
         gap = (piece.left - before.right) / max(piece.size, before.size, 1.0)
         cells = lines[-1]
         in_row = piece.order == before.order + 1 and abs(piece.baseline - before.baseline) < 1

@@ -148,7 +148,8 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
         if gap > _HEADER_GAP or line.size > 1.3 * rows[0].size:
             break
         is_title = _is_centred_on(line, left, right) or _is_centred_on(line, area.left, area.right)
-        if is_title and rule_under(line.phrases[0], area.rules) is None:
+        stacked = gap < 0.5 and len(below.phrases) > 1 and _is_over_one(line, below)
+        if is_title and not stacked and rule_under(line.phrases[0], area.rules) is None:
             break
         if line.left > second - 2 * line.size:
             top = index
@@ -157,6 +158,10 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
         elif top == index + 1 and gap < 0.45 and below.left < second - 2 * line.size:
             top = index
     return top
+
+
+def _is_over_one(line: Line, below: Line) -> bool:
+    return any(p.left - 1 < line.left and line.right < p.right + 1 for p in below.phrases)
 
 
 def _is_centred_on(line: Line, left: float, right: float) -> bool:

@@ -3,12 +3,18 @@
 from itertools import pairwise
 
 from builder.geometry.aligned import has_values
-from builder.geometry.aligned_columns import Columns, Entry, place, rule_under, widen_headers
+from builder.geometry.aligned_columns import Columns, Entry, place, rule_under
+from builder.geometry.aligned_headers import header_rows, widen
 from builder.geometry.dividers import find_dividers
 from builder.geometry.lines import Line, Phrase
 from builder.geometry.paragraphs import is_full, same_weight, wrapped_runs
 from builder.geometry.shapes import Area
-from builder.geometry.wording import is_unfinished, starts_with_bullet, starts_with_number
+from builder.geometry.wording import (
+    is_unfinished,
+    names_period,
+    starts_with_bullet,
+    starts_with_number,
+)
 from builder.model import LEFT, RIGHT, Cell, Paragraph, Table
 
 
@@ -17,17 +23,31 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     placed = [place(line, dividers) for line in lines]
     columns = Columns(dividers, placed)
     valued = [has_values(line) for line in lines]
-    first_values = valued.index(True) if any(valued) else 0
-    if first_values:
-        headers = [entries for entries, values in zip(placed, valued, strict=True) if not values]
-        widen_headers(headers[:first_values], columns, area.rules)
-        for entries in headers[first_values:]:
-            if entries[0].start > 0:
-                widen_headers([entries], columns, area.rules)
+    count = _header_lines(placed, valued)
     rows = _Rows(lines, valued, columns, area)
-    for index, entries in enumerate(placed):
-        rows.add(entries, index < first_values, _leans_down(lines, index))
-    return Table([[_cell(entry, columns, area) for entry in row] for row in rows.rows])
+    for index in range(count, len(lines)):
+        entries = placed[index]
+        if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
+            widen(entries, [], columns, area.rules)
+        rows.add(entries, _leans_down(lines, index))
+    every = header_rows(placed[:count], columns, area.rules) + rows.rows
+    return Table([[_cell(entry, columns, area) for entry in row] for row in every])
+
+
+def _header_lines(placed: list[list[Entry]], valued: list[bool]) -> int:
+    """How many lines stand over the first figures and are neither labels nor rows of text."""
+    first = valued.index(True) if any(valued) else 0
+    heads = [index for index in range(first) if placed[index][-1].start > 0]
+    labelled = [index for index in heads if placed[index][0].start == 0]
+    if len(labelled) > 3 or len(heads) > 10:
+        return labelled[0] + 1 if labelled and labelled[0] < 10 else 0
+    return heads[-1] + 1 if heads else 0
+
+
+def _is_centred_head(entry: Entry) -> bool:
+    """Whether text among the rows heads the figures under it, as a period or a unit does."""
+    text = entry.lines[0].text
+    return names_period(text) or text.startswith("(")
 
 
 def _leans_down(lines: list[Line], index: int) -> bool:
@@ -55,13 +75,11 @@ class _Rows:
         parted = sum([self._parted(above.phrases[0], below.phrases[0]) for above, below in pairs])
         self._banded = len(pairs) > 1 and parted > 0.9 * len(pairs)
 
-    def add(self, entries: list[Entry], in_header: bool, leans_down: bool) -> None:
-        if not self.rows or not self._join(self.rows[-1], entries, in_header, leans_down):
+    def add(self, entries: list[Entry], leans_down: bool) -> None:
+        if not self.rows or not self._join(self.rows[-1], entries, leans_down):
             self.rows.append(entries)
 
-    def _join(
-        self, row: list[Entry], entries: list[Entry], in_header: bool, leans_down: bool
-    ) -> bool:
+    def _join(self, row: list[Entry], entries: list[Entry], leans_down: bool) -> bool:
         stacked: list[tuple[Entry, Entry]] = []
         fresh: list[Entry] = []
         figures = [entry.lines[0] for entry in row if entry.lines[0].figure and entry.start > 0]
@@ -73,11 +91,11 @@ class _Rows:
             above = [e for e in row if e.start < entry.end and entry.start < e.end]
             if not above:
                 fresh.append(entry)
-            elif len(above) == 1 and self._wraps(above[0], entry, in_header, closed and leans_down):
+            elif len(above) == 1 and self._wraps(above[0], entry, closed and leans_down):
                 stacked.append((above[0], entry))
             else:
                 return False
-        if fresh and not self._belongs(row, fresh[0], stacked, in_header):
+        if fresh and not self._belongs(row, fresh[0], stacked):
             return False
         for upper, entry in stacked:
             upper.lines += entry.lines
@@ -88,22 +106,20 @@ class _Rows:
             before.end = min(before.end, after.start)
         return True
 
-    def _belongs(
-        self, row: list[Entry], entry: Entry, stacked: list[tuple[Entry, Entry]], in_header: bool
-    ) -> bool:
+    def _belongs(self, row: list[Entry], entry: Entry, stacked: list[tuple[Entry, Entry]]) -> bool:
         """Whether text in a column that `row` has left empty is part of it."""
         text = entry.lines[0]
         if text.top < max([other.lines[-1].bottom for other in row]) - 0.25 * text.size:
             return True
-        # Headers, and the values of a wrapped label, may start on a later line than the others.
-        return bool(stacked) and (in_header or entry.start > stacked[0][0].start)
+        # The values of a wrapped label may stand on its last line.
+        return bool(stacked) and entry.start > stacked[0][0].start
 
     def _parted(self, above: Phrase, below: Phrase) -> bool:
         floor = below.top + 0.3 * below.size
         lines = self._area.rules, self._area.edges
         return any(rule_under(above, each, floor) is not None for each in lines)
 
-    def _wraps(self, upper: Entry, entry: Entry, in_header: bool, may_start: bool) -> bool:
+    def _wraps(self, upper: Entry, entry: Entry, may_start: bool) -> bool:
         """`may_start` says that the row has its figures, and this line could begin the next."""
         above, line = upper.lines[-1], entry.lines[0]
         gap = line.top - above.bottom
@@ -113,17 +129,15 @@ class _Rows:
             return False
         if starts_with_bullet(line.text) or self._parted(above, line):
             return False
-        if in_header and upper.start > 0:
-            return True
         if above.text.endswith(":"):
             return False
         if line.text[0].islower() or is_unfinished(above.text):
             return True
-        if not in_header and self._banded:
+        if self._banded:
             return True
         if may_start and upper.start == 0:
             return line.text.startswith("(") and line.text.endswith(")") and line.left >= above.left
-        if not in_header and gap < self._row_gap - 0.15 * line.size:
+        if gap < self._row_gap - 0.15 * line.size:
             return True
         if not same_weight(above, line) or starts_with_number(line.text):
             return False

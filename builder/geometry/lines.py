@@ -164,7 +164,7 @@ def _parted(before: Box, box: Box) -> bool:
         return False
     if opens_figure(first) and (is_figure(second) or opens_figure(second)):
         return False
-    if len(first) == len(second) == 1 and is_wide(first) and is_wide(second):
+    if _is_syllable(first) and _is_syllable(second):
         return gap > 4  # A label spread out to fill its cell.
     if gap > _WIDE_GAP:
         return True
@@ -196,9 +196,10 @@ def _is_justified(groups: list[list[Box]]) -> bool:
 def _runs(boxes: list[Box], main: Box) -> list[Run]:
     runs: list[Run] = []
     before = boxes[0]
+    spread = all(_is_syllable(text_of(box.runs).strip()) for box in boxes)
     for box in boxes:
         script = _script(box, main)
-        if runs and _is_one_amount(before, box):
+        if runs and (spread or _is_one_amount(before, box)):
             _strip_end(runs)
         elif runs and not runs[-1].text.endswith(" ") and _space_between(before, box):
             add_space(runs, box.runs[0])
@@ -207,6 +208,10 @@ def _runs(boxes: list[Box], main: Box) -> list[Run]:
         before = box
     _strip_end(runs)
     return runs
+
+
+def _is_syllable(text: str) -> bool:
+    return len(text) == 1 and is_wide(text)
 
 
 def _strip_end(runs: list[Run]) -> None:

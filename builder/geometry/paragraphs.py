@@ -9,6 +9,7 @@ from builder.geometry.wording import (
     ends_sentence,
     is_marker,
     is_wide,
+    parts_korean_words,
     starts_with_bullet,
     starts_with_number,
 )
@@ -62,7 +63,9 @@ def _broke_at_space(before: Phrase, line: Phrase) -> bool:
     last = before.text[-1]
     if last in "-–—/" and before.text[-2:-1].isalnum():
         return False
-    return before.spaced or not (is_wide(last) and is_wide(line.text[0]))
+    if not (is_wide(last) and is_wide(line.text[0])):
+        return True
+    return before.spaced or parts_korean_words(before.text, line.text)
 
 
 def _usual_pitch(lines: list[Phrase], area: Area) -> float:

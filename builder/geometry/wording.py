@@ -26,6 +26,10 @@ _UNFINISHED: Final = re.compile(
 _PERIOD: Final = re.compile(
     r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,|[년기]$"
 )
+_KOREAN_ENDING: Final = re.compile(
+    r"[가-힣][은는을를며]$|[가-힣]{2}[에의로고서도와과여된할될]$|(?:^| )[및등]$"
+)
+_PARTICLES: Final = "은는을를의도서와과에로만게써"
 
 
 def is_figure(text: str) -> bool:
@@ -64,6 +68,11 @@ def ends_sentence(text: str) -> bool:
 def is_unfinished(text: str) -> bool:
     """Whether `text` cannot be the end of a label: `Proceeds from sales of`."""
     return _UNFINISHED.search(text[-8:]) is not None or text.count("(") > text.count(")")
+
+
+def parts_korean_words(before: str, after: str) -> bool:
+    """Korean wraps in mid-word too. After a particle or an ending, a new word most likely starts."""
+    return _KOREAN_ENDING.search(before[-3:]) is not None and after[0] not in _PARTICLES
 
 
 def is_wide(character: str) -> bool:

@@ -14,7 +14,7 @@ Task = tuple[Body, list[int]]
 
 
 def digests(task: Task) -> list[str | None]:
-    """A hash of each page's looks, which is the same in any file: empty if blank, None if damaged."""
+    """A hash of each page's looks, the same in any file: empty if blank, None if damaged."""
     body, indexes = task
     found: list[str | None] = []
     with opened(body) as document:

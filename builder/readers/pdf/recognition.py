@@ -1,4 +1,4 @@
-"""Sends pages to an OCR engine: in batches, a few at a time, within a budget, and each only once."""
+"""Sends pages to an OCR engine: in batches, a few at a time, within a budget, each only once."""
 
 import hashlib
 import json
