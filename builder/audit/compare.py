@@ -30,7 +30,9 @@ def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit
         done = first + len(slots)
     tally.add_prose(witness.lines, done, len(witness.lines))
     lost_cells, cell_losses = _lost_cells(tally, squeezed("".join(excuses.texts)))
-    lost, word_losses = lost_words(tally.unfound, "\n".join([written.unused_text(), *excuses.texts]))
+    lost, word_losses = lost_words(
+        tally.unfound, "\n".join([written.unused_text(), *excuses.texts])
+    )
     return Audit(
         tally.words,
         max(tally.words - lost, 0),

@@ -64,7 +64,7 @@ def find_whole(row: Row, written: Written) -> None:
 
 
 def _has_word(text: str) -> bool:
-    for character in text:  # noqa: SIM110 - a generator costs more than this whole loop
+    for character in text:
         if character.isalnum():
             return True
     return False

@@ -112,7 +112,9 @@ def _unframe_row(row: list[Cell], flow: list[Block]) -> None:
     if not row:
         return
     shift = _POINTS_A_COLUMN * row[0].column
-    marked = len(row) > 1 and (_is_marked_text(row, _MARKER) or _is_marked_text(row, _CLAUSE_NUMBER))
+    marked = len(row) > 1 and (
+        _is_marked_text(row, _MARKER) or _is_marked_text(row, _CLAUSE_NUMBER)
+    )
     blocks = _under_markers(row) if marked else [block for cell in row for block in cell.blocks]
     for block in blocks:
         if isinstance(block, Paragraph):

@@ -18,7 +18,9 @@ _FEWEST_PAGES: Final = 3
 _WIDEST_GAP: Final = 4
 
 _FOLIO: Final = r"(?:[a-z]{1,3} ?[-–] ?)?(\d{1,3}|[ivx]{1,6})"
-_PAGE_NUMBER: Final = re.compile(rf"[-–—\[ ]*(?:page )?\(?{_FOLIO}\)?(?: ?(?:of|/) ?\d+)?[-–—\]. ]*")
+_PAGE_NUMBER: Final = re.compile(
+    rf"[-–—\[ ]*(?:page )?\(?{_FOLIO}\)?(?: ?(?:of|/) ?\d+)?[-–—\]. ]*"
+)
 _FOLIO_IN_LINE: Final = re.compile(rf"page {_FOLIO}\b(?: of \d+)?|^{_FOLIO} |(?<= ){_FOLIO}$")
 _CONTINUED: Final = re.compile(r"\W*(?:continued|cont['’]d)\W*")
 _COUNTED_THING: Final = re.compile(

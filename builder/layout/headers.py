@@ -45,7 +45,7 @@ def _clip_spans(rows: list[list[Piece]], count: int) -> int:
 
 
 def _is_data(row: list[Piece]) -> bool:
-    for piece in row:  # noqa: SIM110 - a generator costs more than this whole loop
+    for piece in row:
         if (piece.kind == VALUE or piece.kind == NIL) and piece.cell.column > 0:
             return True
     return False
@@ -81,7 +81,9 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
     return count
 
 
-def _is_header_of_figures(heads: list[Piece], unlabelled: bool, count: int, later: list[bool]) -> bool:
+def _is_header_of_figures(
+    heads: list[Piece], unlabelled: bool, count: int, later: list[bool]
+) -> bool:
     """`-10%|+10%` or `1|2|3` in bold over a rule can only be told from data by its look."""
     if True not in later or not (unlabelled or count == 0):
         return False

@@ -93,7 +93,9 @@ def _title(index: int, paragraph: Paragraph, body_size: float) -> _Title | None:
             rank = _PART if numbered.group(1) else _ITEM
             if numbered.group(3):
                 rank = _rank(paragraph, style, text.isupper()) + 0.1
-            return _Title(index, paragraph, rank, "".join(filter(str.isalnum, numbered.group().lower())))
+            return _Title(
+                index, paragraph, rank, "".join(filter(str.isalnum, numbered.group().lower()))
+            )
     if not stands_out or not _reads_as_title(text, style):
         return None
     return _Title(index, paragraph, _rank(paragraph, style, text.isupper()), "")

@@ -98,7 +98,11 @@ def pieces_of(table: Table) -> tuple[list[list[Piece]], int]:
 
 def _is_drawn_rule(row: list[Piece]) -> bool:
     for piece in row:
-        if len(piece.text) < 4 or piece.text[0].isalnum() or not _DRAWN_RULE.fullmatch(piece.cell.text):
+        if (
+            len(piece.text) < 4
+            or piece.text[0].isalnum()
+            or not _DRAWN_RULE.fullmatch(piece.cell.text)
+        ):
             return False
     return True
 

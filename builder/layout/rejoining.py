@@ -66,4 +66,9 @@ def _goes_on(first: Paragraph, second: Paragraph) -> bool:
     is_title = shared_style(first.runs) & BOLD != 0 and len(before) < 200
     is_prose = len(after) > 100 or after.rstrip().endswith(".")
     flush = second.offset <= first.offset + 1.0
-    return not is_title and is_prose and flush and (len(before) > 200 or bool(_ASKS_FOR_MORE.search(ending)))
+    return (
+        not is_title
+        and is_prose
+        and flush
+        and (len(before) > 200 or bool(_ASKS_FOR_MORE.search(ending)))
+    )

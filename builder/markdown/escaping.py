@@ -29,7 +29,7 @@ def may_need_escape(text: str) -> bool:
     """Whether `text` has a character, other than a pipe, that can be markup."""
     if len(text) < _SHORT:
         return _SUSPECT.search(text) is not None
-    for character in _SUSPECTS:  # noqa: SIM110 - a scan for each is quicker than one for all
+    for character in _SUSPECTS:
         if character in text:
             return True
     return False

@@ -52,7 +52,7 @@ def add_input(flow: Flow, attributes: dict[str, str | None], look: Look) -> None
 def add_preformatted(flow: Flow, element: LexborNode, claims: Claims) -> None:
     """The text of a `<pre>`, to the column, with a block for each page."""
     pieces: list[str] = []
-    pending: list[LexborNode | str] = list(element.iter(include_text=True))[::-1]
+    pending: list[LexborNode | str] = [*reversed(list(element.iter(include_text=True)))]
     while pending:
         node = pending.pop()
         if isinstance(node, str):

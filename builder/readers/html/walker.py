@@ -22,7 +22,15 @@ DEEPEST: Final = 20_000
 _DEEPEST_TABLE: Final = 24
 _TEXT: Final[int] = LexborHTMLParser("x").css("body")[0].child.tag_id  # type: ignore[union-attr]
 _SCRIPTS: Final = RAISED | LOWERED
-_FONT_SIZES: Final = {"1": "7.5", "2": "10", "3": "12", "4": "13.5", "5": "18", "6": "24", "7": "36"}
+_FONT_SIZES: Final = {
+    "1": "7.5",
+    "2": "10",
+    "3": "12",
+    "4": "13.5",
+    "5": "18",
+    "6": "24",
+    "7": "36",
+}
 _SMALLEST_GAP: Final = 1.5
 _PAGE_RULE_WIDTHS: Final = ("", "100%")
 
@@ -217,7 +225,9 @@ class Walker:
         self._open_block(frame)
         if kind == tags.LIST:
             numbers = (attributes.get("type") or "1") if frame.tag.name == "ol" else BULLET
-            self._lists.append(Numbering("" if style.unmarked else numbers, attributes.get("start")))
+            self._lists.append(
+                Numbering("" if style.unmarked else numbers, attributes.get("start"))
+            )
             return _ENDS_LIST
         if kind == tags.ITEM and not style.unmarked:
             value = attributes.get("value")
