@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks.build_runs import built
 from benchmarks.xml_samples import submission, write_repeated
 
-_REAL = "EX-102-autoloan_0001104659-26-111517.first3.xml"
+# Its records differ in most fields, so little is saved by stating a constant column once.
+_REAL = "EX-102-cmbs_2017-11.xml"
 
 
 def main(sizes: list[int]) -> None:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from builder.dataset.manifest import MANIFEST
-from builder.dataset.statistics import STATS
+from builder.dataset.reading import STATS
 from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.files import StrPath

@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from builder.dataset.manifest import MANIFEST, Manifest, parse_manifest
+from builder.dataset.reading import STATS
 from builder.dataset.schema import COLUMNS
-from builder.dataset.statistics import STATS
 from builder.errors import SetupError
 from cards import findings, sizes, wording
 from cards.draft import Draft, Folder, Record, config, read_json, size_category
@@ -154,7 +154,7 @@ def _audit(stats: Record) -> list[str]:
         f" {counted(audit['omissions'], 'item')}. The build found"
         f" {counted(inputs['found'], 'filing')} in all:",
         table(["Outcome", "Meaning", "Filings"], outcomes, labels=2),
-        *_quarantined(stats.get("quarantined_ids", []), inputs["quarantined"]),
+        *_quarantined(stats["quarantined_ids"], inputs["quarantined"]),
     ]
 
 

@@ -3,7 +3,7 @@
 import re
 
 from cards.draft import Folder, Record, read_json
-from cards.markup import counted, percent, short, size, table, text
+from cards.markup import counted, percent, short, size, table, text, visible
 
 OVERLAP_REPORT = re.compile(r"reports/overlap-[\w.-]+\.json")
 DUPLICATES_REPORT = "reports/duplicates.json"
@@ -94,6 +94,13 @@ def duplicates_sentence(report: Record) -> str:
     return f"Among {among} there are {found}, with {share} of the tokens."
 
 
+def filing_name(filing: Record) -> str:
+    """As it may be shown in a terminal. An id that is a hash is cut short."""
+    id_ = filing["id"][:12] if re.fullmatch("[0-9a-f]{64}", filing["id"]) else filing["id"]
+    names = (id_, filing["form_type"], filing["company"] or filing["file_name"])
+    return visible(" ".join(filter(None, names)))
+
+
 def _staleness(report: Record, snapshot: str, command: str) -> list[str]:
     if report["manifest_sha256"] == snapshot:
         return []
@@ -112,12 +119,12 @@ def _overlap_details(report: Record) -> list[str]:
         if group["overlap"]
     ]
     matches = [
-        (text(match["company"] or match["id"]), _quoted(match["text"]), f"{match['words']:,}")
+        (text(filing_name(match)), _quoted(match["text"]), f"{match['words']:,}")
         for match in report["longest_matches"][:_MATCHES_SHOWN]
     ]
     return [
         table(["Form type", "Tokens checked", "Overlap"], forms),
-        table(["Filer", "Longest matches", "Words"], matches, labels=2),
+        table(["Filing", "Longest matches", "Words"], matches, labels=2),
     ]
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from builder.dataset.manifest import MANIFEST
-from builder.dataset.statistics import STATS
+from builder.dataset.reading import STATS
 from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.progress import progress_bar

@@ -10,21 +10,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from builder.dataset.folder import Dataset, copy_without, existing_manifest
+from builder.dataset.shards import read_groups
 from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.files import StrPath, json_bytes
 from dedup.arrays import Record
 from dedup.crew import Crew
+from dedup.facts import FACT_COLUMNS, facts_of
 from dedup.reports import stamped, write_report
 from dedup.signatures import (
     SIGNATURE,
     Signatures,
     figures_path,
-    filing_facts,
     sign_shard,
     signatures_path,
 )
@@ -86,7 +88,7 @@ def _keep(dataset: Dataset, summary: Record, clusters: list[Record]) -> Record:
 
 
 def _clusters(dataset: Dataset, threshold: float, crew: Crew) -> list[Record]:
-    facts = filing_facts(dataset)
+    facts = _facts(dataset)
     by_age = pc.sort_indices(facts, [("filing_date", "ascending"), ("id", "ascending")])
     with _scratch(dataset) as folder:
         crew.over_shards(partial(sign_shard, dataset, folder), dataset)
@@ -94,6 +96,15 @@ def _clusters(dataset: Dataset, threshold: float, crew: Crew) -> list[Record]:
         comparer = Comparer(signed.signatures, signed.figures_of, threshold)
         links = _link(signed.signatures, by_age.to_numpy().astype(np.intp), comparer)
         return _describe(links, facts, np.array(signed.signatures["tokens"]))
+
+
+def _facts(dataset: Dataset) -> Any:
+    """An Arrow table with a row for each signature."""
+    return pa.concat_tables(
+        group.filter(group["part"].to_numpy() == 1)
+        for shard in dataset.manifest.shards
+        for group in read_groups(dataset.store, shard.path, [*FACT_COLUMNS, "part"])
+    )
 
 
 @contextmanager
@@ -146,9 +157,7 @@ def _describe(links: dict[int, _Link], facts: Any, tokens: Positions) -> list[Re
     involved = sorted({*links, *(link.kept for link in links.values())})
     rows = facts.take(np.array(involved, np.intp)).to_pylist()
     described = {
-        filing: row
-        | {"filing_date": row["filing_date"] and row["filing_date"].isoformat()}
-        | {"tokens": int(tokens[filing])}
+        filing: facts_of(row) | {"tokens": int(tokens[filing])}
         for filing, row in zip(involved, rows, strict=True)
     }
     members: dict[int, list[Record]] = defaultdict(list)

@@ -17,11 +17,11 @@ from builder.dataset.folder import Dataset
 from builder.dataset.shards import read_groups
 from dedup import arrays
 from dedup.arrays import Record
+from dedup.facts import FACT_COLUMNS, facts_of
 from dedup.index import GRAM_WORDS
 from dedup.words import Positions, Words, batches, mix, words_of
 
 PASSAGE_TOKENS = 1024
-_FACTS = ("id", "company", "form_type")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def draw(plan: Plan, shard: int) -> None:
     for batch in batches(_chosen_rows(plan, shard), lambda row: len(row.text)):
         words = words_of(row.text for row in batch)
         for number, row in enumerate(batch):
-            if not filings or filings[-1] != row.facts:
+            if not filings or filings[-1]["id"] != row.facts["id"]:
                 filings.append(row.facts)
             own = words[number]
             for passage in row.chosen:
@@ -104,11 +104,11 @@ def draw(plan: Plan, shard: int) -> None:
 
 def _chosen_rows(plan: Plan, shard: int) -> Iterator[_Row]:
     path = plan.dataset.manifest.shards[shard].path
-    for group in read_groups(plan.dataset.store, path, [*_FACTS, "part", "tokens", "text"]):
+    for group in read_groups(plan.dataset.store, path, [*FACT_COLUMNS, "part", "tokens", "text"]):
         rows = group.drop_columns("text").to_pylist()
         for number, (count, chosen) in _choose(plan, rows).items():
-            facts = {name: rows[number][name] for name in _FACTS}
-            yield _Row(facts, group["text"][number].as_py(), rows[number]["tokens"], count, chosen)
+            row, text = rows[number], group["text"][number].as_py()
+            yield _Row(facts_of(row), text, row["tokens"], count, chosen)
 
 
 def _choose(plan: Plan, rows: list[Record]) -> dict[int, tuple[int, list[int]]]:

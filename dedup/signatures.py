@@ -3,14 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from builder.dataset.folder import Dataset
-from builder.dataset.shards import read_groups
 from dedup.arrays import Record
 from dedup.index import distinct
 from dedup.words import Words, batches, ngrams, words_and_figures
@@ -33,7 +30,6 @@ SIGNATURE = np.dtype(
         ("minhash", "<u2", BINS),
     ]
 )
-FACTS = ("id", "company", "form_type", "filing_date")
 Signatures = NDArray[np.void]
 
 _LEAST_WORDS = 50
@@ -67,16 +63,6 @@ def sign_shard(dataset: Dataset, folder: Path, shard: int) -> None:
                 if row["part"] == row["parts"]:
                     signatures.write((parts[0] if len(parts) == 1 else _joined(parts)).tobytes())
                     parts = []
-
-
-def filing_facts(dataset: Dataset) -> Any:
-    """An Arrow table with a row for each signature."""
-    groups = (
-        group.filter(group["part"].to_numpy() == 1)
-        for shard in dataset.manifest.shards
-        for group in read_groups(dataset.store, shard.path, [*FACTS, "part"])
-    )
-    return pa.concat_tables(groups).select(FACTS)
 
 
 def _sign_rows(rows: list[Record]) -> tuple[Signatures, Words]:

@@ -14,6 +14,7 @@ _MONTH = (
     "january|february|march|april|may|june|july|august|september|october|november|december"
     "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
 )
+_DAY = re.compile(rf"\b({_MONTH})\.?\s+\d")
 _NUMBER = re.compile(
     # Dates, years and names such as 10-Q are matched only so that their digits are passed over.
     rf"\b(?:{_MONTH})\.?\s+\d\d?\b(?![.,]\d|\s*%)|\d{{4}}-\d\d-\d\d|\d+/\d+/\d+|\d+-[kq]\b"
@@ -45,6 +46,11 @@ def printed_numbers(text: str) -> Iterator[Printed]:
             yield Printed(Decimal(match["number"].replace(",", "")), unit)
 
 
+def months_in(text: str) -> set[str]:
+    """The months of the dates in `text`, as `jan`, `feb` and so on."""
+    return {month[:3] for month in _DAY.findall(text.lower())}
+
+
 def exponent(number: Decimal) -> int:
     """The power of ten of the last digit."""
     return int(number.as_tuple().exponent)
@@ -55,12 +61,20 @@ def digits(number: Decimal) -> tuple[int, ...]:
     return number.normalize().as_tuple().digits if number else ()
 
 
+def quoted(value: Decimal) -> str:
+    """The digits of `value` as they are printed in the largest scale that keeps them whole."""
+    value = abs(value)
+    while value and not value % 1000:
+        value /= 1000
+    return f"{value.normalize():,f}"
+
+
 def agree(one: Decimal, other: Decimal) -> bool:
     """Whether the coarser number is a rounding of the finer."""
     return 2 * abs(one - other) <= Decimal(1).scaleb(max(exponent(one), exponent(other)))
 
 
-def states(printed: Printed, value: Decimal, percentage: bool) -> bool:
+def _states(printed: Printed, value: Decimal, percentage: bool) -> bool:
     """Whether `printed` gives `value` away, whatever its sign, scale and rounding.
 
     `57.0 billion`, `57,000` and `57` all state 57,006 million. A lone digit with no unit is usually
@@ -72,3 +86,8 @@ def states(printed: Printed, value: Decimal, percentage: bool) -> bool:
     if exponent(number) == 0 and len(digits(number)) > 1:
         printed = Printed(number.normalize(), unit)
     return any(agree(reading, abs(value)) for reading in printed.readings(percentage))
+
+
+def reveals(text: str, truth: Decimal, percentage: bool) -> bool:
+    """Whether any number in `text` states `truth`."""
+    return any(_states(printed, truth, percentage) for printed in printed_numbers(text))

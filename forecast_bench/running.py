@@ -17,6 +17,7 @@ from forecast_bench.agents.conversation import Conversation
 from forecast_bench.agents.limits import Limits
 from forecast_bench.agents.loop import APIS, Agent, open_agent
 from forecast_bench.agents.service import BUDGET_SPENT, Budget, RefusedError, Service
+from forecast_bench.figures import reveals
 from forecast_bench.sets import ForecastSet
 
 NO_TOOLS = "none"
@@ -79,8 +80,6 @@ def apply_review(folder: Path) -> ForecastSet:
     """Check the review, and give each instance its questions as they now stand."""
     forecast_set = sets.open_set(folder)
     if forecast_set.reworded and (folder / sets.ANSWERS).exists():
-        from forecast_bench.generate.leaks import reveals
-
         answers = forecast_set.answers()
         for target in forecast_set.reworded:
             percentage = target.unit == "percent"

@@ -22,10 +22,9 @@ _PICTURE_MARKS = (
     *(b"<svg", b"<?xml", b"<!DOCTYPE svg"),
 )
 _PACKAGE_MARKS = (b"PK", b"\xd0\xcf", b"MIME", b"<?xml", b"<html", b"\xef\xbb\xbf")
-_XBRL_MARKS = re.compile(
-    rb"xbrl\.(?:org|us|sec\.gov)|<(?:FilingSummary|InstanceReport|ElementInfo)\b|report\.css|Show\.js"
-    rb"|\A\W*(?:/[*/]|var Show\b|\.report\b|[{\[])"
-)
+_FIRST_TAG = re.compile(rb"<!--.*?-->|<(?:[\w.-]+:)?(\w+)", re.S)
+_XBRL_TAGS = (b"xbrl", b"linkbase", b"schema", b"FilingSummary", b"InstanceReport", b"ElementInfo")
+_CODE = re.compile(rb'\W{0,8}?(?:/[*/]|var Show\b|\.report\b|[{\[]\s*["{\[\]}])')
 
 
 def audit_header(header: str, markdown: str) -> Audit:
@@ -59,10 +58,18 @@ def audit_left_out(body: Body, omission: Omission) -> Audit:
             _PICTURE_MARKS if omission.reason is Reason.GRAPHIC else _PACKAGE_MARKS
         )
     else:
-        holds = omission.reason is Reason.COMPANION and _XBRL_MARKS.search(head) is not None
+        holds = omission.reason is Reason.COMPANION and _is_made_from_xbrl(head)
     if holds:
         return Audit(omissions=(omission,))
     return Audit(missing=(f"{omission.text} was left out, but is no {omission.reason}",))
+
+
+def _is_made_from_xbrl(head: bytes) -> bool:
+    """XBRL itself, or the pages, scripts, styles and JSON that the SEC's renderer makes of it."""
+    first = next((tag[1] for tag in _FIRST_TAG.finditer(head) if tag[1]), b"")
+    if first in _XBRL_TAGS or _CODE.match(head.lstrip()):
+        return True
+    return b"report.css" in head or b"Show.js" in head
 
 
 def _spaced(text: str) -> str:

@@ -14,7 +14,8 @@ from builder.readers.korean.symbols import overlapped
 _NARROW: Final = frozenset([0, 10, 13, *range(24, 32)])
 _WITH_RECORD: Final = frozenset([1, 2, 3, 11, 12, *range(14, 19), 21, 22, 23])
 _SHOWN: Final = {9: " ", 10: " ", 24: "-", 30: " ", 31: " "}
-_OBJECTS: Final = (b"tbl ", b"gso ", b"eqed", b"form", b"head")
+_CAPTIONED: Final = (b"tbl ", b"gso ", b"eqed")
+_OBJECTS: Final = (*_CAPTIONED, b"form", b"head")
 _NOTES: Final = (b"fn  ", b"en  ")
 _UNPRINTED: Final = (b"tcmt", b"%%me")
 
@@ -105,7 +106,11 @@ class _Walk:
         drop = ABOVE if kind == b"head" else object_drop(record)
         shown = self._words(kind)
         record.advance()
+        under = Lines()
+        if kind in _CAPTIONED and record.tag == records.LIST and record.level > level and record.word(8) & 1:
+            self._list(under, witness)
         inside = self.flow(level, Witness() if kind in _UNPRINTED else witness)
+        inside.extend(under)
         if kind in _OBJECTS:
             return inside, drop
         if kind not in _UNPRINTED:

@@ -41,15 +41,33 @@ class _Walk:
             sentence = Sentence(lines)
             self._gather(element, sentence)
             sentence.end()
-        elif role == tags.TABLE:
-            lines.add_table(self._table(element))
+        elif role == tags.LIST:
+            for child in element:
+                self._visit(child, lines)
         elif role in _FIGURES:
             lines.add(xml_fields.figure_text(element, role))
         elif role == tags.TEXT:
             lines.add("".join(element.itertext()))
         elif role not in _UNPRINTED and len(element):
-            for child in element:
-                self._visit(child, lines)
+            self._container(element, lines)
+
+    def _container(self, element: Element, lines: Lines) -> None:
+        inside, over, under = Lines(), Lines(), Lines()
+        rows = Rows()
+        children = list(element)
+        for index, child in enumerate(children):
+            kind = role_of(child)
+            if kind == tags.ROW:
+                self._row(child, index, rows)
+            elif kind == tags.CAPTION:
+                self._visit(child, over if xml_fields.stands_over(child) else under)
+            elif kind == tags.SHAPE_SETTINGS:
+                children.extend(child)
+            else:
+                self._visit(child, inside)
+        inside.add_table(rows)
+        for part in (over, inside, under):
+            lines.extend(part)
 
     def _gather(self, parent: Element, sentence: Sentence) -> None:
         parts = sentence.parts
@@ -89,23 +107,17 @@ class _Walk:
             return xml_fields.note_mark(element)
         return _SHOWN.get(role, "")
 
-    def _table(self, table: Element) -> Rows:
-        rows = Rows()
-        for index, row in enumerate(table):
-            if role_of(row) != tags.ROW:
-                self.flow(row)
-                continue
-            for cell in row:
-                lines = Lines()
-                address = span = cell
-                for part in cell:
-                    role = role_of(part)
-                    if role == tags.CELL_ADDRESS:
-                        address = part
-                    elif role == tags.CELL_SPAN:
-                        span = part
-                    else:
-                        self._visit(part, lines)
-                column = number(address.get(self._names.column))
-                rows.add(index, column, number(span.get(self._names.colspan)), lines)
-        return rows
+    def _row(self, row: Element, index: int, rows: Rows) -> None:
+        for cell in row:
+            lines = Lines()
+            address = span = cell
+            for part in cell:
+                role = role_of(part)
+                if role == tags.CELL_ADDRESS:
+                    address = part
+                elif role == tags.CELL_SPAN:
+                    span = part
+                elif role or len(part):
+                    self._visit(part, lines)
+            column = number(address.get(self._names.column))
+            rows.add(index, column, number(span.get(self._names.colspan)), lines)

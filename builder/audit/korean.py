@@ -23,8 +23,9 @@ class Lines:
             self.items.append(text)
 
     def add_table(self, rows: "Rows") -> None:
-        self.items.append(rows)
-        self.whole = False
+        if rows.has_text:
+            self.items.append(rows)
+            self.whole = False
 
     def extend(self, inner: "Lines") -> None:
         self.items.extend(inner.items)
@@ -75,6 +76,7 @@ class Rows:
         self._rows: list[list[Slot]] = []
         self._frames: dict[int, Lines] = {}
         self._row = -1
+        self.has_text = False
 
     def add(self, row: int, column: int, colspan: int, lines: Lines) -> None:
         items = lines.items
@@ -83,7 +85,7 @@ class Rows:
         first = items[0]
         is_simple = len(items) == 1 and isinstance(first, str)
         if row != self._row:
-            self._row = row
+            self._row, self.has_text = row, True
             self._rows.append([])
             if not is_simple:
                 self._frames[len(self._rows) - 1] = lines

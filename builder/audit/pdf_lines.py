@@ -95,12 +95,28 @@ def _lines(level: list[_Piece]) -> Shown:
             cells.append((piece.text, round(piece.right)))
         else:
             lines.append([(piece.text, round(piece.right))])
-    loose = [cells[0][0] for cells in lines if len(cells) == 1]
-    rows = [cells for cells in lines if len(cells) > 1]
-    for cells in rows:
-        words = cells[0][0].split()
-        if len(words) > 1 and any(map(str.isdigit, words[-1])):
-            # These may be the amounts of narrow cells, and no label.
-            loose += words[:-1]
-            cells[0] = words[-1], cells[0][1]
-    return rows + ([[(" ".join(loose), 0)]] if loose else [])
+    return _settled(lines)
+
+
+def _settled(lines: Shown) -> Shown:
+    """Text outside rows as one line, and of a label that ends in amounts only the last word.
+
+    Those may be the amounts of narrow cells, which come as close as words do.
+    """
+    settled: Shown = []
+    for cells in lines:
+        text, edge = cells[0]
+        words = text.split()
+        if len(cells) == 1:
+            loose, cells = text, []
+        elif len(words) > 1 and any(map(str.isdigit, "".join(words[-2:]))):
+            loose, cells[0] = " ".join(words[:-1]), (words[-1], edge)
+        else:
+            loose = ""
+        if loose and settled and len(settled[-1]) == 1:
+            settled[-1] = [(f"{settled[-1][0][0]} {loose}", 0)]
+        elif loose:
+            settled.append([(loose, 0)])
+        if cells:
+            settled.append(cells)
+    return settled

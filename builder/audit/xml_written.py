@@ -7,7 +7,7 @@ from builder.markdown.plain import plain_lines
 
 BLANK = " "
 _STRIDE = 1 << 18
-_CONSTANTS = "|In every row|Value|\n"
+_CONSTANTS = "|In every row:|Value|\n"
 
 
 class Grid:
@@ -17,7 +17,8 @@ class Grid:
         self.rows = rows
         self.constants = constants
         self.labels = header.split("\t")[:-1]
-        self.keys: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+        self._unexplained: dict[str, set[str]] = {}
         if " = " in header:
             self.labels = [self._without_key(label) for label in self.labels]
 
@@ -26,8 +27,17 @@ class Grid:
         if " = " not in header:
             return header
         label, _, _ = header[: header.index(" = ")].rpartition(" (")
-        self.keys[label] = header[len(label) + 2 : -1]
+        self._keys[label] = header[len(label) + 2 : -1]
         return label
+
+    def unexplained(self, label: str, codes: dict[str, str]) -> set[str]:
+        """The `codes` whose meaning the header of the column `label` does not give."""
+        if label not in self._unexplained:
+            key = set(self._keys.get(label, "").split("; "))
+            self._unexplained[label] = {
+                x for x, text in codes.items() if f"{x} = {text}" not in key
+            }
+        return self._unexplained[label]
 
 
 class Passage:

@@ -19,10 +19,11 @@ _READERS = {
     "xml": "builder.readers.xml",
     "pdf": "builder.readers.pdf",
     "text": "builder.readers.text",
-    "ex27": "builder.readers.text",
-    "nsar": "builder.readers.text",
+    "ex27": "builder.readers.ex27",
+    "nsar": "builder.readers.nsar",
 }
-_SHOWN_AS = {"ex27": "text", "nsar": "text"}
+# Text with a reader of its own. What that reader does not take is kept to the column.
+_KEYED_TEXT = {"ex27": "text", "nsar": "text"}
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -58,7 +59,7 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
         document = source.read(plain)
         markdown = write(document.blocks, options.dialect, heading_shift)
         audit = source.audit(markdown, document.omissions)
-        return Written(body, _SHOWN_AS.get(kind, kind), markdown, document, audit)
+        return Written(body, _KEYED_TEXT.get(kind, kind), markdown, document, audit)
 
     written = attempt(plain=False)
     if written.audit.passed:
@@ -73,9 +74,9 @@ def open_source(body: Body, kind: str, options: Options) -> Source:
     try:
         return _opener(kind)(body, options)
     except InputError:
-        if kind not in _SHOWN_AS:
+        if kind not in _KEYED_TEXT:
             raise
-        return _opener(_SHOWN_AS[kind])(body, options)
+        return _opener(_KEYED_TEXT[kind])(body, options)
 
 
 @cache

@@ -30,8 +30,9 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
         if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
             widen(entries, [], columns, area.rules)
         rows.add(entries, _leans_down(lines, index))
-    every = header_rows(placed[:count], columns, area.rules) + rows.rows
-    return Table([[_cell(entry, columns, area) for entry in row] for row in every])
+    header = header_rows(placed[:count], columns, area.rules)
+    cells = [[_cell(entry, columns, area) for entry in row] for row in header + rows.rows]
+    return Table(cells, len(header))
 
 
 def _header_lines(placed: list[list[Entry]], valued: list[bool]) -> int:
@@ -39,9 +40,14 @@ def _header_lines(placed: list[list[Entry]], valued: list[bool]) -> int:
     first = valued.index(True) if any(valued) else 0
     heads = [index for index in range(first) if placed[index][-1].start > 0]
     labelled = [index for index in heads if placed[index][0].start == 0]
-    if len(labelled) > 3 or len(heads) > 10:
-        return labelled[0] + 1 if labelled and labelled[0] < 10 else 0
+    if len(labelled) > 3 or len(heads) > 12 or any(map(_is_field, placed[:first])):
+        return 0
     return heads[-1] + 1 if heads else 0
+
+
+def _is_field(entries: list[Entry]) -> bool:
+    """Whether a line is a term and its value, such as `Issuer:` and a name."""
+    return len(entries) == 2 and entries[0].start == 0 and entries[0].lines[0].text.endswith(":")
 
 
 def _is_centred_head(entry: Entry) -> bool:

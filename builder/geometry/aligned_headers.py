@@ -131,7 +131,8 @@ def _centre(entry: Entry, low: int, high: int, columns: Columns, below: list[Ent
     """Give `entry` the widest span between `low` and `high` that it stands in the middle of."""
     text = entry.lines[0]
     middle = (text.left + text.right) / 2
-    if entry.end == entry.start + 1 and abs(text.right - columns.rights[entry.start]) < 2:
+    flush = entry.end == entry.start + 1 and abs(text.right - columns.rights[entry.start]) < 2
+    if flush and not names_period(text.text):
         return
     start, end = entry.start, entry.end
     best = abs(columns.middle(start, end) - middle)

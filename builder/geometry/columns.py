@@ -20,15 +20,14 @@ def find_gutter(lines: list[Line]) -> tuple[int, int, float] | None:
         round(phrase.left)
         for line in lines
         for phrase in line.phrases
-        if _is_prose(phrase) and phrase.left > margin + _LEAST_EMS * phrase.size
+        if len(phrase.text) > 9 and not phrase.figure and phrase.left > margin + _LEAST_EMS * phrase.size
     )
     common = [x for x, count in starts.most_common(_MOST_GUTTERS) if count >= _LEAST_LINES - 1]
     for x in sorted(common):
         for start, end in _clear_stretches(lines, x - 2.0):
             start, end = _without_furniture(lines, start, end)
-            gutter = _gutter(lines[start:end], x - 2.0)
-            if gutter is not None:
-                return start, end, gutter
+            if _parts_columns(lines[start:end], x - 2.0):
+                return start, end, x - 2.0
     return None
 
 
@@ -69,32 +68,52 @@ def _has_prose(lines: list[Line]) -> bool:
     return any(len(line.phrases) > 1 and all(map(_is_prose, line.phrases)) for line in lines)
 
 
-def _gutter(lines: list[Line], x: float) -> float | None:
+def _parts_columns(lines: list[Line], x: float) -> bool:
     phrases = [phrase for line in lines for phrase in line.phrases]
     left = [phrase for phrase in phrases if phrase.right <= x]
     right = [phrase for phrase in phrases if phrase.right > x]
-    left_edge, left_width = _measure(left, _LEAST_LINES)
-    _, right_width = _measure(right, _LEAST_LINES - 1)
-    if not left_width or not 0.6 < right_width / left_width < 1.7:
-        return None
-    if _starts_together(left, right):
-        return None
-    return min(x, left_edge + 1.0)
+    if not left or not right or _starts_together(left, right):
+        return False
+    left_width, right_width = _measure(left, _LEAST_LINES), _measure(right, _LEAST_LINES - 1)
+    if bool(left_width) != bool(right_width):
+        # Tables may fill one column, but their rows do not keep step with the prose in the other.
+        other = right if left_width else left
+        if _in_step(left, right) or not _has_labels(other):
+            return False
+        extent = max([p.right for p in other]) - min([p.left for p in other])
+        left_width, right_width = left_width or extent, right_width or extent
+    return left_width > 0 and 0.6 < right_width / left_width < 1.7
 
 
-def _measure(phrases: list[Phrase], least: int) -> tuple[float, float]:
-    """The right edge and width of a column of wrapped prose, or zeros for anything else."""
+def _in_step(left: list[Phrase], right: list[Phrase]) -> bool:
+    """Whether nearly every figure has a line at just its height on the other side."""
+    for side, other in ((left, right), (right, left)):
+        heights = {round(phrase.bottom) for phrase in other}
+        top, bottom = min(heights), max(heights)
+        figures = {round(p.bottom) for p in side if p.figure and top <= p.bottom <= bottom}
+        if len(figures - heights) > max(1, 0.4 * len(figures)):
+            return False
+    return True
+
+
+def _has_labels(phrases: list[Phrase]) -> bool:
+    margin = min([phrase.left for phrase in phrases])
+    return sum([not p.figure and p.left < margin + p.size for p in phrases]) >= _LEAST_LINES
+
+
+def _measure(phrases: list[Phrase], least: int) -> float:
+    """The width of a column of wrapped prose, or 0 for anything else."""
     prose = [phrase for phrase in phrases if _is_prose(phrase)]
     if len(prose) < least:
-        return 0.0, 0.0
+        return 0.0
     width = sorted([phrase.right - phrase.left for phrase in prose])[len(prose) * 3 // 4]
     full = [phrase for phrase in prose if phrase.right - phrase.left > 0.8 * width]
     running_on = [p for p in prose if p.text[0].islower() or is_wide(p.text[0])]
     if len(full) < least or len(running_on) < 0.3 * len(prose):
-        return 0.0, 0.0
+        return 0.0
     if sum([len(p.text) for p in full]) < 0.4 * sum([len(p.text) for p in phrases]):
-        return 0.0, 0.0
-    return max([phrase.right for phrase in full]), width
+        return 0.0
+    return width
 
 
 def _starts_together(left: list[Phrase], right: list[Phrase]) -> bool:

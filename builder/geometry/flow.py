@@ -28,8 +28,8 @@ def flow(lines: list[Line], area: Area) -> list[Block]:
     phrases = [phrase for line in lines[start:end] for phrase in line.phrases]
     blocks = flow(lines[:start], area)
     for side in (
-        [box for phrase in phrases if phrase.left < gutter for box in phrase.boxes],
-        [box for phrase in phrases if phrase.left >= gutter for box in phrase.boxes],
+        [box for phrase in phrases if phrase.right <= gutter for box in phrase.boxes],
+        [box for phrase in phrases if phrase.right > gutter for box in phrase.boxes],
     ):
         margins = min([box.left for box in side]), max([box.right for box in side])
         blocks += flow(find_lines(side), area.between(*margins))

@@ -10,6 +10,8 @@ from builder.geometry.shapes import Box
 from builder.geometry.wording import is_figure
 from builder.model import text_of
 
+_HEADER_REACH = 24.0
+
 
 def dissolve_partial_grids(region: Region) -> None:
     """Give back the text of grids that box in a part of a table, or a few words of a line."""
@@ -20,7 +22,8 @@ def dissolve_partial_grids(region: Region) -> None:
     kept = []
     for grid in region.grids:
         beside = boxes[bisect_left(heights, grid.top) : bisect_left(heights, grid.bottom)]
-        if _lies_in_text(grid, beside) or _lacks_columns(grid):
+        above = boxes[bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)]
+        if _lies_in_text(grid, beside) or _lacks_columns(grid) or _lacks_header(grid, above):
             region.boxes += [box for cell in grid.cells for box in cell.boxes]
             kept += [inner for cell in grid.cells for inner in cell.grids]
         else:
@@ -41,8 +44,25 @@ def _lies_in_text(grid: Grid, beside: list[Box]) -> bool:
     outside = {round(box.bottom) + step for box in beside for step in (-1, 0, 1)}
     if len(heights) == 1:
         return heights <= outside
-    figures = {round(box.bottom) for box in inside if is_figure(text_of(box.runs).strip())}
+    figures = {round(box.bottom) for box in inside if _is_amount(box)}
     return len(figures & outside) > 0.5 * len(heights)
+
+
+def _lacks_header(grid: Grid, above: list[Box]) -> bool:
+    """Whether a grid starts with figures, and their headers stand over it, outside its rules."""
+    first_row = [cell for cell in grid.cells if cell.top == grid.top and cell.left > grid.left]
+    if not above or not any(_is_amount(box) for cell in first_row for box in cell.boxes):
+        return False
+    headed = [
+        cell
+        for cell in first_row
+        if any(cell.left - 2 < box.left and box.right < cell.right + 2 for box in above)
+    ]
+    return len(headed) >= 2 and 2 * len(headed) > len(first_row)
+
+
+def _is_amount(box: Box) -> bool:
+    return is_figure(text_of(box.runs).strip())
 
 
 def _lacks_columns(grid: Grid) -> bool:

@@ -90,7 +90,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], exclude: str | None)
             continue
         if entry.startswith("."):
             yield Input(name, origin, skip="a hidden file or folder")
-        elif entry.endswith(".md") and os.path.isfile(path.removesuffix(".md")):
+        elif entry.endswith(".md") and (exclude in above or os.path.isfile(path[:-3])):
             yield Input(name, origin, skip="the result of a conversion")
         elif stat.S_ISREG(status.st_mode):
             yield _file(name, origin, path, status)

@@ -11,7 +11,8 @@ _SLOT = re.compile(r"\|((?:\\.|[^|\\])*)(?=\|)")
 _CONTINUED = "^^"
 _STYLE = re.compile(r"\\.|\*\*|[*^~]|</?(?:b|i|u|s|sup|sub|em|strong)>")
 _UNIT = re.compile(
-    r"단\s*위\s*[:：]|[(\[]\s*단\s*위|\((?:천|백만|억|십억)\s*원\)"
+    r"단\s*위\s*[:：]|[(\[]\s*단\s*위"
+    r"|\([^()\d]{0,20}(?:[천만억조] ?[원불명]|달러|%)[^()\d]{0,20}\)"
     r"|\b(?:in|[$]\s*in)\s+(?:thousands|millions|billions)\b|\(\s*[$]?\s*000'?s?\b",
     re.I,
 )

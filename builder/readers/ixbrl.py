@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 _FACTS = ("DocumentType", "EntityRegistrantName", "EntityCentralIndexKey", "DocumentPeriodEndDate")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MOST_CONTINUATIONS = 4
+_ID = re.compile(r"[\w.-]+")
 _DATE_PARTS = re.compile(r"[a-z]{3,}|\d{1,4}", re.A)
 
 
@@ -20,9 +22,9 @@ def cover_metadata(tree: "LexborHTMLParser") -> Metadata:
     if root is None or not any("inlineXBRL" in (value or "") for value in root.attributes.values()):
         return Metadata()
     facts: dict[str, list[LexborNode]] = {name: [] for name in _FACTS}
-    for node in tree.tags("ix:nonnumeric"):
-        prefix, _, name = (node.attrs.get("name") or "").partition(":")
-        if prefix == "dei" and name in facts:
+    for node in tree.css('[name^="dei:"]'):
+        name = (node.attrs.get("name") or "").removeprefix("dei:")
+        if name in facts:
             facts[name].append(node)
     types, names, keys, periods = facts.values()
     filers = _filers(names, keys, _context(types[0]) if types else "")
@@ -52,7 +54,16 @@ def _context(node: "LexborNode") -> str:
 
 
 def _text(node: "LexborNode") -> str:
-    return " ".join(node.text().split())
+    """A fact may go on elsewhere, as where a cover sets the year apart from the day."""
+    texts = [node.text()]
+    for _ in range(_MOST_CONTINUATIONS):
+        target = node.attrs.get("continuedat") or ""
+        rest = node.parser.css_first(f'[id="{target}"]') if _ID.fullmatch(target) else None
+        if rest is None:
+            break
+        node = rest
+        texts.append(node.text())
+    return " ".join(" ".join(texts).split())
 
 
 def _date(text: str, transformation: str) -> date | None:

@@ -17,13 +17,14 @@ _PAGE_TAGS = (
 )
 _PAGE_ROOT = re.compile(rb"<!doctype\s+html|<(?:\w+:)?html[\s>]|<(?:%b)[\s/>]" % _PAGE_TAGS, re.I)
 _PAGE_TAG = re.compile(rb"</?(?:%b)(?:\s[^<>]*|/)?>|</(?:[biua]|th)>" % _PAGE_TAGS, re.I)
-_WHOLE_PAGE = re.compile(rb"^[ \t]*<(?:html|body)[\s>]", re.I | re.M)
-_FEWEST_TAGS = 3
-_MOST_BYTES_A_TAG = 2000
+_WHOLE_PAGE = re.compile(rb"^[ \t]*<(?:html|body|pre)[\s>]", re.I | re.M)
+_COLUMN_TAGS = re.compile(rb"<S>\s*<C>", re.I)
 _SGML_ROOTS = {b"table", b"page", b"caption", b"s", b"c", b"fn", b"r", b"article", b"legend"}
 _PDF = re.compile(rb"(?:\A|[\r\n])\s{0,8}%PDF-\d")
 _CONTROLS = bytes([*range(1, 8), *range(14, 26), *range(28, 32)])
-_SCHEDULE = re.compile(rb"(?:\s|</?(?:TABLE|S|C|PAGE|CAPTION)>|\d)*+<ARTICLE>", re.I)
+_SCHEDULE = re.compile(
+    rb"(?:\s|</?(?:TABLE|S|C|PAGE|CAPTION)>|\d|WARNING: THE EDGAR SYSTEM[^<]*)*+<ARTICLE>", re.I
+)
 _NSAR = re.compile(rb"(?:\s|<PAGE>|PAGE +\d+)*+000 [A-Z ]\d{6} ")
 
 
@@ -71,7 +72,7 @@ def _markup_format(head: bytes, body: Body) -> str | None:
         return "html"
     name, attributes = root_element(head)
     if not name or name.lower() in _SGML_ROOTS:
-        return "html" if _has_page_tags(head) else None
+        return "html" if _has_page_tags(head) else "xml" if b"xmlns" in attributes else None
     if head.startswith(b"<?xml") or b"xmlns" in attributes:
         return "xml"
     # With no declaration, a form's root is closed at the very end, and is no short tag like <b>.
@@ -81,6 +82,7 @@ def _markup_format(head: bytes, body: Body) -> str | None:
 def _has_page_tags(head: bytes) -> bool:
     """Fixed-width text has tags too, and may mention one of HTML's."""
     tags = len(_PAGE_TAG.findall(head))
-    if tags >= max(_FEWEST_TAGS, len(head) // _MOST_BYTES_A_TAG):
-        return True
-    return bool(tags and _WHOLE_PAGE.search(head))
+    if not tags or _WHOLE_PAGE.search(head):
+        return tags > 0
+    lines_a_tag = max(head.count(b"\n"), head.count(b"\r")) / tags
+    return lines_a_tag < (20 if tags > 2 else 4) and not _COLUMN_TAGS.search(head)

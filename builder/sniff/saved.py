@@ -1,13 +1,14 @@
 """Undoing what editors and browsers do to a filing when they save it."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from builder import limits
 from builder.body import Body
-from builder.decoding import decode
+from builder.errors import InputError
 
-_WIDE = re.compile(rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}")
+_UTF16 = re.compile(
+    rb"(?P<utf_16>\xff\xfe|\xfe\xff)|(?P<utf_16_le>(?:[\t-~]\0){8})|(?P<utf_16_be>(?:\0[\t-~]){8})"
+)
 _SHOWN_AS_TEXT = re.compile(
     rb"<pre[^<>]*>\s*(?=&lt;(?:SEC-DOC|SUBMISSION|DOCUMENT)|-----BEGIN PRIV)"
 )
@@ -19,11 +20,14 @@ _WEB_ARCHIVE = re.compile(rb"From: <Saved by |MIME-Version: 1\.0\s+Content-Type:
 
 def as_filed(body: Body) -> Body:
     """`body` with its tags in ASCII, and out of any page that a browser put around it."""
+    if wide := _UTF16.match(body.head(16)):
+        try:
+            body = Body.of(_whole(body).decode(str(wide.lastgroup)).encode())
+        except UnicodeError as error:
+            raise InputError("is damaged UTF-16") from error
+    if _WEB_ARCHIVE.match(body.head(100)):
+        body = _main_page(body)
     head = body.head(2048)
-    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or _WIDE.match(head):
-        return as_filed(Body.of(decode(_whole(body)).lstrip("\ufeff").replace("\0", "").encode()))
-    if _WEB_ARCHIVE.match(head):
-        return _main_page(body)
     if shown := _SHOWN_AS_TEXT.search(head):
         text = _whole(body)[shown.end() :].partition(b"</pre>")[0]
         return Body.of(text.replace(b"&lt;", b"<").replace(b"&gt;", b">").replace(b"&amp;", b"&"))
@@ -42,7 +46,7 @@ def _main_page(archive: Body) -> Body:
     for part in message_from_bytes(_whole(archive)).walk():
         content = part.get_payload(decode=True)
         if part.get_content_type() == "text/html" and isinstance(content, bytes):
-            return as_filed(Body.of(content))
+            return Body.of(content)
     return archive
 
 

@@ -45,8 +45,13 @@ def command(
         statuses = _print(next(convert_many(iter([only]), None, options, workers)))
     else:
         statuses = _follow(convert_many(found, output, options, workers), output)
+    sys.exit(exit_code(statuses, strict))
+
+
+def exit_code(statuses: set[str], strict: bool) -> int:
+    """0 if some filing was converted and none went wrong."""
     tolerated = {"converted", "skipped"} if strict else {"converted", "skipped", "incomplete"}
-    sys.exit(0 if statuses <= tolerated and statuses - {"skipped"} else 1)
+    return 0 if statuses <= tolerated and statuses - {"skipped"} else 1
 
 
 def _print(outcome: Outcome) -> set[str]:

@@ -28,20 +28,14 @@ def command(dataset: str, as_json: bool, **options: Any) -> None:
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from cards.findings import CLUSTERS, duplicates_sentence
+    from cards.findings import CLUSTERS, duplicates_sentence, filing_name
 
     yield duplicates_sentence(report)
     for cluster in report["clusters"][:_CLUSTERS_SHOWN]:
-        yield f"\nkeep       {_filing(cluster['kept'])}"
+        yield f"\nkeep       {filing_name(cluster['kept'])}"
         for duplicate in cluster["duplicates"][:_DUPLICATES_SHOWN]:
             near = duplicate["kind"] == "near"
             kind = f"near {duplicate['similarity']:.2f}" if near else "exact"
-            yield f"{kind:<11}{_filing(duplicate)}"
+            yield f"{kind:<11}{filing_name(duplicate)}"
     if report["clusters"]:
         yield f"\nAll clusters are in {CLUSTERS}."
-
-
-def _filing(filing: dict[str, Any]) -> str:
-    from cards.markup import visible
-
-    return visible(" ".join(filing[key] or "" for key in ("id", "form_type", "company")))

@@ -55,7 +55,7 @@ def command(
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from cards.findings import overlap_sentence
+    from cards.findings import filing_name, overlap_sentence
     from cards.markup import percent, visible
 
     yield f"Overlap with {visible(report['reference']['name'])}"
@@ -63,12 +63,12 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if not report["overlap"]:
         return
     forms = [(name, group) for name, group in report["by_form_type"].items() if group["overlap"]]
-    filings = [(f"{row['id']} {row['company'] or ''}", row) for row in report["by_document"]]
+    filings = [(filing_name(row), row) for row in report["by_document"]]
     for title, rows in (("form type", forms), ("filing", filings)):
         yield f"\n{'overlap':>9} {'tokens':>14}  {title}"
         for name, row in rows[:_ROWS_SHOWN]:
             yield f"{percent(row['overlap']):>9} {row['tokens']:>14,}  {visible(name)}"
     for match in report["longest_matches"][:_MATCHES_SHOWN]:
         page = visible(match["url"] or match["reference"])
-        yield f"\n{match['words']:,} words of {visible(match['id'])} are in {page}:"
+        yield f"\n{match['words']:,} words of {filing_name(match)} are in {page}:"
         yield click.wrap_text(visible(match["text"]), 100, "  ", "  ")

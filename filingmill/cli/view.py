@@ -7,7 +7,7 @@ import click
 
 from builder.convert.batch import outcome_of
 from filingmill._convert import view
-from filingmill.cli.convert import message
+from filingmill.cli.convert import exit_code, message
 from filingmill.cli.options import conversion_options
 
 
@@ -28,4 +28,4 @@ def command(file: str, output: str | None, show: bool, **settings: Any) -> None:
         click.echo(message(outcome), err=True)
     if show:
         click.launch(page.path.resolve().as_uri())
-    sys.exit(0 if outcome.status in ("converted", "incomplete") else 1)
+    sys.exit(exit_code({outcome.status}, strict=False))

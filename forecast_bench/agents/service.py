@@ -1,7 +1,6 @@
 """A model on an OpenAI-compatible server: its requests, their failures and what they cost."""
 
 import json
-import os
 import re
 import threading
 from http import HTTPStatus
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench_core.records import Record, read_record
-from builder.errors import ServiceError, SetupError
+from builder.errors import ServiceError
 from builder.files import write_json
 
 _CONTEXT_FULL = re.compile(
@@ -84,20 +83,11 @@ class Service:
     """`model` at OPENAI_BASE_URL, or at OpenAI. The SDK retries rate limits and server errors."""
 
     def __init__(self, model: str, budget: Budget) -> None:
-        import openai
-
-        from builder.ocr.chat import RETRIES
-        from builder.ocr.service import TimedClient
+        from builder.ocr.chat import Connection
 
         self.model = model
         self.budget = budget
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if not self._key and not os.environ.get("OPENAI_BASE_URL"):
-            raise SetupError(f"{model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server")
-        self._http = TimedClient()
-        self._client = openai.OpenAI(
-            api_key=self._key or "none", http_client=self._http, max_retries=RETRIES, timeout=600
-        )
+        self._connection = Connection(model)
 
     def post(self, path: str, request: Record, headers: dict[str, str] | None = None) -> Response:
         import openai
@@ -107,7 +97,7 @@ class Service:
         # Half a surrogate pair in an earlier reply must not make the next request unsendable.
         body = json.loads(json.dumps(request, ensure_ascii=False).encode("utf-8", "replace"))
         try:
-            reply = self._client.post(
+            reply = self._connection.client.post(
                 path,
                 body=body | {"model": self.model},
                 cast_to=bytes,
@@ -117,14 +107,14 @@ class Service:
             raise self._failure(error.status_code, error.response.text) from None
         except openai.APIError as error:
             raise ServiceError(f"{self.model} cannot be reached: {error}") from None
-        return Response(reply, self._http.seconds())
+        return Response(reply, self._connection.http.seconds())
 
     def _failure(self, status: int, body: str) -> Exception:
         from builder.ocr.service import failure
 
         if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
             return ContextFullError()
-        error = failure(self.model, status, body, self._key)
+        error = failure(self.model, status, body, self._connection.key)
         if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
             return ContextFullError() if _CONTEXT_FULL.search(body) else RefusedError(str(error))
         return error

@@ -42,11 +42,11 @@ class Candidate:
     """A question and its truth. Values are unscaled, and a percentage is a fraction of one.
 
     `scale` is that of the answer. `names` are what visible filings call the measure, and
-    `hidden_names` what the hidden one does. A `weak` candidate is taken only for want of others.
+    `hidden_names` what the hidden one does. A `weak` candidate is taken only for want of others,
+    and one with a `thin` history only for want of others of its kind.
     """
 
     measure: str
-    concept: str
     question: str
     kind: str
     unit: str
@@ -58,6 +58,7 @@ class Candidate:
     hidden_names: tuple[str, ...]
     origin: str = "xbrl"
     weak: bool = False
+    thin: bool = False
     evidence: str = ""
 
     @property
@@ -74,8 +75,11 @@ def candidates(
     """A verdict on each figure that `hidden` gives for the quarter, or the day, ending at `end`."""
     former = visible.former_names(hidden)
     split = visible.split_ratio(hidden)
+    pasts = {m: visible.series.get(former.get(m, m), Series()) for m in hidden.facts}
+    repeated = {measure: pasts[measure].compare(facts) for measure, facts in hidden.facts.items()}
+    redrawn = {axis for m in repeated if not all(repeated[m]) for axis, _ in m.dimensions}
     for measure, facts in hidden.facts.items():
-        series = visible.series.get(former.get(measure, measure), Series())
+        series = pasts[measure]
         wanted = [f for p, f in facts.items() if p.end == end and (p.is_quarter or not p.start)]
         for fact in wanted:
             values = series.quarters() if fact.period.start else series.balances()
@@ -89,12 +93,12 @@ def candidates(
                 fault = (
                     history_fault(fact.value, end, history)
                     or _stated_fault(fact, series)
-                    or _meaning_fault(fact, series, series.compare(facts))
+                    or _meaning_fault(fact, series, repeated[measure], redrawn)
                 )
             if fault:
                 yield Rejection(str(measure), fact.value, *fault)
             else:
-                yield _candidate(company, fact, history, series)
+                yield _candidate(company, fact, history, series, bool(repeated[measure]))
 
 
 def history_fault(truth: Decimal, end: date, history: dict[date, Decimal]) -> Fault | None:
@@ -122,19 +126,36 @@ def _repeats(earlier: Decimal, truth: Decimal) -> bool:
     return agree(abs(earlier), abs(truth)) if earlier and truth else earlier == truth
 
 
-def _meaning_fault(fact: Fact, series: Series, repeated: list[bool]) -> Fault | None:
-    """Whether the hidden figure may not be the one that the visible history leads to."""
+def _meaning_fault(
+    fact: Fact, series: Series, repeated: list[bool], redrawn: set[str]
+) -> Fault | None:
+    """Whether the hidden figure may not be the one that the visible history leads to.
+
+    `repeated` says which of its comparatives match that history. Along the axes `redrawn`, other
+    measures were restated, as when regions are defined anew.
+    """
     if not all(repeated):
         return Reason.RESTATED, "the hidden filing gives other values for earlier periods"
+    if not repeated and any(axis in redrawn for axis, _ in fact.measure.dimensions):
+        return Reason.RESTATED, "it has no comparative, and measures like it were restated"
     if vagueness := measures.vagueness(fact):
         return Reason.AMBIGUOUS, vagueness
+    if _slipped_scale(fact, series.as_printed[-1]):
+        return Reason.AMBIGUOUS, "its scale is tagged otherwise than before, with like digits"
     labels = " ".join(earlier.label for earlier in series.as_printed)
     if not repeated and fact.label and labels.strip() and not wording.overlap(fact.label, labels):
         return Reason.AMBIGUOUS, f"its row is now named {fact.label}, with no comparative"
     return None
 
 
-def _candidate(company: str, fact: Fact, history: dict[date, Decimal], series: Series) -> Candidate:
+def _slipped_scale(fact: Fact, earlier: Fact) -> bool:
+    now, before = (abs(each.value.scaleb(-each.scale)) for each in (fact, earlier))
+    return fact.scale != earlier.scale and before / 3 < now < before * 3
+
+
+def _candidate(
+    company: str, fact: Fact, history: dict[date, Decimal], series: Series, confirmed: bool
+) -> Candidate:
     # The words and the scale come from a visible filing: "Net loss" in the hidden one is a hint.
     example = max(
         series.as_printed,
@@ -150,7 +171,6 @@ def _candidate(company: str, fact: Fact, history: dict[date, Decimal], series: S
     labels = dict.fromkeys(earlier.label for earlier in series.as_printed if earlier.label)
     return Candidate(
         measure=str(example.measure),
-        concept=example.measure.concept,
         question=wording.question(company, example, fact.period, scale),
         kind=kind,
         unit=fact.measure.unit,
@@ -160,8 +180,8 @@ def _candidate(company: str, fact: Fact, history: dict[date, Decimal], series: S
         history=history,
         names=(*labels, *measures.names(example.measure, kind)),
         hidden_names=(fact.label,) if fact.label else measures.names(fact.measure, kind),
-        weak=len(history) < _SHORT_HISTORY
-        or (fact.period.end - max(history)).days > _STALE_DAYS
+        thin=not confirmed or len(history) < _SHORT_HISTORY,
+        weak=(fact.period.end - max(history)).days > _STALE_DAYS
         or not measures.is_plain(example.measure)
         or not (example.label or kind in (measures.PERCENTAGE, measures.PER_SHARE)),
     )

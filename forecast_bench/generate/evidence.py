@@ -6,14 +6,15 @@ from decimal import Decimal
 
 from builder.markdown.plain import plain_text
 from builder.markdown.reader import read_tables
-from forecast_bench.figures import SCALE_WORDS, Printed, printed_numbers
+from builder.model import Table
+from forecast_bench.figures import SCALE_WORDS, Printed, months_in, printed_numbers, quoted
 from forecast_bench.generate.candidates import Candidate
-from forecast_bench.generate.leaks import quoted
 from forecast_bench.generate.measures import is_currency
 from forecast_bench.generate.wording import keywords
 
 _CAPTION = re.compile(rf"\bin\s+({'|'.join(SCALE_WORDS.values())})s", re.IGNORECASE)
 _CAPTION_BLOCKS = 3
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _QUARTER = re.compile(r"three|quarter|(twelve|thirteen|fourteen|sixteen|1[2-7])\W+weeks?", re.I)
 _LONGER = re.compile(r"(six|nine|twelve)\W+months|year\W+to\W+date|\bweeks", re.I)
@@ -41,20 +42,20 @@ class HiddenText:
         return next(cells, "") or next(_sentences(prose, candidate), "")
 
     def _cells(self, at: int, candidate: Candidate) -> Iterator[str]:
-        caption = self._caption(at) if is_currency(candidate.unit) else ""
+        # Captions make exceptions of shares and rates, unless those too are tagged as scaled.
+        scaled = candidate.scale > 0 and not is_currency(candidate.unit)
+        caption = self._caption(at) if scaled or is_currency(candidate.unit) else ""
+        if scaled and not caption:
+            return
         for table in read_tables(self._blocks[at]):
-            grid = table.grid()
-            headers = [
-                " ".join(" ".join(dict.fromkeys(column[: table.header_rows])).split())
-                for column in zip(*grid, strict=True)
-            ]
-            for row in grid[table.header_rows :]:
+            headers = column_headers(table)
+            for row in table.grid()[table.header_rows :]:
                 label = " ".join(next((cell for cell in row if keywords(cell)), row[0]).split())
                 for header, cell in zip(headers, row, strict=True):
                     if (
                         _is_truth(cell, caption, candidate)
                         and (candidate.truth >= 0 or _NEGATIVE.search(cell) or _LOSS.search(label))
-                        and _names(label, candidate)
+                        and _is_label(label, candidate)
                         and _may_be_period(header, candidate)
                     ):
                         yield " | ".join(filter(None, [label, header, cell, caption]))
@@ -67,6 +68,16 @@ class HiddenText:
             if match := _CAPTION.search(block):
                 return match[1].lower()
         return ""
+
+
+def sentences(block: str) -> list[str]:
+    return _SENTENCE_END.split(" ".join(plain_text(block).split()))
+
+
+def column_headers(table: Table) -> list[str]:
+    columns = zip(*table.grid(), strict=True)
+    stacks = (dict.fromkeys(column[: table.header_rows]) for column in columns)
+    return [" ".join(" ".join(stack).split()) for stack in stacks]
 
 
 def prints(text: str, value: Decimal, percentage: bool, caption: str = "") -> bool:
@@ -84,14 +95,25 @@ def _is_truth(cell: str, caption: str, candidate: Candidate) -> bool:
     return alone and prints(cell, candidate.truth, candidate.is_percentage, caption)
 
 
-def _names(label: str, candidate: Candidate) -> bool:
-    """Half of a name's words are enough, since footnote marks and wrapped lines change a label."""
+def _is_label(label: str, candidate: Candidate) -> bool:
+    """Most words must be shared both ways, so that "Deferred revenue" is not "Revenue"."""
     words = keywords(label)
     return any(
-        2 * len(words & wanted) >= len(wanted) if wanted else label.lower() == name.lower()
+        3 * len(words & wanted) > 2 * len(words | wanted) or label.lower() == name.lower()
         for name in candidate.hidden_names
         for wanted in [keywords(name)]
     )
+
+
+def _names(sentence: str, candidate: Candidate) -> bool:
+    """Half of a name's words are enough, since a sentence words it in its own way."""
+    names = filter(None, map(keywords, candidate.hidden_names))
+    return any(2 * len(keywords(sentence) & wanted) >= len(wanted) for wanted in names)
+
+
+def _may_be_month(text: str, candidate: Candidate) -> bool:
+    months = months_in(text)
+    return not months or _MONTHS[candidate.period.end.month - 1] in months
 
 
 def _may_be_period(header: str, candidate: Candidate) -> bool:
@@ -99,13 +121,20 @@ def _may_be_period(header: str, candidate: Candidate) -> bool:
     years = {int(year) for year in _YEAR.findall(header)}
     if years and years.isdisjoint({candidate.period.end.year, candidate.period.end.year + 1}):
         return False
+    if not _may_be_month(header, candidate):
+        return False
     return not (candidate.period.start and _LONGER.search(header) and not _QUARTER.search(header))
 
 
 def _sentences(blocks: list[str], candidate: Candidate) -> Iterator[str]:
     for block in blocks:
-        for sentence in _SENTENCE_END.split(" ".join(plain_text(block).split())):
+        for sentence in sentences(block):
             signed = candidate.truth >= 0 or _NEGATIVE.search(sentence) or _LOSS.search(sentence)
             printed = prints(sentence, candidate.truth, candidate.is_percentage)
-            if printed and signed and _names(sentence, candidate):
+            if (
+                printed
+                and signed
+                and _names(sentence, candidate)
+                and _may_be_month(sentence, candidate)
+            ):
                 yield sentence

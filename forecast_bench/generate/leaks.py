@@ -1,80 +1,100 @@
-"""Searching a question and the visible filings' text for a target's truth."""
+"""Searching the visible filings' text for a target's truth."""
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
 
-from builder.markdown.plain import plain_text
-from forecast_bench.figures import digits, printed_numbers, states
+from builder.markdown.reader import read_tables
+from forecast_bench.figures import digits, quoted, reveals
+from forecast_bench.generate.candidates import Candidate
+from forecast_bench.generate.evidence import column_headers, sentences
+from forecast_bench.generate.measures import VOLUME
 from forecast_bench.generate.wording import keywords
 
 _DIGIT = re.compile(r"\d")
-_DIVIDER = re.compile(r"\|[-:|]+")
+_CAPTION = re.compile(r"except\b[^)|]*", re.IGNORECASE)
+_COUNT = re.compile(r"(?<![$\d.,])[\d,]+ (?!(?:dollars|cents|\w+ions|thousands)\b)[a-z]{4,}s\b")
 # So many digits do not recur by chance, whatever the words around them.
 _UNMISTAKABLE_DIGITS = 6
 _LONGEST_QUOTE = 300
 
 
-def reveals(text: str, truth: Decimal, percentage: bool) -> bool:
-    return any(states(printed, truth, percentage) for printed in printed_numbers(text))
+class _Passage(NamedTuple):
+    """Numbers, and the words that say what they measure."""
+
+    words: str
+    numbers: str
 
 
 class VisibleText:
-    """The paragraphs and table rows that hold a number, from each filing's Markdown by name."""
+    """The visible filings' paragraphs and tables, given each filing's Markdown by name."""
 
     def __init__(self, filings: dict[str, str]) -> None:
-        first_seen: dict[tuple[str, str], str] = {}
+        self._file_of: dict[str, str] = {}
         for name, markdown in filings.items():
-            for passage in _passages(markdown):
-                first_seen.setdefault(passage, name)
-        self._places = [(name, line) for (line, _), name in first_seen.items()]
-        self._words = [f"{lead} {line}".lower() for line, lead in first_seen]
-        self._holding: dict[str, set[int]] = {}
+            for block in markdown.split("\n\n"):
+                if _DIGIT.search(block):
+                    self._file_of.setdefault(block, name)
+        self._lowered = {block: block.lower() for block in self._file_of}
+        self._passages: dict[str, list[_Passage]] = {}
 
-    def statement(self, truth: Decimal, percentage: bool, names: tuple[str, ...]) -> str:
-        """Where a passage that uses one of `names` states `truth`, or nothing."""
-        passages = set().union(*(self._naming(keywords(name)) for name in names))
-        if len(digits(truth)) >= _UNMISTAKABLE_DIGITS:
-            passages |= self._containing(quoted(truth))
-        for index in sorted(passages):
-            name, line = self._places[index]
-            if reveals(line, truth, percentage):
-                return f"{name}: {' '.join(line.split())[:_LONGEST_QUOTE]}"
+    def statement(self, candidate: Candidate) -> str:
+        """Where a passage that names the measure states the truth, or nothing."""
+        names = {frozenset(words) for words in map(keywords, candidate.names) if words}
+        if len(digits(candidate.truth)) >= _UNMISTAKABLE_DIGITS:
+            names.add(frozenset([quoted(candidate.truth)]))
+        for block, lowered in self._lowered.items():
+            if used := [name for name in names if _uses(name, lowered)]:
+                for words, numbers in self._passages_of(block):
+                    if any(_uses(name, words) for name in used) and _gives(numbers, candidate):
+                        return f"{self._file_of[block]}: {words[-_LONGEST_QUOTE:].strip()}"
         return ""
 
-    def _naming(self, words: set[str]) -> set[int]:
-        """The passages with all the words of a short name, or all but one of a long one."""
-        holding = [self._containing(word) for word in words]
-        if len(holding) <= 2:
-            return set.intersection(*holding) if holding else set()
-        others = (holding[:spare] + holding[spare + 1 :] for spare in range(len(holding)))
-        return set().union(*(set.intersection(*rest) for rest in others))
-
-    def _containing(self, word: str) -> set[int]:
-        if word not in self._holding:
-            self._holding[word] = {at for at, words in enumerate(self._words) if word in words}
-        return self._holding[word]
+    def _passages_of(self, block: str) -> list[_Passage]:
+        if block not in self._passages:
+            found = _cells(block) if block.startswith("|") else _sentences(block)
+            self._passages[block] = [
+                _Passage(words.lower(), numbers)
+                for words, numbers in found
+                if _DIGIT.search(numbers)
+            ]
+        return self._passages[block]
 
 
-def quoted(value: Decimal) -> str:
-    """The digits of `value` as they are printed in the largest scale that keeps them whole."""
-    value = abs(value)
-    while value and not value % 1000:
-        value /= 1000
-    return f"{value.normalize():,f}"
+def _uses(name: frozenset[str], text: str) -> bool:
+    """All the words of a short name, or all but one of a long one."""
+    spare = len(name) > 2
+    for word in name:
+        if word not in text:
+            if not spare:
+                return False
+            spare = False
+    return True
 
 
-def _passages(markdown: str) -> Iterator[tuple[str, str]]:
-    """Each line with a digit, and what leads up to it: a row's header, or the line above."""
-    header: list[str] = []
-    lead = ""
-    for source, line in zip(markdown.split("\n"), plain_text(markdown).split("\n"), strict=False):
-        if _DIVIDER.fullmatch(source):
-            lead = " ".join(header)
-            continue
-        if _DIGIT.search(line):
-            yield line, lead
-        if source.startswith("|"):
-            header.append(line)
-        else:
-            header, lead = [], line
+def _gives(text: str, candidate: Candidate) -> bool:
+    if candidate.kind != VOLUME:
+        text = _COUNT.sub("", text)  # "4,300 employees" is no sum of money
+    return reveals(text, candidate.truth, candidate.is_percentage)
+
+
+def _cells(block: str) -> Iterator[tuple[str, str]]:
+    """Each cell under its column's header, its section's title and its row's label."""
+    for table in read_tables(block):
+        grid = table.grid()
+        headers = [_CAPTION.sub("", header) for header in column_headers(table)]
+        yield from ((header, header) for header in headers)
+        section = ""
+        for row in grid[table.header_rows :]:
+            label = " ".join(dict.fromkeys(cell for cell in row if keywords(cell)))
+            if not any(map(_DIGIT.search, row)):
+                section = _CAPTION.sub("", label)
+            for header, cell in zip(headers, row, strict=True):
+                yield f"{header} | {section} {label} | {cell}", cell
+
+
+def _sentences(block: str) -> Iterator[tuple[str, str]]:
+    """Each sentence with the one before it, which may name what "it" is."""
+    for before, sentence in pairwise(["", *sentences(block)]):
+        yield f"{before} {sentence}", sentence

@@ -25,7 +25,7 @@ _FLOWS = (
 )
 _EVERYDAY_NAMES: dict[str, tuple[str, ...]] = {
     REVENUE: ("revenue", "sales"),
-    PER_SHARE: ("per share", "EPS"),
+    PER_SHARE: ("earnings per share", "income per share", "loss per share", "EPS"),
 }
 _PLAIN_AXIS = re.compile(
     r"(ProductOrService|Segments|Subsegments|Geographical|ConsolidationItems|ClassOfStock"

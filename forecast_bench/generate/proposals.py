@@ -97,7 +97,6 @@ def _verdict(given: Record, company: str, quarter: Period, files: Files) -> Cand
     kind = given["kind"] if known else measures.OTHER
     return Candidate(
         measure=measure,
-        concept=measure,
         question=f'What will {company} report as "{measure}" {wording.when(period)}? '
         + wording.how_to_answer(unit, scale),
         kind=measures.PERCENTAGE if percentage else kind,

@@ -6,15 +6,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import pairwise
+from statistics import median
 
+from forecast_bench.figures import reveals
 from forecast_bench.generate import measures
 from forecast_bench.generate.candidates import Candidate, Reason, Rejection
 from forecast_bench.generate.evidence import HiddenText
-from forecast_bench.generate.leaks import VisibleText, reveals
+from forecast_bench.generate.leaks import VisibleText
 
 TARGETS = 5
 MOST_PROPOSED = 2
 _MINOR_SHARE = Decimal("0.05")
+_SLOW_CHANGE = Decimal("0.03")
 _HEADLINE_PER_SHARE = re.compile(r"EarningsPerShare|IncomeLoss|Dividends|NetAssetValue")
 
 
@@ -36,59 +40,73 @@ def select(
         else:
             waiting.append(verdict)
     random.Random(seed).shuffle(waiting)
-    minor = _minor(waiting)
+    waiting = _without_twins(waiting)
+    dullness = _dullness(waiting)
     while len(selection.chosen) < TARGETS:
-        waiting = [each for each in waiting if _adds_variety(each, selection.chosen)]
+        if len(selection.chosen) >= MOST_PROPOSED:
+            waiting = [each for each in waiting if each.origin == "xbrl"]
         if not waiting:
             break
         taken = Counter(each.kind for each in selection.chosen)
-        best = min(waiting, key=lambda each: _rank(each, taken, each.measure in minor))
+        best = min(waiting, key=lambda each: _rank(each, taken, dullness[each.measure]))
         waiting.remove(best)
         verdict = _examine(best, visible, hidden)
         if isinstance(verdict, Rejection):
             selection.rejected.append(verdict)
         else:
             selection.chosen.append(verdict)
+            waiting = [each for each in waiting if abs(each.truth) != abs(verdict.truth)]
     return selection
 
 
-def _rank(candidate: Candidate, taken: Counter[str], minor: bool) -> tuple[int, ...]:
+def _rank(candidate: Candidate, taken: Counter[str], dullness: int) -> tuple[int, ...]:
     order = measures.KINDS.index(candidate.kind)
-    return candidate.origin == "xbrl", candidate.weak, taken[candidate.kind], order, minor
+    return candidate.origin == "xbrl", candidate.weak, taken[candidate.kind], order, dullness
 
 
-def _minor(candidates: list[Candidate]) -> set[str]:
-    """The measures that a reader would pass over for another of their kind."""
-    size = {each.measure: abs(each.history[max(each.history)]) for each in candidates}
+def _without_twins(candidates: list[Candidate]) -> list[Candidate]:
+    """One figure is often tagged twice, as a total and as a lone segment's. The plainer is kept."""
+    plainest: dict[Decimal, Candidate] = {}
+    for each in sorted(candidates, key=lambda each: (each.weak, each.measure.count("="))):
+        if each.origin == "xbrl":
+            plainest.setdefault(abs(each.truth), each)
+    return [c for c in candidates if c.origin != "xbrl" or c is plainest[abs(c.truth)]]
+
+
+def _dullness(candidates: list[Candidate]) -> dict[str, int]:
+    """By measure, a point each for being minor in its kind, hardly moving, and a thin history."""
     largest: dict[str, Decimal] = {}
     for each in candidates:
-        largest[each.kind] = max(largest.get(each.kind, Decimal(0)), size[each.measure])
-
-    def is_minor(each: Candidate) -> bool:
-        if each.kind == measures.PER_SHARE:
-            return not _HEADLINE_PER_SHARE.search(each.concept)
-        if each.kind == measures.VOLUME:
-            return each.unit == "shares"
-        small = size[each.measure] < _MINOR_SHARE * largest[each.kind]
-        return small and measures.is_currency(each.unit)
-
-    return {each.measure for each in candidates if is_minor(each)}
+        largest[each.kind] = max(largest.get(each.kind, Decimal(0)), _size(each))
+    return {
+        each.measure: _is_minor(each, largest[each.kind]) + _is_slow(each) + each.thin
+        for each in candidates
+    }
 
 
-def _adds_variety(candidate: Candidate, chosen: list[Candidate]) -> bool:
-    """One figure is often tagged twice, as basic and diluted losses per share are."""
-    if candidate.origin != "xbrl" and len(chosen) >= MOST_PROPOSED:
-        return False
-    return all(abs(candidate.truth) != abs(each.truth) for each in chosen)
+def _size(candidate: Candidate) -> Decimal:
+    return abs(candidate.history[max(candidate.history)])
+
+
+def _is_minor(candidate: Candidate, largest: Decimal) -> bool:
+    if candidate.kind == measures.PER_SHARE:
+        return not _HEADLINE_PER_SHARE.search(candidate.measure)
+    if candidate.kind == measures.VOLUME:
+        return candidate.unit == "shares"
+    return measures.is_currency(candidate.unit) and _size(candidate) < _MINOR_SHARE * largest
+
+
+def _is_slow(candidate: Candidate) -> bool:
+    steps = pairwise(candidate.history.values())
+    return median(abs(new - old) for old, new in steps) < _SLOW_CHANGE * _size(candidate)
 
 
 def _examine(
     candidate: Candidate, visible: VisibleText, hidden: HiddenText
 ) -> Candidate | Rejection:
-    truth, percentage = candidate.truth, candidate.is_percentage
-    if reveals(candidate.question, truth, percentage):
+    if reveals(candidate.question, candidate.truth, candidate.is_percentage):
         return candidate.rejection(Reason.REVEALED, candidate.question)
-    if place := visible.statement(truth, percentage, candidate.names):
+    if place := visible.statement(candidate):
         return candidate.rejection(Reason.STATED, place)
     if evidence := hidden.evidence(candidate):
         return replace(candidate, evidence=evidence)

@@ -9,7 +9,7 @@ from forecast_bench.generate.measures import spelled
 
 _UNITS = {"USD": "US dollars", "shares": "shares"}
 _LONGEST_LABEL = 140
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_WORD = re.compile(r"per share|[^\W\d_]{3,}")
 _COMMON = {"and", "the", "for", "from", "with", "total", "net", "per"}
 
 

@@ -11,7 +11,7 @@ from builder.inputs import Input
 from builder.markdown.reader import read_tables
 from builder.source import Options
 from ocr_bench.sheet import Box, Sheet, characters, joined, sheet_of
-from ocr_bench.synthesis.figures import find_figures
+from ocr_bench.synthesis.figures import find_figures, is_figure
 from ocr_bench.synthesis.hardness import tags_of
 from ocr_bench.synthesis.looks import ALPHABET
 from ocr_bench.synthesis.names import hidden_names
@@ -107,6 +107,9 @@ def _is_fit(sheet: Sheet) -> bool:
         and len({box.column for box in body if box.colspan == 1}) == sheet.width
         and all(b.rows[-1] < sheet.header_rows for b in sheet.boxes if b.row < sheet.header_rows)
     ):
+        return False
+    # Amounts in the first column are taken for labels, and their arithmetic would be lost.
+    if sum(1 for box in body if not box.column and is_figure(box)) > 2:
         return False
     figures = find_figures(sheet)
     if sum(1 for figure in figures.values() if figure.units) < _FEWEST_FIGURES:

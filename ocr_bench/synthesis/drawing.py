@@ -21,7 +21,7 @@ sup, sub { font-size: 70%%; line-height: 0 }
 .label { text-align: left; padding-right: 6px }
 .figure { text-align: right; padding-left: %(gap)dpx }
 .text { text-align: center }
-.long { white-space: normal; min-width: 17em; max-width: 30em }
+.long { white-space: normal; min-width: %(label)dem; max-width: 32em }
 .tall { vertical-align: top }
 .gap { width: %(gap)dpx; min-width: %(gap)dpx }
 .sign, .closing { width: 1px }
@@ -65,6 +65,7 @@ def split_sign(box: Box) -> tuple[tuple[Span, ...], Box]:
 def draw(sheet: Sheet, relations: Sequence[Relation], look: Look, font: str) -> str:
     style = _STYLE % {
         "width": min(look.page_width, 260 + 110 * sheet.width),
+        "label": max(17, 32 - 1.5 * sheet.width),
         "points": look.points,
         "font": font,
         "padding": look.padding,

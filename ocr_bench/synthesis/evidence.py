@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ocr_bench.sheet import Place
 from ocr_bench.synthesis.figures import Figure, Figures
-from ocr_bench.synthesis.relations import Relation, Sum, holds, is_exact
+from ocr_bench.synthesis.relations import Relation, Sum, Whole, holds, is_exact
 
 _MARGIN = 0.9
 _COST_OF_A_MISS = 0.5
@@ -71,7 +71,7 @@ def _weigh(
             continue
         digits = _agreeing_digits(relation, figures)
         if digits is None:
-            weight -= _COST_OF_A_MISS
+            weight -= _COST_OF_A_MISS * (1 if pattern.cost < 1 else 2)
             continue
         true.append(relation)
         # The same figure again proves nothing more.
@@ -89,6 +89,10 @@ def _agreeing_digits(relation: Relation, figures: Figures) -> float | None:
         # A term that is far smaller than the total is all that a match has to explain.
         sizes = sorted(abs(figures[place].units) for place in relation.places)
         size = math.isqrt(sizes[-1] * (sizes[0] or sizes[1]))
+    elif isinstance(relation, Whole):
+        size = 100 * 10 ** figures[relation.result].decimals
+    else:
+        size += 4  # Even a rate of 1% is one of several that were likely.
     if is_exact(relation, figures):
         return math.log10(size + 1)
     window = 2 * relation.tolerance(figures) + 1

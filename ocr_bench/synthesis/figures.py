@@ -65,6 +65,10 @@ def find_figures(sheet: Sheet) -> Figures:
     return figures
 
 
+def is_figure(box: Box) -> bool:
+    return _match(box) is not None
+
+
 def read_number(digits: str, percent: bool = False) -> Figure:
     whole, _, fraction = digits.replace(",", "").partition(".")
     return Figure(int(whole + fraction), len(fraction), percent)

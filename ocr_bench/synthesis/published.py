@@ -8,14 +8,16 @@ from importlib.resources import files
 
 from ocr_bench.sheet import Sheet
 
-_WORD = re.compile(r"[^\W\d_]+|\d[\d,.]*\d|\d")
-_FIGURE = re.compile(r"\d[,.]\d|\d{5}|^\d{3}$")
+_PIECES = {
+    "figures": re.compile(r"\d+(?:[,.]\d+)+|\b\d{3}\b|\d{5,}"),
+    "words": re.compile(r"[^\W\d_]+"),
+}
 _KEPT = 48
 _ENOUGH_WITH_FIGURES = 3
 
 
 def fingerprint(sheet: Sheet) -> dict[str, list[int]]:
-    """A sample of the hashes of each three words in a row, with figures in them and without."""
+    """A sample of the hashes of each three figures in a row, and of each three words."""
     return {kind: sorted(hashes)[:_KEPT] for kind, hashes in _shingles(sheet).items()}
 
 
@@ -24,18 +26,20 @@ def is_published(sheet: Sheet) -> bool:
     shingles = _shingles(sheet)
     return any(
         len(shingles["figures"].intersection(known["figures"])) >= _ENOUGH_WITH_FIGURES
-        or len(shingles["words"].intersection(known["words"])) > 0.7 * len(known["words"])
+        or len(shingles["words"].intersection(known["words"])) > 0.8 * len(known["words"])
         for known in _fingerprints()
     )
 
 
 def _shingles(sheet: Sheet) -> dict[str, set[int]]:
-    words = [word for box in sheet.boxes for word in _WORD.findall(box.unmarked.lower())]
-    shingles: dict[str, set[int]] = {"figures": set(), "words": set()}
-    for three in zip(words, words[1:], words[2:], strict=False):
-        kind = "figures" if any(map(_FIGURE.search, three)) else "words"
-        shingles[kind].add(zlib.crc32(" ".join(three).encode("utf-8")))
-    return shingles
+    """Neither kind depends on how signs, spacers and header rows were laid out."""
+    text = " ".join(box.unmarked for box in sheet.boxes).lower()
+    return {kind: _hashed_threes(pattern.findall(text)) for kind, pattern in _PIECES.items()}
+
+
+def _hashed_threes(pieces: list[str]) -> set[int]:
+    threes = zip(pieces, pieces[1:], pieces[2:], strict=False)
+    return {zlib.crc32(" ".join(three).encode("utf-8")) for three in threes}
 
 
 @cache

@@ -27,11 +27,11 @@ def ratio_patterns(view: View) -> Iterator[Pattern]:
 
 def ratio_of(triple: Triple, change: bool, figures: Figures) -> Ratio | None:
     """The relation between these figures, at whichever usual scale and sign makes it hold."""
-    result, top, base = (figures.get(place) for place in triple)
-    if not (result and top and base and base.units) or len(set(triple)) < 3:
+    if not _applies(triple, figures):
         return None
+    result, top, base = figures[triple[0]], figures[triple[1]], figures[triple[2]]
     quotient = top.value / base.value - change
-    if not quotient or top.percent or base.percent:
+    if not quotient:
         return None
     wanted = result.value / quotient
     for scale in (100,) if change or result.percent else _SCALES:
@@ -39,6 +39,13 @@ def ratio_of(triple: Triple, change: bool, figures: Figures) -> Ratio | None:
             ratio = Ratio(*triple, math.copysign(scale, wanted), change)
             return ratio if holds(ratio, figures) else None
     return None
+
+
+def _applies(triple: Triple, figures: Figures) -> bool:
+    result, top, base = map(figures.get, triple)
+    if result is None or top is None or base is None:
+        return False
+    return base.units != 0 and not (top.percent or base.percent) and len(set(triple)) == 3
 
 
 def _may_be_ratio(figure: Figure) -> bool:
@@ -73,8 +80,9 @@ def _guesses(
 def _patterns(
     triples: list[Triple], change: bool, cost: float, figures: Figures
 ) -> Iterator[Pattern]:
+    triples = [triple for triple in triples if _applies(triple, figures)]
     # Most guesses are wrong at every crossing, and three of them show that.
-    probes = {0, len(triples) // 2, len(triples) - 1}
+    probes = {0, len(triples) // 2, len(triples) - 1} if triples else ()
     if not any(ratio_of(triples[index], change, figures) for index in probes):
         return
     found = [ratio_of(triple, change, figures) for triple in triples]

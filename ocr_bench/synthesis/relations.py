@@ -86,7 +86,32 @@ class Ratio:
         return f"{name(self.result)} = {scale}{top} / {base}"
 
 
-Relation = Sum | Ratio
+@dataclass(frozen=True, slots=True)
+class Whole:
+    """Percentages that add up to 100, with no total shown. `result` is the last of them."""
+
+    shares: tuple[Place, ...]
+    kind = "whole"
+
+    @property
+    def result(self) -> Place:
+        return self.shares[-1]
+
+    @property
+    def places(self) -> frozenset[Place]:
+        return frozenset(self.shares)
+
+    def error(self, figures: Figures) -> float:
+        return abs(sum(figures[place].value for place in self.shares) - 100) / figures[self.result].step
+
+    def tolerance(self, figures: Figures) -> float:
+        return len(self.shares) // 2
+
+    def __str__(self) -> str:
+        return f"100 = {' + '.join(map(name, self.shares))}"
+
+
+Relation = Sum | Ratio | Whole
 
 
 def holds(relation: Relation, figures: Figures) -> bool:

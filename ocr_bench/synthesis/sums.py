@@ -1,13 +1,14 @@
 """Finding totals, subtotals and differences, down and across, and figures that are repeated."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
 from ocr_bench.sheet import Place
 from ocr_bench.synthesis.evidence import Pattern, View, convincing
 from ocr_bench.synthesis.figures import Figures
-from ocr_bench.synthesis.relations import Relation, Sum
+from ocr_bench.synthesis.relations import Relation, Sum, Whole
 
 Terms = tuple[tuple[int, int], ...]
 """Lines, each with its sign."""
@@ -34,6 +35,25 @@ def find_sums(view: View) -> Iterator[Relation]:
             if terms[-1][0] in unsummed[-2:]:
                 unsummed = [other for other in unsummed if other not in dict(terms)]
         unsummed.append(line)
+
+
+def find_wholes(view: View) -> Iterator[Relation]:
+    """Unbroken runs of percentages that share out a whole."""
+    runs: defaultdict[tuple[int, int], list[Relation]] = defaultdict(list)
+    for crossing in view.crossings:
+        shares: list[int] = []
+        for line in [*view.lines, -1]:
+            figure = view.figures.get(view.place(line, crossing))
+            is_share = figure and (not figure.units or (figure.percent and 0 < figure.value < 100))
+            if shares and not (is_share and line == shares[-1] + 1):
+                shown = [view.place(n, crossing) for n in shares if view.at(n, crossing).units]
+                if len(shown) > 1 and view.at(line, crossing).value != 100:
+                    runs[shares[0], shares[-1]].append(Whole(tuple(shown)))
+                shares = []
+            if is_share:
+                shares.append(line)
+    for _, wholes in convincing((Pattern(run, 0.3) for run in runs.values()), view.figures):
+        yield from wholes
 
 
 def find_repeats(figures: Figures) -> Iterator[Relation]:

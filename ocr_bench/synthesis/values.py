@@ -8,7 +8,7 @@ from random import Random
 
 from ocr_bench.sheet import Place
 from ocr_bench.synthesis.figures import Figure, Figures
-from ocr_bench.synthesis.relations import Ratio, Relation, Sum, holds, is_exact
+from ocr_bench.synthesis.relations import Ratio, Relation, Sum, Whole, holds, is_exact
 
 DISTINCTIVE_DIGITS = 4
 """A figure with so many significant digits may stand nowhere in the new table."""
@@ -90,7 +90,9 @@ class _System:
         self._follows: dict[Place, dict[Place, Fraction]] = {}
         for relation in relations:
             if isinstance(relation, Sum):
-                self._add(relation)
+                self._add([*relation.terms, (relation.result, -1)])
+            elif isinstance(relation, Whole):
+                self._add([(place, 1) for place in relation.shares])
         for ratio in self._ratios.values():
             if ratio.change:
                 self._add(self._unshown_difference(ratio))
@@ -112,18 +114,18 @@ class _System:
                 new[place] = _at(old[place], ratio.value(new))
         return new
 
-    def _unshown_difference(self, ratio: Ratio) -> Sum:
+    def _unshown_difference(self, ratio: Ratio) -> list[tuple[Place, int]]:
         """A change keeps its sign and size if the difference behind it is a figure too."""
         top, base = self._old[ratio.top], self._old[ratio.base]
         place = (-len(self._old), 0)
         finer = Figure(0, max(top.decimals, base.decimals))
         self._old[place] = _at(finer, top.value - base.value)
-        return Sum(place, ((ratio.top, 1), (ratio.base, -1)))
+        return [(ratio.top, 1), (ratio.base, -1), (place, -1)]
 
-    def _add(self, relation: Sum) -> None:
+    def _add(self, zero_sum: list[tuple[Place, int]]) -> None:
         """One step of Gauss-Jordan elimination, on the amounts by which figures move."""
         row: dict[Place, Fraction] = {}
-        for place, sign in (*relation.terms, (relation.result, -1)):
+        for place, sign in zero_sum:
             if not _is_fixed(self._old[place]):
                 _accumulate(row, self._follows.get(place, {place: Fraction(1)}), Fraction(sign))
         movable = [place for place in row if place not in self._ratios]

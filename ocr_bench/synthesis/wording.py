@@ -13,7 +13,7 @@ from ocr_bench.synthesis.names import Namer, is_label_word, is_prose_word
 from ocr_bench.synthesis.values import Warp
 
 _TOKEN = re.compile(
-    rf"""(?P<stock>\b40[13]\s?\([kb]\) | \b(?:10-[KQ]|20-F|12b-1|000'?s?)\b)
+    rf"""(?P<stock>\b40[13]\s?\([kb]\) | \b(?:10-[KQ]|20-F|12b-1|000'?s?|\d\d?(?:st|nd|rd|th))\b)
     | (?P<address>\b[\w.-]+@[\w.-]+ | \b(?:https?://|www\.)\S+ | \b[\w-]+\.(?:com|net|org|io)\b)
     | (?P<date>{DATE})
     | (?P<code>\b(?=[A-Z-]*\d)(?:[A-Z\d]*[A-Z][A-Z\d]* | 0\d+ | \d+(?=-\d+-))(?:-[A-Z\d]+)*\b)

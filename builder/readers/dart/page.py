@@ -4,23 +4,26 @@ import re
 
 from builder.audit.report import Audit
 from builder.errors import InputError
-from builder.model import Block, Heading, Paragraph
+from builder.layout.runs import shared_style
+from builder.model import BOLD, Block, Heading, Paragraph, Run, Table
 from builder.omissions import Omission
 from builder.readers.dart.metadata import cover_metadata, notice_metadata, with_receipt
 from builder.readers.html import HtmlSource
 from builder.readers.korean.layout import arrange
-from builder.readers.korean.spacing import split_lines, tidy_runs
+from builder.readers.korean.spacing import split_lines
 from builder.source import Document
 
-_TITLE = re.compile(
-    r"""<p\s+class=["']?(cover-title|correction|part|section-[1-6])["']?[^<>]*>"""
-    r"((?:[^<]|<(?!/?(?:p|table)\b))*+)</p>",
-    re.IGNORECASE,
-)
-_NOTICE_TITLE = re.compile(r'(<div class="xforms_title">\s*<div>)(\s*<span[^<>]*>[^<]*</span>)')
-_SAVED_FROM = re.compile(r"saved from url=[^>]*rcpNo=\d{14}")
+_LEVELS = {
+    "cover-title": 1,
+    "correction": 1,
+    "xforms_title": 1,
+    "part": 1,
+    **{f"section-{depth}": min(depth + 1, 6) for depth in range(1, 7)},
+}
+_SAVED_FROM = re.compile(r"saved from url=[^>]{0,200}rcpNo=\d{14}")
 _END = re.compile(r"</(?:body|html)", re.IGNORECASE)
 _HEAD = 2_000
+_PADDING = 4.0
 
 
 class Page:
@@ -29,34 +32,52 @@ class Page:
             raise InputError("is truncated: its HTML is never closed")
         saved_from = _SAVED_FROM.search(text, 0, _HEAD)
         self._address = saved_from[0] if saved_from else ""
-        self._html = HtmlSource(_NOTICE_TITLE.sub(r"\1<h1>\2</h1>", _TITLE.sub(_heading, text)))
+        self._html = HtmlSource(text)
+        self._titles: dict[str, int] = {}
+        for node in self._html.tree.css("p[class], div[class]"):
+            if level := _LEVELS.get((node.attrs.get("class") or "").lower()):
+                self._titles.setdefault("".join(node.text().split()), level)
+                # A page saved without its style sheet would not set its titles apart.
+                node.attrs["style"] = "font-weight:bold"
 
     def raw_blocks(self) -> list[Block]:
-        return [part for block in self._html.raw_blocks() for part in _paragraphs(block)]
+        return [part for block in self._html.raw_blocks() for part in self._parts(block)]
 
     def read(self, plain: bool = False) -> Document:
         blocks = self.raw_blocks()
         title = self._html.tree.css_first("title")
         metadata = notice_metadata(title.text() if title else "") or cover_metadata(blocks)
         blocks = arrange(blocks, plain, has_sections=True)
-        return Document(
-            blocks, self._html._claims.omissions(), with_receipt(metadata, self._address)
-        )
+        return Document(blocks, self._html._claims.omissions(), with_receipt(metadata, self._address))
 
     def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
         return self._html.audit(markdown, omissions)
 
+    def _parts(self, block: Block) -> list[Block]:
+        if isinstance(block, Table):
+            _drop_padding(block)
+        if not isinstance(block, Paragraph) or block.marker:
+            return [block]
+        level = self._titles.get("".join(block.text.split()))
+        if level and shared_style(block.runs) & BOLD:
+            return [Heading(level, [Run(" ".join(block.text.split()))])]
+        # Filers end most paragraphs with a line break, not with an element.
+        lines = [_trimmed(line) for line in split_lines(block.runs)]
+        return [Paragraph(runs, block.offset, block.align, block.size) for runs in lines if runs]
 
-def _heading(title: re.Match[str]) -> str:
-    level = min(int(title[1][-1]) + 1, 6) if title[1][-1].isdigit() else 1
-    return f"<h{level}>{title[2]}</h{level}>"
+
+def _trimmed(line: list[Run]) -> list[Run]:
+    """Only spaces change: the page's own audit knows nothing of Hancom's characters."""
+    runs = [run for run in line if run.text or run.link]
+    if runs:
+        runs[0].text = runs[0].text.lstrip()
+        runs[-1].text = runs[-1].text.rstrip()
+    return runs if any(run.link or run.text.strip() for run in runs) else []
 
 
-def _paragraphs(block: Block) -> list[Block]:
-    """Filers end most paragraphs with a line break, not with an element."""
-    if isinstance(block, Heading):
-        block.runs = tidy_runs(block.runs)
-    if not isinstance(block, Paragraph) or block.marker:
-        return [block]
-    lines = [tidy_runs(line) for line in split_lines(block.runs)]
-    return [Paragraph(runs, block.offset, block.align, block.size) for runs in lines if runs]
+def _drop_padding(table: Table) -> None:
+    """A notice pads most of its labels a little, which is no indent."""
+    for row in table.rows:
+        for block in row[0].blocks if row else ():
+            if isinstance(block, Paragraph) and block.offset < _PADDING:
+                block.offset = 0.0

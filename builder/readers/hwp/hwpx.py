@@ -14,6 +14,15 @@ _HEADER = "Contents/header.xml"
 _CONTENTS = "Contents/content.hpf"
 _MANIFEST = "META-INF/manifest.xml"
 _PART = re.compile(r"Contents/(section|masterpage)(\d{1,9})\.xml")
+# Line positions, cell sizes and font metrics are two thirds of the XML, and nothing reads them.
+# Cutting them out costs much less than parsing them.
+_REST = rb" [^>]{0,600}+(?<=/)>"
+_GEOMETRY = re.compile(
+    rb"<h(?:p:(?:linesegarray>(?:<hp:lineseg%b)*+</hp:linesegarray>|cellSz%b<hp:cellMargin%b)"
+    rb"|h:(?:fontRef%b(?:<hh:(?:ratio|spacing|relSz|offset)%b)*+"
+    rb"|(?:breakSetting|autoSpacing|lineSpacing|border|outline|shadow)%b))" % ((_REST,) * 6)
+)
+_LIST_SETTINGS = re.compile(rb'<hp:subList [^>]{0,600}+(?<=")>')
 
 
 def open_source(body: Body, options: Options) -> XmlSource:
@@ -40,4 +49,7 @@ def _numbered(package: Package, kind: str) -> list[str]:
 
 
 def _parse(package: Package, names: list[str]) -> list[Element]:
-    return [parse(data, name) for name, data in zip(names, package.read(names), strict=True)]
+    parts = [
+        _LIST_SETTINGS.sub(b"<hp:subList>", _GEOMETRY.sub(b"", part)) for part in package.read(names)
+    ]
+    return [parse(part, name) for name, part in zip(names, parts, strict=True)]

@@ -126,7 +126,7 @@ class SectionReader:
             caption = _caption_of(element)
             if caption is None:
                 blocks.extend(own)
-            elif setting(caption, "side", "Side").upper() in ("TOP", "LEFT"):
+            elif xml_fields.stands_over(caption):
                 blocks.extend(self._contents(caption) + own)
             else:
                 blocks.extend(own + self._contents(caption))

@@ -58,6 +58,10 @@ def field_link(element: Element) -> str:
     return link_of(setting(element, "Command") or _text(element.find(".//*[@name='Command']")))
 
 
+def stands_over(caption: Element) -> bool:
+    return setting(caption, "side", "Side").upper() in ("TOP", "LEFT")
+
+
 def drop(element: Element) -> int | None:
     """Where an object stands, or None for an element that is no object."""
     for child in element:

@@ -19,6 +19,7 @@ class Grid:
         self._slots = _FREE_SLOTS
         self._filled = [0] * TOP_ROWS
         self._marked = [0] * TOP_ROWS
+        self._unmarked = [0] * TOP_ROWS
         self._has_content = False
 
     def add(self, row: int, cell: Cell, is_marked: bool = False) -> None:
@@ -49,9 +50,10 @@ class Grid:
         rows[row].append(cell)
         if cell.blocks:
             self._has_content = True
-            if row < TOP_ROWS:
-                self._filled[row] += 1
-                self._marked[row] += is_marked
+        if row < TOP_ROWS:
+            self._filled[row] += len(cell.blocks) > 0
+            self._marked[row] += is_marked and len(cell.blocks) > 0
+            self._unmarked[row] += not is_marked
 
     def _header_rows(self) -> int:
         """The top rows that are marked throughout, under any rows of one cell, such as a title.
@@ -61,7 +63,7 @@ class Grid:
         count = 0
         for row in range(min(len(self._rows), TOP_ROWS)):
             filled, marked = self._filled[row], self._marked[row]
-            if filled > 1 and marked == filled:
+            if filled > 1 and marked == filled and not (count and self._unmarked[row]):
                 count = row + 1
             elif count:
                 return count

@@ -10,13 +10,16 @@ from builder.model import BOLD, CENTER, Block, Cell, Paragraph, Table
 _UNIT: Final = re.compile(
     r"[(\[<※ ]*(?:[^:：]{0,30}[(\[,] ?)?단 ?위 ?[:：].{1,40}|\(단 ?위.{1,40}\)"
 )
-_TITLE_NUMBER: Final = re.compile(
-    r"(?:[Ⅰ-Ⅻ]|[IVX]{1,4}|\d{1,2}|제 ?\d+ ?[편장절])\.?|(?:붙 ?임|별 ?첨|참 ?고|별 ?지|첨 ?부) ?[\d-]{0,5}"
+TITLE_NUMBER: Final = re.compile(
+    r"(?:[Ⅰ-Ⅻ]|[IVX]{1,4}|\d{1,2}|제 ?\d+ ?[편장절])\.?"
+    r"|(?:붙 ?임|별 ?첨|참 ?고|별 ?지|첨 ?부) ?[\d-]{0,5}"
 )
 _FIGURE: Final = re.compile(r"\d[,.]\d|\d%")
+_MONTH: Final = re.compile(r"(?:19|20)\d\d\.\d\d?$")
 _MOST_CAPTION_ROWS: Final = 8
 _MOST_HEADER_ROWS: Final = 6
 _LONGEST_LABEL: Final = 60
+_LONGEST_HEADER: Final = 80
 
 
 def lift_captions(table: Table) -> list[Block]:
@@ -42,7 +45,7 @@ def _is_title_bar(rows: list[list[Cell]]) -> bool:
     if len(filled) != 1 or len(filled[0]) != 2 or len(rows) > 3:
         return False
     number, title = filled[0]
-    return _TITLE_NUMBER.fullmatch(number.text) is not None and kind_of(title.text) != VALUE
+    return TITLE_NUMBER.fullmatch(number.text) is not None and kind_of(title.text) != VALUE
 
 
 def _is_period(rows: list[list[Cell]]) -> bool:
@@ -93,15 +96,20 @@ def declare_header(table: Table) -> None:
     if count < len(table.rows):
         count = _before_figures(table.rows, count) if count else _header_by_spans(table.rows)
     table.header_rows = count or len(table.rows)
-    for row in table.rows[:count]:
+    for number, row in enumerate(table.rows):
         for cell in row:
-            cell.ruled = True
+            cell.ruled = number < count
+            for block in cell.blocks:
+                if isinstance(block, Table):
+                    declare_header(block)
 
 
 def _before_figures(rows: list[list[Cell]], count: int) -> int:
-    """A total is often shaded like the header above it."""
-    for number in range(1, count):
-        if any(kind_of(cell.text) == VALUE and _FIGURE.search(cell.text) for cell in rows[number]):
+    """A total is often shaded like the header above it, and so is a form's instruction."""
+    for number, row in enumerate(rows[:count]):
+        if len(row) == 2 and len(row[1].text) > _LONGEST_HEADER:
+            return 0
+        if number and any(_is_figure(cell.text) for cell in row):
             return number
     return count
 
@@ -127,19 +135,34 @@ def _names_columns(row: list[Cell], below: list[list[Cell]]) -> bool:
     cells = _shown(row)
     if not cells or not all(_is_label(cell) for cell in cells):
         return False
-    lines = [block for cell in cells for block in cell.blocks if isinstance(block, Paragraph)]
-    bold = [shared_style(line.runs) & BOLD != 0 for line in lines]
-    if any(bold):
-        return all(bold[1:]) or len(cells) > 4
-    # Two columns of words are more often a form's labels and answers.
-    has_figures = any(kind_of(cell.text) == VALUE for later in below for cell in later[1:])
-    is_centred = all(line.align == CENTER for line in lines)
-    return (len(cells) > 2 and (has_figures or is_centred)) or (has_figures and is_centred)
+    bold = [_is_bold(cell) for cell in cells]
+    if bold[-1] and all(bold[1:]):
+        return True
+    # A form sets each label in bold and its answer beside it.
+    if sum([bold[at] and not bold[at + 1] for at in range(len(cells) - 1)]) > len(cells) // 5:
+        return False
+    is_centred = all(_is_centred(cell) for cell in cells[1:])
+    if any(kind_of(cell.text) == VALUE for later in below for cell in later[1:]):
+        return is_centred or len(cells) > 2
+    return is_centred and (len(cells) > 2 or not any(_is_centred(cell) for cell in below[0]))
+
+
+def _is_bold(cell: Cell) -> bool:
+    first = cell.blocks[0]
+    return isinstance(first, Paragraph) and shared_style(first.runs) & BOLD != 0
+
+
+def _is_centred(cell: Cell) -> bool:
+    return any(isinstance(block, Paragraph) and block.align == CENTER for block in cell.blocks)
 
 
 def _is_label(cell: Cell) -> bool:
-    text = cell.text
-    return len(text) <= _LONGEST_LABEL and not (kind_of(text) == VALUE and _FIGURE.search(text))
+    return len(cell.text) <= _LONGEST_LABEL and not _is_figure(cell.text)
+
+
+def _is_figure(text: str) -> bool:
+    """A bare whole number or a year and month, such as `2024.6`, may name a column."""
+    return _FIGURE.search(text) is not None and kind_of(text) == VALUE and not _MONTH.match(text)
 
 
 def _divides(row: list[Cell], above: list[Cell]) -> bool:

@@ -12,7 +12,7 @@ from builder.readers.xml.tree import Part
 
 NUMBER = "#"
 ROW_NAME = "Item"
-CONSTANTS = ["In every row", "Value"]
+CONSTANTS = ["In every row:", "Value"]
 BY_NUMBER = ", by # of the record"
 
 Row = tuple[int, list[str]]
@@ -34,6 +34,7 @@ class _Plan:
         self.listings = list(contents.listings.values())
         self.labels = (NUMBER, *contents.fields)
         self.nodes = [node, *[field.node for field in fields]]
+        self.coded = [(field.label, field.node) for field in fields if field.node.codes]
         self.row_name = node.row_name
         self.pick = itemgetter(0, *[field.slots[0][1] for field in fields], 0)
         self.composed = [
@@ -99,6 +100,8 @@ class _Sheet:
                 if label not in self._columns:
                     self._columns[label] = _Column(label, plan.nodes[index])
                     self._order.insert(self._place_after(plan.labels, index), label)
+        for label, node in plan.coded:
+            self._columns[label].node = node
         return self._layouts[plan.labels]
 
     def _place_after(self, labels: tuple[str, ...], index: int) -> int:

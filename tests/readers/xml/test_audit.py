@@ -1,0 +1,90 @@
+"""The audit of forms can fail: for a loss, an addition, and a value in the wrong place."""
+
+import re
+
+import pytest
+from xml_forms import FORM_4, N_PORT, convert, information_table, many_holdings
+
+from builder.omissions import Omission, Reason
+
+TABLE = information_table(*many_holdings(30))
+
+
+def swap(a, b):
+    return lambda text: re.sub(f"{a}|{b}", lambda found: b if found[0] == a else a, text)
+
+
+def change(old, new):
+    return lambda text: text.replace(old, new, 1)
+
+
+def drop_line(part):
+    return lambda text: re.sub(f"(?m)^.*{part}.*\n", "", text, count=1)
+
+
+FAULTS = {
+    "a dropped field": (FORM_4, drop_line("Treasurer")),
+    "a dropped paragraph": (FORM_4, drop_line("Corrects")),
+    "a dropped digit": (FORM_4, change("1500", "150")),
+    "a dropped footnote mark": (FORM_4, change(" (F1)", "")),
+    "a footnote on another cell": (FORM_4, change("1500|41.20 (F1)", "1500 (F1)|41.20")),
+    "two glued numbers": (FORM_4, change("250|39.75", "25039.75| ")),
+    "swapped cells": (FORM_4, change("250|39.75", "39.75|250")),
+    "swapped headers": (FORM_4, change("Amount|Price", "Price|Amount")),
+    "values swapped between records": (FORM_4, swap("1500", "250")),
+    "values swapped between sections": (FORM_4, swap("Treasurer", "Secretary")),
+    "swapped section titles": (FORM_4, swap("1 of 2", "2 of 2")),
+    "a wrong label": (FORM_4, change("|Officer|", "|Director|")),
+    "a wrong flag": (FORM_4, change("|Yes|", "|No|")),
+    "a wrong meaning": (FORM_4, change("bona fide gift", "sale")),
+    "a dropped key": (FORM_4, lambda text: re.sub(r"Code \(.*?\)", "Code", text)),
+    "a leaked access code": (FORM_4, change("|Officer|", "|CCC|s3cr#t71|\n|Officer|")),
+    "a field stated twice": (FORM_4, change("|Officer|", "|Officer|No|\n|Officer|")),
+    "a dropped attribute": (N_PORT, change("US0000000017", " ")),
+    "swapped attributes": (N_PORT, change("|23|22|", "|22|23|")),
+    "swapped row names": (N_PORT, swap("Month 1", "Month 2")),
+    "a list under another record": (N_PORT, change("|3|4100|", "|2|4100|")),
+    "a table under another caption": (N_PORT, change("**Swaps**", "**Futures**")),
+    "a dropped row": (TABLE, drop_line("MILL 20 ")),
+    "a dropped last row": (TABLE, drop_line("MILL 29 ")),
+    "an added row": (TABLE, lambda text: text + "|X|1|2|3|\n"),
+    "a shifted row": (TABLE, change("|MILL 20 CO|", "| |MILL 20 CO|")),
+    "a digit late in a table": (TABLE, change("|1025|", "|1026|")),
+    "a wrong constant": (TABLE, change("|COM|", "|PFD|")),
+    "a dropped constant": (TABLE, drop_line("Title of class")),
+    "a value read as markup": (
+        TABLE.replace("MILL 25", "*MILL* 25"),
+        change("\\*MILL\\*", "*MILL*"),
+    ),
+    "everything": (FORM_4, lambda text: ""),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_caught(fault):
+    xml, spoil = FAULTS[fault]
+    result = convert(xml)
+    spoiled = spoil(result.markdown)
+    assert spoiled != result.markdown
+    assert not result.source.audit(spoiled, result.document.omissions).passed
+
+
+def test_a_value_that_varies_cannot_pass_as_a_constant():
+    varied = convert(TABLE[:-900] + TABLE[-900:].replace("COM", "PFD", 1))
+    audit = varied.source.audit(convert(TABLE).markdown, [])
+    assert audit.cells - audit.cells_kept == 1
+
+
+def test_a_loss_is_counted_and_named():
+    result = convert(TABLE)
+    audit = result.source.audit(result.markdown.replace("|1025|", "| |"), [])
+    assert audit.missing == ("Holdings, record 26, Value: 1025",)
+    assert (audit.cells, audit.cells_kept) == (180, 179)
+    assert audit.words - audit.words_kept == 1
+
+
+def test_omissions_are_checked_and_not_taken_on_trust():
+    result = convert(FORM_4)
+    false_claim = [*result.document.omissions, Omission(Reason.HIDDEN, "remarks")]
+    assert not result.source.audit(result.markdown, false_claim).passed
+    assert not result.source.audit(result.markdown, []).passed

@@ -1,0 +1,107 @@
+"""N-SAR's answer files and financial data schedules, with their audits."""
+
+import re
+
+import pytest
+
+from builder.body import Body
+from builder.errors import InputError
+from builder.markdown.writer import write
+from builder.readers import ex27, nsar
+from builder.source import Options
+
+ANSWERS = """<PAGE>      PAGE  1
+000 B000000 12/31/2003
+001 A000000 LARKSPUR TRUST
+003  000000 N
+007 C020200 LARKSPUR BOND FUND
+008 A00AA01 ALDER ADVISORS
+020 C000002     31
+<PAGE>      PAGE  2
+072DD010200      412
+074 T000100    91204
+074 T000200     5117
+133  000000
+SIGNATURE   A. TREASURER
+"""
+
+SCHEDULE = """<TABLE> <S> <C>
+<ARTICLE> 5
+<LEGEND>
+THIS SCHEDULE IS DRAWN FROM THE STATEMENTS
+OF OXBOW TILE INC.
+</LEGEND>
+<RESTATED>
+<MULTIPLIER> 1,000
+
+<S>                 <C>          <C>          <C>
+<PERIOD-TYPE>       3-MOS        6-MOS        9-MOS
+<CASH>              1,204        1,310
+   998
+<PP&E>                410<F1>      415          420
+<NET-INCOME>          (12)          40           77
+<FN>
+<F1>NET OF DEPRECIATION.
+</FN>
+
+        12
+</TABLE>
+"""
+
+
+def convert(reader, text, spoil=lambda markdown: markdown):
+    source = reader.open_source(Body.of(text.encode()), Options())
+    document = source.read()
+    markdown = spoil(write(document.blocks))
+    return markdown, source.audit(markdown, document.omissions)
+
+
+def test_answers_stand_beside_their_questions_under_their_series():
+    markdown, audit = convert(nsar, ANSWERS)
+    registrant, second, every, first = markdown.split("\n## ")[1:]
+    assert "|020 C000002|20C. Commissions ($000) #2|31|" in registrant
+    assert "|133 000000|133| |" in registrant
+    assert second.startswith("Series 2: LARKSPUR BOND FUND")
+    assert "|072DD010200|72DD1. Income dividends ($000)|412|" in second
+    assert "ALDER ADVISORS" in every
+    assert "|74T. Net assets of common shareholders ($000)|91204|" in first
+    assert "PAGE" not in markdown
+    assert (audit.passed, audit.cells, len(audit.omissions)) == (True, 11, 2)
+
+
+def test_a_schedule_keeps_its_columns_and_notes():
+    markdown, audit = convert(ex27, SCHEDULE)
+    assert "|CASH|Cash and cash items|1,204|1,310|998|" in markdown
+    assert "|PP&E|Property, plant and equipment|410 (F1)|415|420|" in markdown
+    assert "STATEMENTS OF OXBOW TILE INC.\n" in markdown
+    assert "\n(F1) NET OF DEPRECIATION.\n" in markdown
+    assert audit.passed
+
+
+def test_a_schedule_whose_columns_are_in_doubt_is_refused():
+    with pytest.raises(InputError, match="differ in their columns"):
+        convert(ex27, SCHEDULE.replace("415", "   "))
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "old", "new"),
+    [
+        (nsar, ANSWERS, "|5117|", "|511|"),
+        (nsar, ANSWERS, "|074 T000100|", "|074 T000200|"),
+        (nsar, ANSWERS, "SIGNATURE A. TREASURER", ""),
+        (ex27, SCHEDULE, "(12)", "12"),
+        (ex27, SCHEDULE, "|40|77|", "|77|40|"),
+        (ex27, SCHEDULE, "|40|77|", "|40 77| |"),
+        (ex27, SCHEDULE, "OXBOW ", ""),
+    ],
+)
+def test_the_audits_can_fail(reader, text, old, new):
+    assert not convert(reader, text, lambda markdown: markdown.replace(old, new))[1].passed
+
+
+def test_real_schedules_pass(corpus):
+    filings = [path.read_text("latin-1") for path in (corpus / "edgar" / "legacy").iterdir()]
+    pattern = re.compile(r"<TYPE>EX-27.*?<TEXT>(.*?)</TEXT>", re.DOTALL)
+    schedules = [text for filing in filings for text in pattern.findall(filing)]
+    assert schedules
+    assert all(convert(ex27, text)[1].passed for text in schedules)
