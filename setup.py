@@ -1,6 +1,7 @@
 """Compiles the hot modules with mypyc. Without a C compiler the same source runs as it is."""
 
 import os
+import sys
 from glob import glob
 
 from setuptools import setup
@@ -25,7 +26,8 @@ HOT = [
 
 
 def extensions():
-    if os.environ.get("FILINGMILL_PURE"):
+    # In an editable install, compiled modules would hide later edits to their source.
+    if os.environ.get("FILINGMILL_PURE") or "editable_wheel" in sys.argv:
         return []
     from mypyc.build import mypycify
 
