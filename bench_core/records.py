@@ -14,6 +14,8 @@ Record = dict[str, Any]
 
 def read_manifest(path: Path, kind: str, version: int) -> Record:
     """The file that describes a folder of this `kind`, in format `version` or an earlier one."""
+    if not path.parent.is_dir():
+        raise SetupError(f"{path.parent}: no such folder")
     if not path.is_file():
         raise SetupError(f"{path.parent}: is not an {kind} folder: it has no {path.name}")
     manifest = read_record(path)

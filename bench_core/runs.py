@@ -19,6 +19,7 @@ from builder.version import VERSION
 FORMAT_VERSION = 1
 _MANIFEST = "run.json"
 _LOCK = ".lock"
+_OUTAGES = "outages.json"
 _STORED = ("model", "set_hash", "prompt_hash", "settings")
 # So many failures in a row mean that the service is down, and waiting on each task is no use.
 _OUTAGES_IN_A_ROW = 5
@@ -118,6 +119,10 @@ def execute(
     with _claim(folder, identity, set_folder) as run:
         have = {task for task in tasks if _result_path(folder, task).is_file()}
         waiting = [task for task in tasks[:limit] if task not in have]
+        # Tasks that always fail would otherwise end every later call before the rest had a turn.
+        failed = read_record(folder / _OUTAGES) if (folder / _OUTAGES).is_file() else {}
+        turns = {task: turn for turn, task in enumerate(failed, 1)}
+        waiting.sort(key=lambda task: turns.get(task, 0))
         attempts = _Attempts(folder, work, stop)
         # Its threads are daemons, so Ctrl-C does not wait for a reply that is on its way.
         with ThreadPool(workers) as pool, progress_bar(len(waiting), unit, progress) as bar:
@@ -128,7 +133,18 @@ def execute(
                     waiting = list(attempts.outages)
             finally:
                 attempts.ended = True
+                _note_outages(folder, failed, dict(attempts.outages))
     return Outcome(run, len(tasks), len(have), attempts.done, attempts.outages)
+
+
+def _note_outages(folder: Path, earlier: Record, latest: dict[str, str]) -> None:
+    """Keep the cause of each failure that still stands, the latest last."""
+    causes = {task: cause for task, cause in earlier.items() if task not in latest} | latest
+    standing = {t: cause for t, cause in causes.items() if not _result_path(folder, t).is_file()}
+    if standing:
+        write_json(folder / _OUTAGES, standing)
+    else:
+        (folder / _OUTAGES).unlink(missing_ok=True)
 
 
 class _Attempts:
@@ -165,6 +181,8 @@ class _Attempts:
 @contextmanager
 def _claim(folder: Path, identity: Identity, set_folder: Path) -> Iterator[Run]:
     """The run in `folder`, new or resumed, held against other processes."""
+    if folder.exists() and not folder.is_dir():
+        raise SetupError(f"{folder}: is a file: name a folder for the run")
     resumed = (folder / _MANIFEST).exists()
     if not resumed and any(path.name[0] != "." for path in folder.glob("*")):
         raise SetupError(f"{folder}: is not empty and holds no run: name another folder")
