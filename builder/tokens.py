@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 
 from builder.errors import SetupError, require
 from builder.files import file_sha256
@@ -68,15 +66,13 @@ def load_tokenizer(name: str = DEFAULT) -> Tokenizer:
 
 
 def _shipped_counter(name: str) -> Callable[[str], int]:
-    """The compiled half of bpe-openai alone: the rest is slow to load, and refuses long texts."""
-    package = find_spec("bpe_openai")
-    spec = package and PathFinder.find_spec("_bindings", package.submodule_search_locations)
-    if spec is None:
-        raise SetupError(
-            "bpe-openai is not installed: in the filingmill checkout, run pip install ."
-        )
-    count: Callable[[str], int] = module_from_spec(spec).tokenizer_for_encoding(name).count
-    return count
+    """The vocabulary takes a tenth of a second to load, and so waits for the first text.
+
+    toktok documents `_encoding`; its `batch_count` costs more to call than a short text to count.
+    """
+    from toktok import _encoding
+
+    return lambda text: _encoding(name).count(text)
 
 
 def _local_file(name: str) -> str:

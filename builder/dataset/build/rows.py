@@ -65,7 +65,7 @@ class Converted(NamedTuple):
 
 def load_converter(recipe: Recipe) -> None:
     """Called for what it loads: this module, the converter and the tokenizer."""
-    load_tokenizer(recipe.tokenizer)
+    load_tokenizer(recipe.tokenizer).count("")
 
 
 def convert_filing(recipe: Recipe, found: Input) -> Made | Converted:
