@@ -7,7 +7,7 @@ from dataclasses import dataclass
 CHUNK = 1 << 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, repr=False)
 class Body:
     """Bytes `start` to `end` of `store`, which is the bytes themselves or a file's path."""
 
@@ -27,20 +27,20 @@ class Body:
         stop = self.end if end is None else min(self.start + end, self.end)
         return Body(self.store, min(self.start + start, stop), stop)
 
-    def read(self) -> bytes:
+    def read(self, start: int = 0, end: int | None = None) -> bytes:
+        first = self.start + start
+        stop = self.end if end is None else min(self.start + end, self.end)
         if isinstance(self.store, bytes):
-            return self.store[self.start : self.end]
+            return self.store[first:stop]
         with open(self.store, "rb") as file:
-            file.seek(self.start)
-            return file.read(len(self))
+            file.seek(first)
+            return file.read(max(stop - first, 0))
 
     def head(self, size: int) -> bytes:
-        if isinstance(self.store, bytes):
-            return self.store[self.start : min(self.start + size, self.end)]
-        return self.part(0, size).read()
+        return self.read(0, size)
 
     def tail(self, size: int) -> bytes:
-        return self.part(max(len(self) - size, 0)).read()
+        return self.read(max(self.end - self.start - size, 0))
 
     def find(self, needle: bytes, start: int = 0) -> int:
         """The offset of the first `needle` from `start` on, or -1."""
@@ -49,7 +49,7 @@ class Body:
             return found - self.start if found >= 0 else -1
         size = 1 << 12  # doubles, so that a near match costs little
         while start < len(self):
-            found = self.part(start, start + size + len(needle)).read().find(needle)
+            found = self.read(start, start + size + len(needle)).find(needle)
             if found >= 0:
                 return start + found
             start += size
@@ -58,4 +58,4 @@ class Body:
 
     def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
         for start in range(0, len(self), size):
-            yield self.part(start, start + size).read()
+            yield self.read(start, start + size)

@@ -1,6 +1,6 @@
 """The result of converting one filing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from builder.audit.report import Audit
@@ -26,7 +26,7 @@ class DocumentSpan:
 class Conversion:
     """A filing as Markdown. `unread` gives the cause of each part that is only a placeholder."""
 
-    markdown: str
+    markdown: str = field(repr=False)
     metadata: Metadata
     documents: tuple[DocumentSpan, ...]
     audit: Audit

@@ -6,7 +6,7 @@ with the cause alone; its caller adds the file's name.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from builder.audit.report import Audit
 from builder.body import Body
@@ -32,8 +32,7 @@ class Options:
     ocr_cache: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Attachment:
+class Attachment(NamedTuple):
     """A file inside a document, to be converted as a further document of the same filing."""
 
     name: str

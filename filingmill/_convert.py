@@ -9,7 +9,7 @@ from builder.conversion import Conversion
 from builder.convert import convert_input
 from builder.convert.batch import Outcome, convert_many
 from builder.convert.options import checked_options
-from builder.errors import InputError
+from builder.errors import InputError, SetupError
 from builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
 from builder.source import Dialect
 
@@ -85,11 +85,14 @@ def view(
 @contextmanager
 def _one_filing(source: StrPath | bytes) -> Iterator[Input]:
     """The filing in `source`. An InputError in the block gains its name."""
+    if isinstance(source, str) and ("\n" in source or source.lstrip().startswith("<")):
+        raise SetupError("a str is taken for a path: give a filing's text as bytes, text.encode()")
     if isinstance(source, str | os.PathLike):
         origin, inputs = os.fspath(source), find_inputs(source)
     else:
         origin = "the input"
-        inputs = inputs_in(Input("", origin, bytes(source), len(source)))
+        data = source if isinstance(source, bytes) else memoryview(source).tobytes()
+        inputs = inputs_in(Input("", origin, data, len(data)))
     found = only_input(inputs)
     if found is None:
         raise InputError(f"{origin}: holds several filings or none, and this takes one")

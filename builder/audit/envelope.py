@@ -2,54 +2,75 @@
 
 import binascii
 import re
+from typing import Final
 
 from builder.audit.report import MOST_MISSING, Audit
 from builder.body import Body
 from builder.markdown.plain import plain_text
 from builder.omissions import Omission, Reason
 
-_VALUE = re.compile(
+_VALUE: Final = re.compile(
     r"^\]?[ \t]*+(?:<(?:(?:SEC|IMS)-(?:DOCUMENT|HEADER)|CCC|PASSWORD)>.*+|<[^<>\n]++>"
     r"|[A-Z][A-Z0-9 _/&().-]*+:)?+[ \t]*+(.+)",
     re.M,
 )
-_WRITTEN_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?: (\d\d):(\d\d):(\d\d))?")
-_SEPARATORS = str.maketrans(",;:", "   ")
+_NEARBY: Final = 4096
 
-_FIRST_UU_LINE = re.compile(rb"\s*begin \d+ .*[\r\n]+.(.{1,40})")
-_PICTURE_MARKS = (
+_FIRST_UU_LINE: Final = rb"\s*(?:<\w+>\s*)*begin \d+ .*[\r\n]+(?:- (?=-)|\.(?=\.))?.(.{1,40})"
+_PICTURE_MARKS: Final = (
     *(b"\xff\xd8", b"GIF8", b"\x89PNG", b"BM", b"II*", b"MM\0", b"RIFF", b"\0\0\x01", b"\xd7\xcd"),
     *(b"<svg", b"<?xml", b"<!DOCTYPE svg"),
 )
-_PACKAGE_MARKS = (b"PK", b"\xd0\xcf", b"MIME", b"<?xml", b"<html", b"\xef\xbb\xbf")
-_FIRST_TAG = re.compile(rb"<!--.*?-->|<(?:[\w.-]+:)?(\w+)", re.S)
-_XBRL_TAGS = (b"xbrl", b"linkbase", b"schema", b"FilingSummary", b"InstanceReport", b"ElementInfo")
-_CODE = re.compile(rb'\W{0,8}?(?:/[*/]|var Show\b|\.report\b|[{\[]\s*["{\[\]}])')
+_PACKAGE_MARKS: Final = (b"PK", b"\xd0\xcf", b"MIME", b"<?xml", b"<html", b"\xef\xbb\xbf")
+_FIRST_TAG: Final = rb"(?s)<!--.*?-->|<(?:[\w.-]+:)?(\w+)"
+_XBRL_TAGS: Final = b"xbrl linkbase schema FilingSummary InstanceReport ElementInfo".split()
+_CODE: Final = rb'\W{0,8}?(?:/[*/]|var Show|\.report|[{\[]\s*["{\[\]}])'
 
 
 def audit_header(header: str, markdown: str) -> Audit:
     """Each value of the header stands whole in the Markdown. A date may have gained hyphens."""
-    shown = plain_text(markdown)
-    dates = {"".join(parts) for parts in _WRITTEN_DATE.findall(shown)}
-    text = _spaced(shown)
-    values = list(dict.fromkeys(_VALUE.findall(header)))
-    spaced = [_spaced(value) for value in values]
-    lost = [
-        value
-        for value in spaced
-        if value not in text and value.strip() not in dates and not value.isspace()
-    ]
-    words = sum([value.count(" ") - 1 for value in spaced])
-    missing = tuple(f"header value: {value.strip()}" for value in lost[:MOST_MISSING])
-    kept = words - sum([value.count(" ") - 1 for value in lost])
+    words = _unpunctuated(plain_text(markdown)).split()
+    single, text = set(words), f" {' '.join(words)} "
+    values = _unpunctuated("\n".join(dict.fromkeys(_VALUE.findall(header)))).split("\n")
+    lost: list[str] = []
+    total = cells = position = 0
+    for value in values:
+        parts = value.split()
+        total += len(parts)
+        cells += len(parts) > 0
+        if not parts or value in single or _is_shown_otherwise(value.strip(), single, text):
+            continue
+        # Values come mostly in order, so the search of a long header starts where the last ended.
+        wanted = f" {' '.join(parts)} "
+        found = text.find(wanted, max(position - _NEARBY, 0))
+        if found >= 0:
+            position = found
+        elif wanted not in text:
+            lost.append(wanted.strip())
+    missing = tuple([f"header value: {value}" for value in lost[:MOST_MISSING]])
+    kept = total - sum([value.count(" ") + 1 for value in lost])
     codes = [Omission(Reason.HIDDEN, tag) for tag in ("<CCC>", "<PASSWORD>") if tag in header]
-    return Audit(words, kept, len(values), len(values) - len(lost), missing, tuple(codes))
+    return Audit(total, kept, cells, cells - len(lost), missing, tuple(codes))
+
+
+def _unpunctuated(text: str) -> str:
+    return text.replace(",", " ").replace(";", " ").replace(":", " ")
+
+
+def _is_shown_otherwise(value: str, words: set[str], text: str) -> bool:
+    """A date or a time with its parts set apart, or the brackets of an industry not given."""
+    if not value.isdigit():
+        return value == "[]"
+    day = f"{value[:4]}-{value[4:6]}-{value[6:8]}"
+    if len(value) == 14 and day in words:
+        return f" {day} {value[8:10]} {value[10:12]} {value[12:]} " in text
+    return len(value) == 8 and day in words
 
 
 def audit_left_out(body: Body, omission: Omission) -> Audit:
     """The file has the marks of what it is said to be. Its type and name are not asked."""
     head = body.head(1 << 15)
-    if encoded := _FIRST_UU_LINE.match(head.replace(b"\r", b"\n")):
+    if encoded := re.match(_FIRST_UU_LINE, head.replace(b"\r", b"\n")):
         try:
             start = binascii.a2b_uu(b">" + encoded[1])
         except binascii.Error:
@@ -66,11 +87,7 @@ def audit_left_out(body: Body, omission: Omission) -> Audit:
 
 def _is_made_from_xbrl(head: bytes) -> bool:
     """XBRL itself, or the pages, scripts, styles and JSON that the SEC's renderer makes of it."""
-    first = next((tag[1] for tag in _FIRST_TAG.finditer(head) if tag[1]), b"")
-    if first in _XBRL_TAGS or _CODE.match(head.lstrip()):
+    first = next((tag[1] for tag in re.finditer(_FIRST_TAG, head) if tag[1]), b"")
+    if first in _XBRL_TAGS or re.match(_CODE, head.lstrip()):
         return True
     return b"report.css" in head or b"Show.js" in head
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(text.translate(_SEPARATORS).split())} "

@@ -3,12 +3,15 @@
 from builder import limits
 from builder.body import Body
 from builder.conversion import Conversion
-from builder.convert.filing import Filing, read_file, read_submission
+from builder.convert.document import format_of, write_document
+from builder.convert.filing import Filing
 from builder.errors import InputError
 from builder.inputs.input import Input
-from builder.readers.submission.envelope import is_submission
+from builder.metadata import Metadata
+from builder.readers.submission.envelope import Part, is_submission, open_envelope
+from builder.readers.submission.uuencoding import is_uuencoded, uudecode
+from builder.sniff import NotAFilingError, start_of
 from builder.sniff.saved import as_filed
-from builder.sniff.strays import NotAFilingError
 from builder.source import Options
 
 __all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
@@ -23,16 +26,6 @@ def convert_body(body: Body, name: str, options: Options) -> Conversion:
     return read_filing(body, name, options).conversion()
 
 
-def read_filing(body: Body, name: str, options: Options) -> Filing:
-    limits.check_size(len(body))
-    if not len(body):
-        raise InputError("is empty")
-    body = as_filed(body)
-    if is_submission(body):
-        return read_submission(body, options)
-    return read_file(body, name, options)
-
-
 def convert_input(found: Input, options: Options) -> Conversion:
     """Like `convert_body`, but a file that the user named is never skipped as no filing."""
     try:
@@ -42,3 +35,48 @@ def convert_input(found: Input, options: Options) -> Conversion:
         if found.named:
             raise InputError(str(error)) from error
         raise
+
+
+def read_filing(body: Body, name: str, options: Options) -> Filing:
+    limits.check_size(len(body))
+    if not len(body):
+        raise InputError("is empty")
+    if not is_submission(body):
+        body = as_filed(body)
+        if not is_submission(body):
+            return _read_document(body, name, options)
+    return _read_submission(body, options)
+
+
+def _read_submission(body: Body, options: Options) -> Filing:
+    envelope = open_envelope(body)
+    filing = Filing(options, envelope)
+    if envelope.header or len(envelope.parts) != 1:
+        for part in envelope.parts:
+            filing.add(part)
+    else:
+        filing.add_alone(envelope.parts[0], filing.write_part(envelope.parts[0], 0))
+    if not envelope.header and envelope.parts:
+        filing.fill_metadata(Metadata(source="edgar", form_type=envelope.parts[0].type or None))
+    return filing
+
+
+def _read_document(body: Body, name: str, options: Options) -> Filing:
+    """A file with no envelope."""
+    from builder.sniff.strays import is_saved_page_part, refuse_strays
+
+    if is_uuencoded(body):
+        body = uudecode(body)
+    kind = format_of(body)
+    if kind in (None, "text", "html", "xml"):
+        refuse_strays(start_of(body))
+    if is_saved_page_part(name, kind, len(body)):
+        raise NotAFilingError("a part of a saved web page")
+    filing = Filing(options)
+    part = Part(body, file_name=name.rpartition("/")[2])
+    filing.add_alone(part, write_document(body, kind, options, 0))
+    if filing.metadata.source == "dart" and filing.metadata.id is None:
+        from builder.readers.dart.metadata import with_receipt
+
+        filing.metadata = with_receipt(filing.metadata, part.file_name)
+    return filing

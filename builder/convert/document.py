@@ -1,17 +1,17 @@
 """One document through its reader, the writer and the audit, and plainly again if that fails."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
 from builder import limits
 from builder.audit.report import Audit
 from builder.body import Body
-from builder.errors import InputError
+from builder.errors import FilingmillError, InputError
 from builder.markdown.writer import write
-from builder.sniff import document_format, start_of
-from builder.sniff.strays import PICTURE
+from builder.sniff import document_format, is_picture, start_of
 from builder.source import Document, Options, Source
 
 _READERS = {
@@ -27,8 +27,7 @@ _KEYED_TEXT = {"ex27": "text", "nsar": "text"}
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(slots=True)
-class Written:
+class Written(NamedTuple):
     """A document's Markdown, with what its reader and the audit say of it."""
 
     body: Body
@@ -61,13 +60,17 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
         audit = source.audit(markdown, document.omissions)
         return Written(body, _KEYED_TEXT.get(kind, kind), markdown, document, audit)
 
-    written = attempt(plain=False)
-    if written.audit.passed:
-        return written
-    del written  # it may be huge
+    try:
+        written = attempt(plain=False)
+        if written.audit.passed:
+            return written
+        del written  # it may be huge
+    except (FilingmillError, MemoryError, OSError):
+        raise
+    except Exception:  # a fault in layout need not lose the document, and `plain` counts it
+        pass
     written = attempt(plain=True)
-    written.audit = replace(written.audit, plain=1)
-    return written
+    return written._replace(audit=replace(written.audit, plain=1))
 
 
 def open_source(body: Body, kind: str, options: Options) -> Source:
@@ -93,6 +96,6 @@ def _opener(kind: str) -> Callable[[Body, Options], Source]:
 def _why_unknown(head: bytes) -> str:
     if head.startswith(_OFFICE):
         return "is an office or zip file, which filingmill does not read"
-    if PICTURE.match(head):
+    if is_picture(head):
         return "is a picture"
     return "is not text, HTML, XML, PDF or HWP"

@@ -2,10 +2,13 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import IO
 
+from builder import limits
 from builder.errors import InputError, SetupError
 from builder.inputs.input import Input, is_packed, is_url
 
@@ -53,6 +56,8 @@ def only_input(inputs: Iterator[Input]) -> Input | None:
 
 
 def _listing(place: str, exclude: str | None) -> Iterable[Input]:
+    if place == "-":
+        return [_piped("stdin", "standard input", sys.stdin.buffer)]
     if is_url(place):
         from builder.inputs.remote import remote_files
 
@@ -64,9 +69,17 @@ def _listing(place: str, exclude: str | None) -> Iterable[Input]:
     name = os.path.basename(place)
     if os.path.isfile(place):
         return [_file(name, place, os.path.abspath(place), os.stat(place), named=True)]
-    with open(place, "rb") as pipe:  # such as /dev/stdin, which can be read only once
-        data = pipe.read()
-    return [Input(name, place, data, len(data), named=True)]
+    with open(place, "rb") as pipe:
+        return [_piped(name, place, pipe)]
+
+
+def _piped(name: str, origin: str, pipe: IO[bytes]) -> Input:
+    """A pipe can be read only once, so it is held in memory."""
+    data = pipe.read(limits.DOCUMENT_BYTES + 1)
+    if len(data) > limits.DOCUMENT_BYTES:
+        most = limits.DOCUMENT_BYTES // limits.MB
+        return Input(name, origin, error=f"is a pipe of over {most:,} MB; give it as a file")
+    return Input(name, origin, data, len(data), named=True)
 
 
 def _file(name: str, origin: str, path: str, status: os.stat_result, named: bool = False) -> Input:
@@ -90,6 +103,8 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], exclude: str | None)
             continue
         if entry.startswith("."):
             yield Input(name, origin, skip="a hidden file or folder")
+        elif entry == "Thumbs.db":
+            yield Input(name, origin, skip="a system file")
         elif entry.endswith(".md") and (exclude in above or os.path.isfile(path[:-3])):
             yield Input(name, origin, skip="the result of a conversion")
         elif stat.S_ISREG(status.st_mode):

@@ -10,7 +10,7 @@ from typing import IO
 from builder import limits
 from builder.body import Body
 from builder.errors import InputError
-from builder.sniff.strays import NotAFilingError
+from builder.sniff import NotAFilingError
 
 HEAD = 4096
 IN_MEMORY = 32 * limits.MB

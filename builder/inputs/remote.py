@@ -14,14 +14,13 @@ _VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "updated", "created")
 
 def remote_files(url: str) -> Iterable[Input]:
     """The files at `url`. A URL that fails is refused at once."""
+    if f".{urlsplit(url).hostname}".endswith(".sec.gov"):
+        raise SetupError(f"{_shown(url)}: the SEC asks who is fetching: use filingmill fetch edgar")
     try:
         system, path = url_to_fs(url)
         info = system.info(path)
     except ImportError as error:
-        extra = (
-            '; in the filingmill checkout, run pip install ".[s3]"' if "s3" in str(error) else ""
-        )
-        raise SetupError(f"{_shown(url)}: {error}{extra}") from error
+        raise SetupError(f"{_shown(url)}: {error}{_how_to_install(url)}") from error
     except FileNotFoundError as error:
         raise SetupError(f"{_shown(url)}: no such file or folder") from error
     except Exception as error:  # each file system has errors of its own
@@ -52,6 +51,13 @@ def _folder(system: Any, root: str, shown: str) -> Iterator[Input]:
             else:
                 url = system.unstrip_protocol(info["name"])
                 yield Input(name, f"{shown}/{name}", url, info["size"] or 0, _stamp(info))
+
+
+def _how_to_install(url: str) -> str:
+    scheme = urlsplit(url).scheme
+    if scheme in ("s3", "s3a"):
+        return '; in the filingmill checkout, run pip install ".[s3]"'
+    return '; run pip install "fsspec[http]"' if scheme in ("http", "https") else ""
 
 
 def _stamp(info: dict[str, Any]) -> str:

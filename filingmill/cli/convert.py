@@ -1,5 +1,6 @@
 """`filingmill convert`."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -33,10 +34,12 @@ def command(
 ) -> None:
     """Convert filings to MultiMarkdown, and audit each.
 
-    An INPUT is a file, a folder, a .gz, .zip or .tar.gz of them, or a URL. Without -o, the one
-    filing is printed.
+    An INPUT is a file, a folder, a .gz, .zip or .tar.gz of them, a URL, or - for standard
+    input. Without -o, the one filing is printed.
     """
     options = checked_options(**settings)
+    if output and output.lower().endswith(".md") and not os.path.isdir(output):
+        raise SetupError(f"-o takes a folder; for one file, leave it out and add > {output}")
     found = find_inputs(inputs, exclude=output)
     if output is None:
         only = only_input(found)

@@ -38,6 +38,18 @@ def submission(*documents, accession=ACCESSION, form="8-K", parties=None):
     ).encode()
 
 
+def signed(data):
+    """In a PEM wrapper, with long lines broken and dashes stuffed as EDGAR's signer did it."""
+    lines = [
+        line[at : at + 1023] for line in data.splitlines() for at in range(0, len(line) + 1, 1023)
+    ]
+    text = b"".join(b"- " * line.startswith(b"-") + line + b"\n" for line in lines)
+    return (
+        b"-----BEGIN PRIVACY-ENHANCED MESSAGE-----\nProc-Type: 2001,MIC-CLEAR\nMIC-Info:\n QUJ\n\n"
+        b"%b-----END PRIVACY-ENHANCED MESSAGE-----\n" % text
+    )
+
+
 def uuencoded(data, name="file.bin"):
     """As EDGAR has it: with the spaces at the ends of lines stripped."""
     lines = [

@@ -1,39 +1,34 @@
 """Which documents of a submission are pictures, or were made by machine from the others."""
 
-import re
-
 from builder.omissions import Reason
 from builder.readers.submission.envelope import Part
 from builder.readers.submission.uuencoding import first_bytes, is_uuencoded
-from builder.sniff import root_element, start_of
-from builder.sniff.strays import JSON, PICTURE
+from builder.sniff import is_json, is_picture, root_element, start_of
 
-_MACHINE_TYPE = re.compile(r"EX-10[01](?:\.\w+)?|XML|JSON|ZIP|EXCEL", re.I)
-_TAXONOMY_TYPE = re.compile(r".*\.(?:SCH|CAL|DEF|LAB|PRE|REF)", re.I)
+_MACHINE_TYPES = {"EX-100", "EX-101", "XML", "JSON", "ZIP", "EXCEL"}
+_TAXONOMY_TYPES = (".SCH", ".CAL", ".DEF", ".LAB", ".PRE", ".REF")
 _TAXONOMY_ROOTS = {b"schema", b"linkbase"}
 _XBRL_ROOTS = {b"xbrl", b"FilingSummary", b"InstanceReport", b"ElementInfo", *_TAXONOMY_ROOTS}
-_RENDERED_PAGE = re.compile(rb"report\.css|Show\.js")
-_SCRIPT_OR_STYLE = re.compile(rb"/[*/]|var Show\b|\.+report\b")
-_WORKBOOK = re.compile(
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0|(?:\xef\xbb\xbf)?(?:MIME-Version|<\?xml|<html)"
-)
+_SCRIPT_OR_STYLE = (b"/*", b"//", b"var Show", b".report", b"..report")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"MIME-Version", b"<?xml", b"<html")
 
 
 def reason_to_omit(part: Part) -> Reason | None:
     """Both the type and the content must say so: filers give any file any type."""
-    machine_made = _MACHINE_TYPE.fullmatch(part.type)
+    kind = part.type.upper()
+    machine_made = kind.partition(".")[0] in _MACHINE_TYPES
     if is_uuencoded(part.body):
         start = first_bytes(part.body)
-        if PICTURE.match(start):
+        if is_picture(start):
             return Reason.GRAPHIC
-        return Reason.COMPANION if machine_made and _WORKBOOK.match(start) else None
+        packed = start.removeprefix(b"\xef\xbb\xbf").startswith(_WORKBOOKS)
+        return Reason.COMPANION if machine_made and packed else None
     if machine_made:
         head = start_of(part.body)
         root = root_element(head)[0]
-        rendered = root.lower() in (b"html", b"") and _RENDERED_PAGE.search(head)
-        if root in _XBRL_ROOTS or rendered or JSON.match(head) or _SCRIPT_OR_STYLE.match(head):
+        rendered = root.lower() in (b"html", b"") and (b"report.css" in head or b"Show.js" in head)
+        if root in _XBRL_ROOTS or rendered or is_json(head) or head.startswith(_SCRIPT_OR_STYLE):
             return Reason.COMPANION
-    elif _TAXONOMY_TYPE.fullmatch(part.type):
-        root = root_element(start_of(part.body))[0]
-        return Reason.COMPANION if root in _TAXONOMY_ROOTS else None
+    elif kind.endswith(_TAXONOMY_TYPES) and root_element(start_of(part.body))[0] in _TAXONOMY_ROOTS:
+        return Reason.COMPANION
     return None

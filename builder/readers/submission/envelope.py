@@ -2,37 +2,37 @@
 
 import re
 from codecs import BOM_UTF8
-from dataclasses import dataclass, field
+from typing import Final, NamedTuple
 
 from builder import limits
 from builder.body import Body
 from builder.decoding import decode
 from builder.errors import InputError
 
-_OPENING = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:-----BEGIN PRIVACY-ENHANCED|<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>"
-    rb"|<SUBMISSION>\s*<[A-Z-]+>[^<]*[\r\n]|<DOCUMENT>\s*<(?:TYPE|SEQUENCE)>|ACCESSION NUMBER:\s)"
+_PEM: Final = b"-----BEGIN PRIVACY-ENHANCED"
+_OPENINGS: Final = (_PEM, b"<SEC-DOCUMENT>", b"<SEC-HEADER>", b"<IMS-DOCUMENT>", b"<IMS-HEADER>")
+_CLOSINGS: Final = (
+    b"</SEC-DOCUMENT>",
+    b"</IMS-DOCUMENT>",
+    b"</SUBMISSION>",
+    b"- -----END PRIVACY-ENHANCED MESSAGE-----",
+    b"-----END PRIVACY-ENHANCED MESSAGE-----",
 )
-_PEM = b"-----BEGIN PRIVACY-ENHANCED"
-_AFTER_PEM = re.compile(rb"<(?:SEC|IMS)-|<SUBMISSION>|ACCESSION NUMBER:|\Z")
-_ABOUT = re.compile(
-    rb"\s*<(TYPE|SEQUENCE|FILENAME|DESCRIPTION|FLAWED|CONFIRMING-COPY)>([^\r\n]*?)(?=<(?:SEQUENCE|FILENAME|DESCRIPTION|TEXT)>|[\r\n]|\Z)"
-)
-_TEXT_OPENING = re.compile(rb"<TEXT>[ \t]*(?:\r\n?|\n)?")
-_WRAPPER = re.compile(rb"\s*<(XML|XBRL|PDF|JSON)>\s*")
-_AFTER_DOCUMENT = re.compile(
-    rb"\s*(?:<DOCUMENT>|</(?:SEC|IMS)-DOCUMENT>|</SUBMISSION>|-----END|\Z)"
-)
-_CLOSING = re.compile(
-    rb"</(?:SEC|IMS)-DOCUMENT>|</SUBMISSION>|-----END PRIVACY-ENHANCED MESSAGE-----"
-)
-_ANOTHER_HEADER = re.compile(rb"ACCESSION[ -]NUMBER[:>]")
-_OPEN, _CLOSE, _TEXT_CLOSE = b"<DOCUMENT>", b"</DOCUMENT>", b"</TEXT>"
-_NEAR = 1024
+_WRAPPERS: Final = (b"<XML>", b"<XBRL>", b"<PDF>", b"<JSON>")
+_OPEN: Final = b"<DOCUMENT>"
+_CLOSE: Final = b"</DOCUMENT>"
+_TEXT_CLOSE: Final = b"</TEXT>"
+_BLANKS: Final = b" \t\r\n\f\0\x1a"
+_NEAR: Final = 2048
+
+_ABOUT: Final = re.compile(rb"<(TYPE|SEQUENCE|FILENAME|DESCRIPTION|FLAWED|CONFIRMING-COPY)>")
+# These are seldom needed, so they are compiled only then.
+_TAGGED_OPENING: Final = rb"<SUBMISSION>\s*<[A-Z-]+>[^<]*[\r\n]|<DOCUMENT>\s*<(?:TYPE|SEQUENCE)>"
+_SIGNATURE: Final = rb"(?s)(?:- )?-----BEGIN PRIVACY-ENH.*?(?=<[A-Z]|ACCESSION NUMBER:|\Z)"
+_HALF_A_TAG: Final = rb"(?:<[A-Z/-]*|-----[A-Z -]*)\Z"
 
 
-@dataclass(slots=True)
-class Part:
+class Part(NamedTuple):
     """A document as the envelope describes it. `cut` says that the file ends inside it."""
 
     body: Body
@@ -42,18 +42,24 @@ class Part:
     cut: bool = False
 
 
-@dataclass(slots=True)
-class Envelope:
-    """`signed` says that it has a PEM wrapper, and `closed` that its last line is there."""
+class Envelope(NamedTuple):
+    """`signed` says that it has a PEM wrapper, and `closed` that its last line is there.
+
+    Text outside every document is a part too, which `documents` does not count.
+    """
 
     header: bytes
+    parts: list[Part]
+    documents: int
     signed: bool
-    closed: bool = False
-    parts: list[Part] = field(default_factory=list)
+    closed: bool
 
 
 def is_submission(body: Body) -> bool:
-    return _OPENING.match(body.head(_NEAR)) is not None
+    head = body.head(_NEAR).removeprefix(BOM_UTF8).lstrip()
+    if head.startswith((b"<SUBMISSION>", _OPEN)):
+        return re.match(_TAGGED_OPENING, head) is not None
+    return head.startswith((*_OPENINGS, b"ACCESSION NUMBER:\t"))
 
 
 def header_bytes(body: Body) -> bytes:
@@ -62,24 +68,22 @@ def header_bytes(body: Body) -> bytes:
 
 def open_envelope(body: Body) -> Envelope:
     header, position = _header(body)
-    envelope = Envelope(header, _PEM in body.head(_NEAR))
-    while position < len(body):
+    parts: list[Part] = []
+    documents = 0
+    while True:
         start = body.find(_OPEN, position)
-        _keep_stray_text(body.part(position, start if start >= 0 else None), envelope)
+        between = body.part(position, start if start >= 0 else None)
+        stray, closed = _stray_text(between)
+        if stray:
+            parts.append(Part(Body.of(stray)))
         if start < 0:
-            break
-        part, position = _document(body, start + len(_OPEN))
-        envelope.parts.append(part)
-        if len(envelope.parts) > limits.DOCUMENTS:
+            return Envelope(header, parts, documents, _PEM in body.head(_NEAR), closed)
+        documents += 1
+        if documents > limits.DOCUMENTS:
             raise InputError(f"has more than {limits.DOCUMENTS:,} documents, which is the limit")
-    return envelope
-
-
-def unstuffed(body: Body) -> Body:
-    """PEM puts `- ` before each line that starts with a dash, which shifts the line."""
-    limits.check_size(len(body), limits.DOCUMENT_BYTES)
-    data = body.read().replace(b"\n- -", b"\n-").replace(b"\r- -", b"\r-")
-    return Body.of(data[2:] if data.startswith(b"- -") else data)
+        start += len(_OPEN)
+        end, position = _document_end(body, start)
+        parts.append(_document(body.part(start, end), is_last=end == len(body)))
 
 
 def _header(body: Body) -> tuple[bytes, int]:
@@ -93,47 +97,70 @@ def _header(body: Body) -> tuple[bytes, int]:
     elif end < 0:
         if len(body) > len(front):
             raise InputError(f"has a header over the limit of {len(front) // limits.MB} MB")
-        if closing := _CLOSING.search(header):
-            header = header[: closing.start()]
+        for closing in _CLOSINGS:
+            header = header.partition(closing)[0]
     end = len(header)
-    header = header.removeprefix(BOM_UTF8).lstrip()
-    if header.startswith(_PEM) and (opening := _AFTER_PEM.search(header)):
-        header = header[opening.start() :]
-    return header, end
+    header = header.removeprefix(BOM_UTF8)
+    return (re.sub(_SIGNATURE, b"", header) if _PEM in header else header).strip(), end
 
 
-def _document(body: Body, start: int) -> tuple[Part, int]:
-    """The document whose lines begin at `start`, and the offset after it."""
-    end = _document_end(body, start)
-    whole = body.part(start, end if end >= 0 else None)
+def _document_end(body: Body, start: int) -> tuple[int, int]:
+    """Where a document's content ends, and where the envelope goes on.
+
+    A document may quote the closing tag, or lack it, so what stands around a tag must fit too.
+    """
+    name = b"DOCUMENT>"
+    at = body.find(name, start)
+    while at >= 0:
+        before, _, mark = body.read(max(at - 64, start), at).rpartition(b"<")
+        tag, after = at - len(mark) - 1, at + len(name)
+        follows_text = before.rstrip().endswith(_TEXT_CLOSE)
+        if follows_text and mark in (b"", b"/", b"/SEC-", b"/IMS-"):
+            return tag, after if mark == b"/" else tag
+        if mark == b"/" and tag >= start:
+            following = body.read(after, after + 64).lstrip(_BLANKS)
+            if not following or following.startswith((_OPEN, *_CLOSINGS)):
+                return tag, after
+        at = body.find(name, after)
+    return len(body), len(body)
+
+
+def _document(whole: Body, is_last: bool) -> Part:
     head = whole.head(_NEAR)
-    about, position = {}, 0
-    while line := _ABOUT.match(head, position):
-        about[line[1]], position = line[2].strip(), line.end()
-    description = about.get(b"DESCRIPTION", b"")
-    if opening := _TEXT_OPENING.search(head, position):
-        description = b" ".join([*description.split(), *head[position : opening.start()].split()])
-        position = opening.end()
-    text, closed = _before(whole.part(position), _TEXT_CLOSE)
-    if wrapper := _WRAPPER.match(head, position):
-        text, _ = _before(text.part(wrapper.end() - position), b"</%b>" % wrapper[1])
-    labels = b"\n".join([about.get(b"TYPE", b""), about.get(b"FILENAME", b""), description])
-    kind, file_name, title = decode(labels + b"\n").split("\n")[:3]
-    part = Part(text, kind, file_name, title, cut=end < 0 and not closed)
-    return part, end + len(_CLOSE) if end >= 0 else len(body)
+    lines, start = _about(head)
+    pieces: list[bytes] = _ABOUT.split(lines)
+    about: dict[bytes, bytes] = {}
+    further = pieces[0].split()
+    for index in range(1, len(pieces), 2):
+        value, _, rest = pieces[index + 1].replace(b"\r", b"\n").partition(b"\n")
+        about[pieces[index]] = value.strip()
+        further += rest.split()
+    description = b" ".join(about.get(b"DESCRIPTION", b"").split() + further)
+    labels = [about.get(b"TYPE", b""), about.get(b"FILENAME", b""), description, b""]
+    kind, file_name, title = decode(b"\n".join(labels)).split("\n")[:3]
+    text, closed = _before(whole.part(start), _TEXT_CLOSE)
+    opening = head[start:].lstrip()
+    if opening.startswith(_WRAPPERS):
+        tag, _, inside = opening.partition(b">")
+        inner = text.part(len(head) - start - len(inside.lstrip()))
+        text, _ = _before(inner, b"</" + tag[1:] + b">")
+    return Part(text, kind, file_name, title, is_last and not closed)
 
 
-def _document_end(body: Body, start: int) -> int:
-    """A document may quote the closing tag, so what stands around the tag must fit too."""
-    end = body.find(_CLOSE, start)
-    while end >= 0:
-        before = body.part(max(end - 64, start), end).read()
-        if before.rstrip().endswith(_TEXT_CLOSE):
+def _about(head: bytes) -> tuple[bytes, int]:
+    """The lines that describe a document, and where its text starts."""
+    lines, opening, text = head.partition(b"<TEXT>")
+    if opening:
+        line, rest = text.lstrip(b" \t"), text
+        if line.startswith((b"\r", b"\n")):
+            rest = line[2:] if line.startswith(b"\r\n") else line[1:]
+        return lines, len(head) - len(rest)
+    end = 0
+    for line in head.splitlines(keepends=True):
+        if line.strip() and not _ABOUT.match(line):
             break
-        if _AFTER_DOCUMENT.match(body.part(end + len(_CLOSE)).head(64)):
-            break
-        end = body.find(_CLOSE, end + 1)
-    return end
+        end += len(line)
+    return head[:end], end
 
 
 def _before(body: Body, closing: bytes) -> tuple[Body, bool]:
@@ -145,12 +172,17 @@ def _before(body: Body, closing: bytes) -> tuple[Body, bool]:
     return body.part(0, len(body) - len(tail) + len(kept) - len(closing)), True
 
 
-def _keep_stray_text(between: Body, envelope: Envelope) -> None:
-    """Text outside every document is kept as a document with no type."""
+def _stray_text(between: Body) -> tuple[bytes, bool]:
+    """The text in a stretch outside the documents, and whether the envelope closes there."""
     limits.check_size(len(between), limits.DOCUMENT_BYTES)
-    text, closings = _CLOSING.subn(b"", between.read())
-    envelope.closed = closings > 0
-    if _ANOTHER_HEADER.search(text):
+    whole = text = between.read()
+    if not whole.strip(_BLANKS):
+        return b"", False
+    for closing in _CLOSINGS:
+        text = text.replace(closing, b"")
+    closed = len(text) < len(whole)
+    if b"ACCESSION NUMBER:" in text or b"<ACCESSION-NUMBER>" in text:
         raise InputError("holds more than one submission; save each in a file of its own")
-    if text.strip(b" \t\r\n\f\0\x1a"):
-        envelope.parts.append(Part(Body.of(text)))
+    if text.strip(_BLANKS):
+        text = text[:-64] + re.sub(_HALF_A_TAG, b"", text[-64:])
+    return text if text.strip(_BLANKS) else b"", closed

@@ -1,26 +1,33 @@
 """A submission's header, with colons or with tags, as the same few sections of fields."""
 
 import re
-from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import Final
 
 from builder.decoding import decode
 
-_LINE = re.compile(r"^(\]?[ \t]*)(?:<([^<>\n]+)>|([A-Z][A-Z0-9 _/&().-]*):)?(.*)", re.M)
-_STAMPS = {"SEC DOCUMENT", "SEC HEADER", "IMS DOCUMENT", "IMS HEADER", "SUBMISSION"}
-_ACCESS_CODES = {"CCC", "PASSWORD"}  # in a filer's own copy, never in what the SEC publishes
-_PARTY_DATA = {"COMPANY DATA", "OWNER DATA"}
-_GROUPS = {"BUSINESS ADDRESS", "MAIL ADDRESS", "FORMER COMPANY", "FILING VALUES", "CLASS CONTRACT"}
-_SERIES = {"SERIES", "NEW SERIES"}
-_SERIES_KINDS = {
+_LINE: Final = re.compile(r"^\]?[ \t]*(<[^<>\n]+>|[A-Z][A-Z0-9 _/&().-]*:|)[ \t]*(.*)\n*", re.M)
+_STAMPS: Final = {"SEC DOCUMENT", "SEC HEADER", "IMS DOCUMENT", "IMS HEADER", "SUBMISSION"}
+# In a filer's own copy, never in what the SEC publishes.
+_ACCESS_CODES: Final = {"CCC", "PASSWORD"}
+_OF_FILING: Final = {"ACCESSION NUMBER", "ACCEPTANCE DATETIME", "TYPE", "PERIOD", "FILING DATE"}
+_FLAGS: Final = {"PAPER", "CONFIRMING COPY", "PRIVATE TO PUBLIC", "CORRECTION", "DELETION"}
+_PARTY_DATA: Final = {"COMPANY DATA", "OWNER DATA"}
+_GROUPS: Final = {
+    "BUSINESS ADDRESS",
+    "MAIL ADDRESS",
+    "FORMER COMPANY",
+    "FILING VALUES",
+    "CLASS CONTRACT",
+}
+_SERIES: Final = {"SERIES", "NEW SERIES"}
+_SERIES_KINDS: Final = {
     "EXISTING SERIES AND CLASSES CONTRACTS": "",
     "NEW SERIES AND CLASSES CONTRACTS": "new",
     "NEW CLASSES CONTRACTS": "new classes of",
     "ACQUIRING DATA": "acquiring",
     "TARGET DATA": "target",
 }
-_WRAPPERS = {"SERIES AND CLASSES CONTRACTS DATA", "MERGER SERIES AND CLASSES CONTRACTS", "MERGER"}
-_SYNONYMS = {
+_SYNONYMS: Final = {
     "CONFORMED SUBMISSION TYPE": "TYPE",
     "CONFORMED PERIOD OF REPORT": "PERIOD",
     "FILED AS OF DATE": "FILING DATE",
@@ -39,67 +46,80 @@ _SYNONYMS = {
     "FORMER NAME": "FORMER COMPANY",
     "DATE OF NAME CHANGE": "DATE CHANGED",
 }
+_MOST_KEYS: Final = 2000
+_keys: Final[dict[str, str]] = {}
 
 
-@dataclass(slots=True)
 class Section:
-    """The filing's own fields, a party's or a series'. A field with no value opens a group."""
+    """The filing's own fields, a party's or a series'.
 
-    title: str
-    is_party: bool = False
-    fields: list[tuple[str, str]] = field(default_factory=list)
+    A field with no value is a flag of the filing or, in any other section, opens a group.
+    """
+
+    __slots__ = ("fields", "is_party", "title")
+
+    def __init__(self, title: str, is_party: bool = False) -> None:
+        self.title = title
+        self.is_party = is_party
+        self.fields: list[tuple[str, str]] = []
+
+    def first(self, key: str) -> str:
+        for known, value in self.fields:
+            if known == key:
+                return value
+        return ""
 
 
 def header_text(header: bytes) -> str:
-    return decode(header).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(header)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse_header(text: str) -> list[Section]:
     """The sections of a header, the filing's own first. A doubled header gives each once."""
     filing = current = Section("")
-    sections = [filing]
-    series_kind = ""
-    lines = _lines(text)
-    for index, (key, value, outermost) in enumerate(lines):
+    sections: list[Section] = []
+    role = series_kind = ""
+    lines: list[tuple[str, str]] = _LINE.findall(text)
+    for written, padded in lines:
+        key = _keys.get(written) or _key(written)
+        value = padded.strip()
+        if key in _STAMPS or key in _OF_FILING:
+            current = filing
         if value:
-            (filing if outermost else current).fields.append((key, value))
+            if key not in _STAMPS and key not in _ACCESS_CODES:
+                current.fields.append((key, value))
         elif key in _GROUPS:
-            current.fields.append((key, ""))
+            if current is not filing:
+                current.fields.append((key, ""))
         elif key in _PARTY_DATA:
-            if not current.is_party or current.fields:  # early headers may name no role
-                current = Section(current.title if current.is_party else "filer", True)
-                sections.append(current)
+            # Early headers name a role once for several parties, or not at all.
+            role = role.lower() or (current.title if current.is_party else "filer")
+            current = Section(role, True)
+            sections.append(current)
         elif key.startswith("/"):
-            if key[1:].lower() == current.title or key[1:] in _SERIES:
+            if key[1:] in _SERIES or key[1:].lower() == current.title:
                 current = filing
         elif key in _SERIES or key in _SERIES_KINDS:
             series_kind = _SERIES_KINDS.get(key, series_kind)
             current = Section(f"{series_kind} series".lstrip())
             sections.append(current)
-        elif index + 1 < len(lines) and lines[index + 1][0] in _PARTY_DATA:
-            current = Section(key.lower(), True)
-            sections.append(current)
-        elif current is filing and key not in _WRAPPERS:
+        elif key in _FLAGS:
             filing.fields.append((key, ""))
-    filing.fields = list(dict.fromkeys(filing.fields))
-    distinct = {
-        (section.title, *section.fields): section for section in sections[1:] if section.fields
-    }
+        else:
+            role = role if key in _STAMPS or not key else key
+            continue
+        role = ""
+    if [key for key, _ in filing.fields].count("ACCESSION NUMBER") > 1:
+        filing.fields = list(dict.fromkeys(filing.fields))
+    distinct = {(each.title, tuple(each.fields)): each for each in sections if each.fields}
     return [filing, *distinct.values()]
 
 
-def _lines(text: str) -> list[tuple[str, str, bool]]:
-    """Each line's key and value, and whether it is a line with a colon at the margin."""
-    lines = []
-    for indent, tag, label, value in _LINE.findall(text):
-        key = _key(tag or label)
-        value = value.strip()
-        if (key or value) and key not in _STAMPS and key not in _ACCESS_CODES:
-            lines.append((key, value, not indent and not tag and bool(label)))
-    return lines
-
-
-@lru_cache(maxsize=1024)
 def _key(written: str) -> str:
-    key = written.replace("-", " ").replace("_", " ").strip()
-    return _SYNONYMS.get(key, key)
+    """One name for `FILED AS OF DATE:` and `<FILING-DATE>`."""
+    key = written.strip("<>:").replace("-", " ").replace("_", " ").strip()
+    key = _SYNONYMS.get(key, key)
+    if len(_keys) < _MOST_KEYS:
+        _keys[written] = key
+    return key

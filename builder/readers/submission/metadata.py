@@ -7,30 +7,29 @@ from builder.metadata import Filer, Metadata
 from builder.readers.submission.header import Section
 
 _ACCESSION = re.compile(r"\d{10}-\d\d-\d{6}", re.A)
-_SIC = re.compile(r"(?:^|\[)(\d{3,4})\]?$", re.A)
 # Whom a filing is about, where it has several parties.
 _MAIN_ROLES = ("issuer", "subject company", "filer", "filed for")
 
 
 def metadata_of(sections: list[Section]) -> Metadata:
-    fields = dict(reversed(sections[0].fields))
-    parties = [_filer(section) for section in sections if section.is_party]
-    filers = tuple(dict.fromkeys(parties))
-    ranked = (filer for role in _MAIN_ROLES for filer in filers if filer.role == role)
-    main = next(ranked, filers[0] if filers else Filer(""))
-    found = _ACCESSION.fullmatch(fields.get("ACCESSION NUMBER", ""))
+    own = sections[0]
+    parties = dict.fromkeys([_party(section) for section in sections if section.is_party])
+    filers = tuple([Filer(*party) for party in parties])
+    ranked = [filer for role in _MAIN_ROLES for filer in filers if filer.role == role]
+    main = ranked[0] if ranked else filers[0] if filers else Filer("")
+    found = _ACCESSION.fullmatch(own.first("ACCESSION NUMBER"))
     accession = found[0] if found else None
     return Metadata(
         id=accession,
         source="edgar",
-        form_type=fields.get("TYPE") or None,
+        form_type=own.first("TYPE") or None,
         company=main.name,
         cik=main.cik,
         sic=main.sic,
         filers=filers,
-        filing_date=date_of(fields.get("FILING DATE", "")),
-        accepted=_moment(fields.get("ACCEPTANCE DATETIME", "")),
-        period=date_of(fields.get("PERIOD", "")),
+        filing_date=date_of(own.first("FILING DATE")),
+        accepted=_moment(own.first("ACCEPTANCE DATETIME")),
+        period=date_of(own.first("PERIOD")),
         url=f"https://www.sec.gov/Archives/edgar/data/{int(main.cik)}/{accession}.txt"
         if accession and main.cik
         else None,
@@ -61,12 +60,9 @@ def _moment(value: str) -> datetime | None:
     return moment.replace(tzinfo=ZoneInfo("America/New_York"))
 
 
-def _filer(section: Section) -> Filer:
-    fields = dict(reversed(section.fields))
-    sic = _SIC.search(fields.get("SIC", ""))
-    return Filer(
-        section.title,
-        fields.get("CONFORMED NAME"),
-        ten_digit_cik(fields.get("CIK", "")),
-        sic[1].zfill(4) if sic and int(sic[1]) else None,
-    )
+def _party(section: Section) -> tuple[str, str | None, str | None, str | None]:
+    """The fields of a Filer. An industry is `2298` or `CORDAGE & TWINE [2298]`."""
+    sic = section.first("SIC").rpartition("[")[2].removesuffix("]")
+    known = len(sic) in (3, 4) and sic.isascii() and sic.isdigit() and int(sic) > 0
+    name = section.first("CONFORMED NAME") or None
+    return section.title, name, ten_digit_cik(section.first("CIK")), sic.zfill(4) if known else None

@@ -1,51 +1,54 @@
 """A header as a title and a few compact lines, and a document's heading."""
 
 from functools import lru_cache
+from typing import Final
 
 from builder.metadata import Metadata
 from builder.model import Block, Heading, Paragraph, Run
 from builder.readers.submission.envelope import Part
 from builder.readers.submission.header import Section
 
-# These follow what is before them after a comma, with no label.
-_UNLABELLED = {
-    *(
-        "",
-        "CONFORMED NAME",
-        "FORMER CONFORMED NAME",
-        "STREET 1",
-        "STREET 2",
-        "CITY",
-        "STATE",
-        "ZIP",
-    ),
-    *("SERIES ID", "SERIES NAME", "CLASS CONTRACT ID", "CLASS CONTRACT NAME"),
-}
-_LABELS = {
-    "FILING DATE": "filed",
+# An empty label is for a value that explains itself.
+_LABELS: Final = {
     "ACCEPTANCE DATETIME": "accepted",
+    "ADDRESS IS A NON US LOCATION": "abroad",
+    "CITY": "",
+    "CLASS CONTRACT": "class",
+    "CLASS CONTRACT ID": "",
+    "CLASS CONTRACT NAME": "",
+    "CLASS CONTRACT TICKER SYMBOL": "ticker",
+    "CONFORMED NAME": "",
     "DATE AS OF CHANGE": "changed",
+    "DATE CHANGED": "until",
     "EFFECTIVENESS DATE": "effective",
-    "PUBLIC DOCUMENT COUNT": "documents",
-    "ITEMS": "item",
-    "GROUP MEMBERS": "group member",
-    "ORGANIZATION NAME": "SEC office",
-    "STATE OF INCORPORATION": "incorporated in",
+    "FILING DATE": "filed",
+    "FILING VALUES": "",
     "FORM TYPE": "form",
     "FORMER COMPANY": "formerly",
-    "DATE CHANGED": "until",
-    "CLASS CONTRACT": "class",
-    "CLASS CONTRACT TICKER SYMBOL": "ticker",
+    "FORMER CONFORMED NAME": "",
+    "GROUP MEMBERS": "group member",
+    "ITEMS": "item",
+    "ORGANIZATION NAME": "SEC office",
+    "PROVINCE COUNTRY": "",
+    "PUBLIC DOCUMENT COUNT": "documents",
+    "SERIES ID": "",
+    "SERIES NAME": "",
+    "STATE": "",
+    "STATE OF INCORPORATION": "incorporated in",
+    "STREET 1": "",
+    "STREET 2": "",
+    "ZIP": "",
 }
-_WITHIN_GROUP = {"PHONE", "DATE CHANGED", "CLASS CONTRACT TICKER SYMBOL"}
-_CAPITALS = {"CIK", "SIC", "IRS", "ABS", "SEC", "SROS", "ID"}
+_CAPITALS: Final = {"CIK", "SIC", "IRS", "ABS", "SEC", "SROS", "ID", "LEI"}
+_UNKNOWN_INDUSTRY: Final = "[]"
 
 
 def header_blocks(sections: list[Section], metadata: Metadata) -> list[Block]:
-    title = ": ".join(filter(None, [metadata.company, metadata.form_type]))
+    form = metadata.form_type or ""
+    title = ": ".join([name for name in (metadata.company, _form_name(form)) if name])
     blocks: list[Block] = [Heading(1, [Run(title)])] if title else []
     for section in sections:
-        line = "; ".join(_phrases(section, metadata.form_type))
+        line = "; ".join(_phrases(section, form))
         if line:
             line = f"{section.title}: {line}" if section.title else line
             blocks.append(Paragraph([Run(line[0].upper() + line[1:])]))
@@ -53,34 +56,37 @@ def header_blocks(sections: list[Section], metadata: Metadata) -> list[Block]:
 
 
 def document_heading(part: Part) -> Heading:
-    """The type, and the description or else the file name: `EX-21: Subsidiaries`."""
-    detail = part.description
-    if detail.casefold() == part.type.casefold():
-        detail = ""
-    title = ": ".join(filter(None, [part.type, detail])) or part.file_name or "Document"
-    return Heading(1, [Run(title)])
+    """The type and the description, as in `EX-21: Subsidiaries`, or else the file's name."""
+    detail = "" if part.description.casefold() == part.type.casefold() else part.description
+    title = f"{part.type}: {detail}" if part.type and detail else part.type or detail
+    return Heading(1, [Run(title or part.file_name or "Document")])
 
 
-def _phrases(section: Section, form_type: str | None) -> list[str]:
+def _form_name(form: str) -> str:
+    """A bare `4` or `D` would say nothing."""
+    return f"Form {form}" if 0 < len(form.removesuffix("/A")) <= 3 and "-" not in form else form
+
+
+def _phrases(section: Section, form: str) -> list[str]:
     """`CIK 0000000001`, `business address 1 MILL RD, DOVER, DE`..."""
     phrases: list[str] = []
     group = ""
+    opens = False
     for key, value in section.fields:
         if not value:
             if section.title:
-                group = "" if key == "FILING VALUES" else _label(key) + " "
+                group, opens = _label(key), True
             else:
                 phrases.append(_label(key))
-        elif key in _UNLABELLED or key in _WITHIN_GROUP:
-            text = value if key in _UNLABELLED else f"{_label(key)} {_shown(key, value)}"
-            if group or not phrases:
-                phrases.append(group + text)
-                group = ""
-            else:
+        elif value != _UNKNOWN_INDUSTRY and (value != form or key not in ("TYPE", "FORM TYPE")):
+            text = _phrase(key, value)
+            if group and opens:
+                phrases.append(f"{group} {text}")
+            elif group or (key == "SERIES NAME" and phrases):
                 phrases[-1] += ", " + text
-        elif value != form_type or key not in ("TYPE", "FORM TYPE"):
-            phrases.append(f"{group}{_label(key)} {_shown(key, value)}")
-            group = ""
+            else:
+                phrases.append(text)
+            opens = False
     return _with_one_address(phrases)
 
 
@@ -96,14 +102,21 @@ def _with_one_address(phrases: list[str]) -> list[str]:
     return phrases
 
 
-@lru_cache(maxsize=1024)
-def _label(key: str) -> str:
-    words = [word if word in _CAPITALS else word.lower() for word in key.split()]
-    return _LABELS.get(key) or " ".join(words)
-
-
-def _shown(key: str, value: str) -> str:
-    if len(value) in (8, 14) and ("DATE" in key or key == "PERIOD") and value.isdigit():
+def _phrase(key: str, value: str) -> str:
+    if not key:
+        return " ".join(value.split())
+    if len(value) in (8, 14) and value.isdigit() and ("DATE" in key or key.endswith("PERIOD")):
         day = f"{value[:4]}-{value[4:6]}-{value[6:8]}"
-        return f"{day} {value[8:10]}:{value[10:12]}:{value[12:]}" if value[8:] else day
-    return value
+        value = f"{day} {value[8:10]}:{value[10:12]}:{value[12:]}" if value[8:] else day
+    label = _label(key)
+    return f"{label} {value}" if label else value
+
+
+def _label(key: str) -> str:
+    label = _LABELS.get(key)
+    return _spelled(key) if label is None else label
+
+
+@lru_cache(maxsize=1024)
+def _spelled(key: str) -> str:
+    return " ".join([word if word in _CAPITALS else word.lower() for word in key.split()])

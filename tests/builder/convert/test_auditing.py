@@ -54,6 +54,13 @@ def test_a_document_that_fails_is_written_again_plainly(monkeypatch):
     assert (result.audit.passed, result.audit.plain) == (True, 1)
 
 
+def test_a_fault_in_layout_costs_only_the_layout(monkeypatch):
+    read = TextSource.read
+    monkeypatch.setattr(TextSource, "read", lambda source, plain: read(source) if plain else [][0])
+    result = convert(submission(document("One.")))
+    assert ("One." in result.markdown, result.audit.passed, result.audit.plain) == (True, True, 1)
+
+
 def test_output_that_fails_twice_is_still_written_and_says_what_is_missing(monkeypatch, tmp_path):
     lose_a_line(monkeypatch, when=[False, True])
     (tmp_path / "a.txt").write_bytes(submission(document("One.\nTwo.")))

@@ -37,6 +37,16 @@ def test_one_filing_is_printed_in_any_locale(cli, tmp_path):
     assert (run.returncode, run.stdout, run.stderr) == (0, "매출이 크게 늘었습니다.\n", "")
 
 
+def test_a_dash_is_standard_input(cli):
+    run = cli("convert", "-", input="<p>Net sales <b>rose</b>.</p>")
+    assert (run.returncode, run.stdout) == (0, "Net sales **rose**.\n")
+
+
+def test_text_in_place_of_a_path_says_what_to_do():
+    with pytest.raises(SetupError, match="as bytes"):
+        convert("<p>Net sales rose.</p>")
+
+
 def test_a_folder_keeps_its_paths_and_accounts_for_everything(cli, tmp_path):
     files = {
         "a.htm": b"<p>A</p>",
@@ -106,6 +116,7 @@ def test_an_unread_attachment_is_flagged(cli, tmp_path, flags, code):
         (["nothing.htm"], "no such file"),
         (["."], "add -o DIR"),
         (["a", "-o", "b"], "be made a folder"),
+        (["a", "-o", "a.md"], "-o takes a folder"),
     ],
 )
 def test_a_job_that_cannot_start_exits_with_2(cli, tmp_path, arguments, words):

@@ -4,7 +4,17 @@ from datetime import UTC, date, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from submissions_made import ACCESSION, PNG, document, party, pdf, submission, uuencoded, zipped
+from submissions_made import (
+    ACCESSION,
+    PNG,
+    document,
+    party,
+    pdf,
+    signed,
+    submission,
+    uuencoded,
+    zipped,
+)
 
 from builder import limits
 from builder.body import Body
@@ -31,8 +41,6 @@ TAGGED = f"""<SUBMISSION>
 </FILER>
 {document("The loft was sold for $1,250.")}</SUBMISSION>
 """
-PEM = b"-----BEGIN PRIVACY-ENHANCED MESSAGE-----\nProc-Type: 2001,MIC-CLEAR\nMIC-Info:\n QUJ\n\n"
-PEM_END = b"-----END PRIVACY-ENHANCED MESSAGE-----\n"
 XBRL = (
     '<XBRL>\n<?xml version="1.0"?><!-- made --><{0} xmlns="http://www.xbrl.org/2003/x"/>\n</XBRL>'
 )
@@ -70,8 +78,7 @@ def test_the_feeds_form_gives_the_same(line_end):
 def test_pem_ims_and_a_doubled_header_change_nothing():
     clean = submission(document("Sales   10\n-----   --"))
     header = clean[: clean.index(b"<DOCUMENT>")]
-    signed = PEM + clean.replace(b"\n-", b"\n- -") + PEM_END
-    for variant in (signed, clean.replace(b"SEC-", b"IMS-"), header + clean):
+    for variant in (signed(clean), clean.replace(b"SEC-", b"IMS-"), header + clean):
         assert convert(variant) == convert(clean)
 
 
@@ -190,7 +197,7 @@ def test_uuencoding_survives_stripped_spaces(data):
 
 def test_a_download_cut_anywhere_is_never_complete():
     whole = submission(document("First words."), document("Last words.", "EX-99"))
-    for end in range(20, whole.rindex(b"</TEXT>"), 7):
+    for end in range(20, whole.rindex(b"</TEXT>")):
         result = convert(whole[:end])
         assert "cut off" in result.unread[0]
         assert "Not read" in result.markdown
