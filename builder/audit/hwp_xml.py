@@ -57,7 +57,7 @@ class _Walk:
         children = list(element)
         for index, child in enumerate(children):
             kind = role_of(child)
-            if kind == tags.ROW:
+            if kind == tags.ROW and role_of(element) == tags.TABLE:
                 self._row(child, index, rows)
             elif kind == tags.CAPTION:
                 self._visit(child, over if xml_fields.stands_over(child) else under)
@@ -65,7 +65,8 @@ class _Walk:
                 children.extend(child)
             else:
                 self._visit(child, inside)
-        inside.add_table(rows)
+        if role_of(element) == tags.TABLE:
+            inside.add_table(rows)
         for part in (over, inside, under):
             lines.extend(part)
 

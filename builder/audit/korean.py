@@ -1,8 +1,8 @@
 """What the witnesses of HWP and DART share: paragraphs and cells, gathered into rows."""
 
-from builder.audit.witness import Slot, Witness
+from builder.audit.witness import JOINT, Slot, Witness
 from builder.readers.hwp.composing import IN_LINE
-from builder.readers.korean.spacing import tidy
+from builder.readers.korean.spacing import is_set_vertically, tidy
 
 
 class Lines:
@@ -23,19 +23,15 @@ class Lines:
             self.items.append(text)
 
     def add_table(self, rows: "Rows") -> None:
-        if rows.has_text:
-            self.items.append(rows)
-            self.whole = False
+        self.items.append(rows)
+        self.whole = False
 
     def extend(self, inner: "Lines") -> None:
         self.items.extend(inner.items)
         self.whole = False
 
     def texts(self) -> list[str]:
-        texts: list[str] = []
-        for item in self.items:
-            texts.extend([item] if isinstance(item, str) else item.texts())
-        return texts
+        return [item for item in self.items if isinstance(item, str)]
 
     def tell(self, witness: Witness) -> None:
         for item in self.items:
@@ -70,45 +66,40 @@ class Sentence:
 
 
 class Rows:
-    """A table. A cell that is alone in its row is only a frame for the tables inside it."""
+    """A table. Those inside its cells are told apart, as are the lines of a row's only cell."""
 
     def __init__(self) -> None:
         self._rows: list[list[Slot]] = []
-        self._frames: dict[int, Lines] = {}
+        self._inner: list[Rows] = []
         self._row = -1
-        self.has_text = False
 
     def add(self, row: int, column: int, colspan: int, lines: Lines) -> None:
         items = lines.items
         if not items:
             return
-        first = items[0]
-        is_simple = len(items) == 1 and isinstance(first, str)
         if row != self._row:
-            self._row, self.has_text = row, True
+            self._row = row
             self._rows.append([])
-            if not is_simple:
-                self._frames[len(self._rows) - 1] = lines
-        elif self._frames:
-            self._frames.pop(len(self._rows) - 1, None)
-        end = column + max(colspan, 1)
-        if is_simple and isinstance(first, str):
-            self._rows[-1].append(Slot(column, end, first))
+        slots, end, first = self._rows[-1], column + max(colspan, 1), items[0]
+        if len(items) == 1 and isinstance(first, str):
+            slots.append(Slot(column, end, first))
         elif lines.whole:
-            self._rows[-1].append(Slot(column, end, " ".join(lines.texts())))
+            texts = lines.texts()
+            slots.append(Slot(column, end, (JOINT if is_set_vertically(texts) else "\n").join(texts)))
         else:
-            self._rows[-1].extend([Slot(column, end, text) for text in lines.texts()])
-
-    def texts(self) -> list[str]:
-        texts: list[str] = []
-        for row in self._rows:
-            texts.extend([slot.text for slot in row])
-        return texts
+            slots.extend([Slot(column, end, text) for text in lines.texts()])
+            self._inner.extend([item for item in items if isinstance(item, Rows)])
 
     def tell(self, witness: Witness) -> None:
-        frames = self._frames
-        if len(self._rows) > 1:
-            frames = {number: lines for number, lines in frames.items() if not lines.whole}
-        witness.add_table([row for number, row in enumerate(self._rows) if number not in frames])
-        for lines in frames.values():
-            lines.tell(witness)
+        rows: list[list[Slot]] = []
+        for row in self._rows:
+            is_frame = len(row) > 1 and row[0].start == row[-1].start
+            if is_frame or (len(row) == 1 and len(self._rows) == 1):
+                for slot in row:
+                    for line in slot.text.split("\n"):
+                        witness.add_text(line)
+            else:
+                rows.append(row)
+        witness.add_table(rows)
+        for inner in self._inner:
+            inner.tell(witness)

@@ -14,12 +14,16 @@ READERS: dict[str, str] = {
 
 HWP_SIGNATURE = b"HWP Document File"
 ZIP_SIGNATURE = b"PK\x03\x04"
-DART_MEMBER = r"/?(\d{14})(_\d+)?\.xml"
+DART_MEMBER = r"[/_]?(\d{14})(_\d+)?\.xml"
 """A document in OpenDART's zip is named by its receipt number and, if attached, a code."""
+DRM_SIGNATURES = (b"\x9b DRMONE", b"SCDSA00")
+"""How a file starts that Fasoo's or SoftCamp's document security has wrapped."""
+VIEWER_FRAME = b"function viewDoc(rcpNo"
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HWP_STREAM = "HwpSummaryInformation".encode("utf-16-le")
 _HEAD = 16384
+_FRAME_BYTES = 1 << 20
 _PROLOG = (
     rb"(?s)[\xef\xbb\xbf\xfe\xff]*(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
 )
@@ -31,7 +35,7 @@ _DART_PAGE = rb"""(?i)report_xml\.css|class=["']?(?:xforms|cover-title|pgbrk|sec
 def korean_format(body: Body) -> str | None:
     """A key of READERS, or None. Files that the readers refuse by name, such as HWP 3, count."""
     head = body.head(_HEAD)
-    if head.startswith(HWP_SIGNATURE):
+    if head.startswith((HWP_SIGNATURE, *DRM_SIGNATURES)):
         return "hwp"
     if head.startswith(_COMPOUND_FILE):
         # Both marks lie within a sector, so no chunk's edge cuts them.
@@ -39,6 +43,8 @@ def korean_format(body: Body) -> str | None:
         return "hwp" if marked else None
     if head.startswith(ZIP_SIGNATURE):
         return _zip_format(body, head)
+    if (b"rcpNo" in head or b"/dsaf001/" in head) and VIEWER_FRAME in body.head(_FRAME_BYTES):
+        return "dart"
     return _text_format(head.replace(b"\0", b""))
 
 

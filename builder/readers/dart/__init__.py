@@ -8,7 +8,7 @@ from builder.decoding import decode
 from builder.errors import InputError
 from builder.limits import check_size
 from builder.readers.korean.unpacking import UNPACKED_BYTES
-from builder.sniff.korean import ZIP_SIGNATURE
+from builder.sniff.korean import VIEWER_FRAME, ZIP_SIGNATURE
 from builder.source import Options
 
 if TYPE_CHECKING:
@@ -45,6 +45,11 @@ def _open_document(data: bytes) -> "KoreanSource":
         from builder.readers.dart.document import XmlDocument
 
         return XmlDocument(text)
+    if VIEWER_FRAME.decode() in text:
+        raise InputError(
+            "is the frame of DART's viewer, which holds none of the filing; "
+            "save the page inside it, or download the filing from OpenDART"
+        )
     from builder.readers.dart.page import Page
 
     return Page(text)

@@ -22,7 +22,7 @@ class Archive:
     def __init__(self, data: bytes, open_document: Callable[[bytes], KoreanSource]) -> None:
         package = Package(data)
         # The main document is named by the receipt number alone, and need not come first.
-        names = sorted(set(package.names), key=lambda name: ("_" in name, name.lstrip("/")))
+        names = sorted(set(package.names), key=lambda name: (len(name.lstrip("/_")), name))
         if not names:
             raise InputError("is an empty zip")
         main, *self._attached = package.read(names)

@@ -19,6 +19,7 @@ from builder.model import (
     Run,
 )
 from builder.readers.dart.markup import CELLS, EDITOR_DATA, Node
+from builder.readers.dart.ornaments import drop_ornaments
 from builder.readers.korean.grid import Grid
 from builder.readers.korean.spacing import leading_width, split_lines, tidy_runs
 
@@ -28,7 +29,12 @@ _STYLES: Final = {"B": BOLD, "I": ITALIC, "U": UNDERLINE}
 _ALIGNMENTS: Final = {"CENTER": CENTER, "RIGHT": RIGHT}
 _INLINE: Final = frozenset(["SPAN", "A"])
 _PADDING: Final = re.compile(r"P(\d{1,3})")
-_NUMBERED: Final = re.compile(r"\s*\(?\d{1,2}(?:\.\d{1,2})*[.) ]\s*[가-힣A-Z]")
+_NUMBERED: Final = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*[.) ]|[가-하][.)])\s*[가-힣A-Z]")
+_PARTICLE: Final = re.compile(
+    r"(?:[은는이가을를의와과도만란]|으?로|에[서게]?|부터|까지|이[란며고다]|입니다)[는도의써서]?\b"
+)
+_LOST_BREAK: Final = re.compile(r"(?<=니다\.)(?=[가-힣※①-⑳]|- |\(?\d{1,2}[.)] )")
+_LONGEST_TITLE: Final = 60
 
 
 @lru_cache(maxsize=1024)
@@ -75,34 +81,50 @@ class _Flow:
 def read_blocks(document: Node) -> list[Block]:
     flow = _Flow(in_cell=False)
     _block(document, flow, 0, 1)
+    drop_ornaments(flow.blocks)
     return flow.blocks
 
 
 def _children(node: Node, flow: _Flow, style: int, depth: int) -> None:
-    for child in node.children:
+    for at, child in enumerate(node.children):
         if isinstance(child, str):
-            flow.runs.append(Run(child, style))
+            # OpenDART's later files have lost their line breaks, so sentences run together.
+            text = _LOST_BREAK.sub("\n", child) if "니다." in child else child
+            flow.runs.append(Run(text, style))
         elif child.name in _INLINE:
-            _span(child, flow, style, depth)
+            _span(child, node.children[at + 1 : at + 2], flow, style, depth)
         elif child.name not in EDITOR_DATA:
             flow.end_paragraph()
             _block(child, flow, style, depth)
 
 
-def _span(node: Node, flow: _Flow, style: int, depth: int) -> None:
+def _span(node: Node, after: list[Node | str], flow: _Flow, style: int, depth: int) -> None:
     on, off, _ = _marks(node.get("USERMARK"))
-    # OpenDART's later files have lost their line breaks, so a title runs into its text.
     is_title = (
-        on & BOLD != 0
+        on & ~style & BOLD != 0
         and not flow.in_cell
-        and _NUMBERED.match(node.text()) is not None
         and flow.is_between_sentences()
+        and _is_run_in_title(node.text(), after[0] if after else "")
     )
     if is_title:
         flow.end_paragraph()
     _children(node, flow, (style | on) & ~off, depth)
     if is_title:
         flow.end_paragraph()
+
+
+def _is_run_in_title(text: str, after: Node | str) -> bool:
+    """Whether bold text at a sentence's start is a title whose line break was lost."""
+    if isinstance(after, Node):
+        is_bold = _marks(after.get("USERMARK"))[0] & BOLD != 0
+        after = after.text()
+        if is_bold and not _NUMBERED.match(after.lstrip()) and not _NUMBERED.match(text.lstrip()):
+            return False
+    if len(text) > _LONGEST_TITLE or _PARTICLE.match(after) or text.rstrip().endswith(":"):
+        return False
+    if _NUMBERED.match(text.lstrip()):
+        return not after.lstrip().startswith(":")
+    return len(text) > 3 and text[-1].isalpha() and after[:1].isalnum()
 
 
 def _block(node: Node, flow: _Flow, style: int, depth: int) -> None:
@@ -138,8 +160,9 @@ def _table(table: Node, flow: _Flow, depth: int) -> None:
             if isinstance(node, Node) and node.name in CELLS:
                 inside = _Flow(in_cell=True)
                 _block(node, inside, 0, depth)
-                cell = Cell(inside.blocks, 0, node.count("COLSPAN"), node.count("ROWSPAN"))
-                grid.add(number, cell, in_head)
+                colspan, rowspan = node.count("COLSPAN"), node.count("ROWSPAN")
+                is_marked = in_head or node.name == "TH"
+                grid.add(number, Cell(inside.blocks, 0, colspan, rowspan, is_marked))
     flow.blocks.extend(grid.blocks())
 
 

@@ -26,15 +26,15 @@ EDITOR_DATA: Final = frozenset(
 )
 """Elements that DART's viewer never shows."""
 
+_PAGE_BREAK: Final = "PGBRK"
 _TAG: Final = re.compile(
     r"<(/?)([A-Z][A-Z0-9-]{0,40})"
-    r"""((?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|"[^"\n]{0,300}"|'[^'<]*'))*+\s*/?|\s+[\w:-]+="[^<>]*")>"""
+    r"""((?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|"[^"\n]{0,300}"|'[^'<]*'))*+\s*/?|\s+[\w:-]+="[^<>]*"\s*/?)>"""
 )
 _ATTRIBUTE: Final = re.compile(r"""([\w:-]{1,40})\s*=\s*["']([^"']*)""")
 _ENTITY: Final = re.compile(r"&(?:cr|amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ASIDE: Final = re.compile(r"<!\[CDATA\[|<!--|<\?xml")
 _ASIDE_ENDS: Final = {"<![CDATA[": "]]>", "<!--": "-->", "<?xml": "?>"}
-_LAYOUT_AT_ENDS: Final = re.compile(r"\A[\r\n]+|(?<![\r\n])[\r\n]+\Z")
 
 
 class Node:
@@ -89,12 +89,12 @@ def parse(document: str) -> Node:
         _add_text(path[-1], texts[0] if len(texts) == 1 else "".join(texts))
         texts = [parts[at + 3]]
         if slash:
-            while path.pop().name != name:
+            while name != _PAGE_BREAK and path.pop().name != name:
                 pass
         else:
             node = Node(name, attributes)
             path[-1].children.append(node)
-            if not attributes.endswith("/"):
+            if not attributes.endswith("/") and name != _PAGE_BREAK:
                 path.append(node)
             if len(path) > DEEPEST:
                 raise InputError(f"is damaged: its elements are nested over {DEEPEST} deep")
@@ -111,7 +111,9 @@ def _match_tags(parts: list[str]) -> list[bool]:
     open_names: dict[str, int] = {}
     for at in range(1, len(parts), 4):
         name, attributes = parts[at + 1], parts[at + 2]
-        if not parts[at]:
+        if name == _PAGE_BREAK:
+            is_tag[at // 4] = True
+        elif not parts[at]:
             is_tag[at // 4] = "=" in attributes or attributes.endswith("/")
             if not attributes.endswith("/"):
                 opened.append(at)
@@ -127,12 +129,12 @@ def _match_tags(parts: list[str]) -> list[bool]:
 
 
 def _add_text(parent: Node, text: str) -> None:
-    """A line end beside a tag only lays out the file; one within text is the filer's."""
+    """DART puts a line end before each tag, even within a word. Any other is the filer's."""
+    text = text.rstrip("\r\n")
     if not text:
         return
     if "\n" in text or "\r" in text:
-        text = "" if text.isspace() else _LAYOUT_AT_ENDS.sub(" ", text)
-        text = text.replace("\r\n", "\n").replace("\r", "\n") or " "
+        text = " " if text.isspace() else text.replace("\r\n", "\n").replace("\r", "\n")
     if "&" in text:
         text = _ENTITY.sub(_character, text.replace("&amp;cr;", "&cr;"))
     parent.children.append(text)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from builder.metadata import Filer, Metadata
-from builder.model import Block, Heading, Paragraph, block_text
+from builder.model import Block, Heading, Paragraph, Table, block_text
 
 _VIEWER = "https://dart.fss.or.kr/dsaf001/main.do?rcpNo="
 _RECEIPT = re.compile(r"(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)\d{6}(?!\d)")
@@ -18,6 +18,7 @@ _COMPANY = re.compile(
 )
 _NOTICE_TITLE = re.compile(rf"([^/]+)/(.+?)/\({_DATE}\)")
 _COVER_BLOCKS = 40
+_LINES_OVER_TITLE = 6
 
 
 def cover_metadata(blocks: list[Block], company: str = "", form_type: str = "") -> Metadata:
@@ -62,18 +63,20 @@ def _metadata(company: str, form_type: str, filed: date | None, period: date | N
 
 
 def _cover(blocks: list[Block]) -> list[Block]:
-    """What precedes the first section, if the document has a cover title."""
-    cover: list[Block] = []
-    has_title = False
-    for block in blocks[:_COVER_BLOCKS]:
-        if isinstance(block, Heading):
-            if has_title and block.level > 1:
-                break
-            has_title = has_title or block.level == 1
-            if block.level > 1:
-                continue
-        cover.append(block)
-    return cover if has_title else []
+    """From the cover's title to the first section, with the few lines over that title.
+
+    A correction stands before the cover, and a report of a material event has no cover title.
+    """
+    levels = [block.level if isinstance(block, Heading) else 0 for block in blocks]
+    if 1 not in levels:
+        return [block for block in blocks[:_COVER_BLOCKS] if isinstance(block, Table)][:3]
+    title = levels.index(1)
+    start, end = title, title + 1
+    while start > max(title - _LINES_OVER_TITLE, 0) and not levels[start - 1]:
+        start -= 1
+    while end < min(title + _COVER_BLOCKS, len(blocks)) and not levels[end]:
+        end += 1
+    return blocks[start:end]
 
 
 def _company(cover: list[Block], text: str) -> str:

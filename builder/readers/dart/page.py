@@ -8,6 +8,7 @@ from builder.layout.runs import shared_style
 from builder.model import BOLD, Block, Heading, Paragraph, Run, Table
 from builder.omissions import Omission
 from builder.readers.dart.metadata import cover_metadata, notice_metadata, with_receipt
+from builder.readers.dart.ornaments import drop_ornaments
 from builder.readers.html import HtmlSource
 from builder.readers.korean.layout import arrange
 from builder.readers.korean.spacing import split_lines
@@ -15,7 +16,7 @@ from builder.source import Document
 
 _LEVELS = {
     "cover-title": 1,
-    "correction": 1,
+    "correction": 2,
     "xforms_title": 1,
     "part": 1,
     **{f"section-{depth}": min(depth + 1, 6) for depth in range(1, 7)},
@@ -41,7 +42,9 @@ class Page:
                 node.attrs["style"] = "font-weight:bold"
 
     def raw_blocks(self) -> list[Block]:
-        return [part for block in self._html.raw_blocks() for part in self._parts(block)]
+        blocks = [part for block in self._html.raw_blocks() for part in self._parts(block)]
+        drop_ornaments(blocks)
+        return blocks
 
     def read(self, plain: bool = False) -> Document:
         blocks = self.raw_blocks()
@@ -55,7 +58,7 @@ class Page:
 
     def _parts(self, block: Block) -> list[Block]:
         if isinstance(block, Table):
-            _drop_padding(block)
+            _undress(block)
         if not isinstance(block, Paragraph) or block.marker:
             return [block]
         level = self._titles.get("".join(block.text.split()))
@@ -75,9 +78,14 @@ def _trimmed(line: list[Run]) -> list[Run]:
     return runs if any(run.link or run.text.strip() for run in runs) else []
 
 
-def _drop_padding(table: Table) -> None:
-    """A notice pads most of its labels a little, which is no indent."""
-    for row in table.rows:
+def _undress(table: Table) -> None:
+    """Mark the header's cells alone, and drop a notice's slight padding, which is no indent."""
+    for number, row in enumerate(table.rows):
+        for cell in row:
+            cell.ruled = number < table.header_rows
+            for block in cell.blocks:
+                if isinstance(block, Table):
+                    _undress(block)
         for block in row[0].blocks if row else ():
             if isinstance(block, Paragraph) and block.offset < _PADDING:
                 block.offset = 0.0

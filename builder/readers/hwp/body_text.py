@@ -14,6 +14,7 @@ from builder.readers.hwp.composing import (
     picture,
 )
 from builder.readers.hwp.controls import (
+    NOTE_NUMBERS,
     Anchored,
     Control,
     Field,
@@ -144,7 +145,7 @@ class SectionReader:
         if kind == b"atno":
             text = auto_number(record)
             self._composer.note_mark = self._composer.note_mark or text
-            return Words([Run(text)])
+            return Words([Run(text, RAISED if record.long(4) & 15 in NOTE_NUMBERS else 0)])
         if kind == b"tcps":
             return Words([Run(overlapped(record.string(4)))])
         if kind == b"tdut":
@@ -187,7 +188,7 @@ class SectionReader:
             column, row = record.word(8), record.word(10)
             colspan, rowspan = record.word(12), record.word(14)
             record.advance()
-            grid.add(row, Cell(self._paragraphs(level), column, colspan, rowspan), is_marked)
+            grid.add(row, Cell(self._paragraphs(level), column, colspan, rowspan, is_marked))
             while record.level >= level and record.tag not in _IN_LIST:
                 record.advance()
         return grid.blocks()

@@ -10,7 +10,7 @@ import olefile
 from builder.errors import InputError
 from builder.readers.hwp.records import DISTRIBUTION_KEY, DOCUMENT_PROPERTIES, Cursor
 from builder.readers.korean.unpacking import PASSWORD_PROTECTED, Allowance
-from builder.sniff.korean import HWP_SIGNATURE
+from builder.sniff.korean import DRM_SIGNATURES, HWP_SIGNATURE
 
 _COMPRESSED = 1 << 0
 _PASSWORD = 1 << 1
@@ -18,6 +18,7 @@ _DISTRIBUTION = 1 << 2
 _RIGHTS_MANAGED = 1 << 4 | 1 << 8 | 1 << 10
 _KEY_RECORD = 256
 _AES_BLOCK = 16
+_ENCRYPTED = "is encrypted by DRM or a certificate; save an unprotected copy"
 _DAMAGED = "is a truncated or damaged HWP file"
 
 
@@ -30,6 +31,8 @@ class Streams:
 def read_streams(data: bytes) -> Streams:
     if data.startswith(HWP_SIGNATURE):
         raise InputError("is in the obsolete HWP 3 format; save it from Hangul as HWP 5 or HWPX")
+    if data.startswith(DRM_SIGNATURES):
+        raise InputError(_ENCRYPTED)
     storage = _Storage(data)
     header = storage.read("FileHeader")
     if not header.startswith(HWP_SIGNATURE) or len(header) < 40:
@@ -38,7 +41,7 @@ def read_streams(data: bytes) -> Streams:
     if flags & _PASSWORD:
         raise InputError(PASSWORD_PROTECTED)
     if flags & _RIGHTS_MANAGED:
-        raise InputError("is encrypted by DRM or a certificate; save an unprotected copy")
+        raise InputError(_ENCRYPTED)
     allowance = Allowance()
 
     def unpack(name: str) -> bytes:

@@ -8,6 +8,7 @@ from builder.readers.hwp.composing import Line, drop_of
 from builder.readers.hwp.numbering import format_name, numeral
 from builder.readers.hwp.records import Cursor
 
+NOTE_NUMBERS: Final = (1, 2)
 _PAGE_NUMBERS: Final = (0, 6)
 _PUSHES_TEXT: Final = 1
 _CAPTION: Final = re.compile(r"\b(?:Caption|Text):wstring:(\d{1,5}):")

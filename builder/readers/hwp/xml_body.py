@@ -16,7 +16,7 @@ from builder.readers.hwp.vocabulary import (
     role_of,
     setting,
 )
-from builder.readers.korean.grid import TOP_ROWS, Grid
+from builder.readers.korean.grid import Grid
 from builder.readers.korean.spacing import tidy
 
 _CHARACTERS: Final = {tags.SPACE: " ", tags.LINE_BREAK: "\n", tags.HYPHEN: "-"}
@@ -71,7 +71,8 @@ class SectionReader:
 
     def _in_words(self, element: Element, role: int, line: Line) -> bool:
         if role == tags.AUTO_NUMBER:
-            line.write(xml_fields.auto_number(element))
+            is_note = "NOTE" in setting(element, "numType", "NumberType").upper()
+            line.write(xml_fields.auto_number(element), RAISED if is_note else 0)
         elif role == tags.OVERLAP:
             line.write(xml_fields.overlap_text(element))
         elif role == tags.RUBY:
@@ -162,11 +163,8 @@ class SectionReader:
             elif role == tags.CELL_SPAN:
                 span = part
         colspan, rowspan = number(span.get(names.colspan)), number(span.get(names.rowspan))
-        placed = Cell(blocks, number(address.get(names.column)), colspan, rowspan)
-        is_marked = row < TOP_ROWS and (
-            cell.get(names.fill) in self._shaded or is_on(cell.get(names.header))
-        )
-        grid.add(row, placed, is_marked)
+        is_marked = cell.get(names.fill) in self._shaded or is_on(cell.get(names.header))
+        grid.add(row, Cell(blocks, number(address.get(names.column)), colspan, rowspan, is_marked))
 
 
 def _caption_of(element: Element) -> Element | None:

@@ -6,37 +6,72 @@ such as `□`, `○` and `■` stay as typed, because they tell levels and ticke
 
 from typing import Final
 
-from builder.layout import lay_out_plainly
 from builder.layout.frames import unframe
 from builder.layout.prose import set_indents
 from builder.layout.runs import joined
-from builder.layout.tables import shape
+from builder.layout.tables import shape, shape_plainly
 from builder.model import CENTER, Block, PageBreak, Paragraph, Table
-from builder.readers.korean.tables import TITLE_NUMBER, declare_header, lift_captions
+from builder.readers.korean.captions import TITLE_NUMBER, lift_captions
+from builder.readers.korean.dividing import divide
+from builder.readers.korean.headers import declare_header
+from builder.readers.korean.inner import InnerTables
 from builder.readers.korean.titles import find_titles
 
 _TITLE_SIZE: Final = 14.0
 _DISPLAY_SIZE: Final = 18.0
 _LONGEST_TITLE: Final = 80
+_DIVISIONS: Final = 3
+"""How many times over the parts of a table are divided."""
 
 
 def arrange(blocks: list[Block], plain: bool, has_sections: bool) -> list[Block]:
     """`has_sections` says that the headings in `blocks` are outermost, as DART's are."""
+    flow = _Flow()
     if plain:
-        return lay_out_plainly(blocks)
-    flow: list[Block] = []
-    for block in _lifted(unframe(_lifted(blocks))):
-        if isinstance(block, Table):
-            declare_header(block)
-            flow.append(shape(block))
-        elif not isinstance(block, PageBreak) and not (flow and _joins_title(flow[-1], block)):
-            flow.append(block)
-    find_titles(flow, has_sections)
-    set_indents(flow)
-    return flow
+        flow.add_plainly(blocks)
+    else:
+        flow.add(blocks, _DIVISIONS)
+        find_titles(flow.blocks, has_sections)
+        set_indents(flow.blocks)
+    return flow.blocks
 
 
-def _joins_title(above: Block, below: Block) -> bool:
+class _Flow:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._inner = InnerTables()
+
+    def add(self, blocks: list[Block], divisions: int) -> None:
+        for block in _lifted(unframe(_lifted(blocks))):
+            above = self.blocks[-1] if self.blocks else None
+            if isinstance(block, Table):
+                parts = divide(block, above) if divisions else []
+                if len(parts) > 1:
+                    self.add(parts, divisions - 1)
+                else:
+                    self._add_table(block)
+            elif not isinstance(block, PageBreak) and not _joins_title(above, block):
+                self.blocks.append(block)
+
+    def _add_table(self, table: Table) -> None:
+        declare_header(table, plain=False)
+        inner = self._inner.take_from(table)
+        self.blocks.append(shape(table))
+        if inner:
+            self.add(inner, _DIVISIONS)
+
+    def add_plainly(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Table):
+                declare_header(block, plain=True)
+                inner = self._inner.take_from(block)
+                self.blocks.append(shape_plainly(block))
+                self.add_plainly(inner)
+            elif not isinstance(block, PageBreak):
+                self.blocks.append(block)
+
+
+def _joins_title(above: Block | None, below: Block) -> bool:
     """Make one line of a title that is set as two, or whose number has a box of its own."""
     if not isinstance(above, Paragraph) or not isinstance(below, Paragraph) or below.marker:
         return False
@@ -55,5 +90,8 @@ def _joins_title(above: Block, below: Block) -> bool:
 def _lifted(blocks: list[Block]) -> list[Block]:
     flow: list[Block] = []
     for block in blocks:
-        flow.extend(lift_captions(block) if isinstance(block, Table) else [block])
+        if isinstance(block, Table):
+            flow.extend(lift_captions(block))
+        else:
+            flow.append(block)
     return flow

@@ -72,3 +72,7 @@ def split_lines(runs: list[Run]) -> list[list[Run]]:
                 lines.append([])
             lines[-1].append(Run(text, run.style, run.link))
     return lines
+
+
+def is_set_vertically(lines: list[str]) -> bool:
+    return len(lines) > 1 and all(len(line) == 1 and "가" <= line <= "힣" for line in lines)

@@ -4,7 +4,7 @@ import re
 from typing import Final
 from unicodedata import numeric
 
-from builder.layout.runs import baseline_text, on_one_line
+from builder.layout.runs import baseline_text, on_one_line, shared_style
 from builder.model import BOLD, CENTER, RIGHT, Block, Heading, Paragraph, Run, Table
 
 _SYLLABLES: Final = "가나다라마바사아자차카타파하"
@@ -31,6 +31,7 @@ _TITLE: Final = 0
 _ANNEX: Final = 1
 _ROMAN: Final = 5
 _ARABIC: Final = 8
+_BOLD_LINE: Final = len(_NUMBERINGS) + 1
 _SYLLABLE: Final = 11
 """The last kind that has a fixed rank, and that may be a title by its sequence alone."""
 _STATEMENT: Final = re.compile(
@@ -124,13 +125,23 @@ def _stands_out(line: _Line, blocks: list[Block], body_size: float, has_sections
     if _STATEMENT.fullmatch(line.core.replace(" ", "")):
         line.kind = _ROMAN
         return any(isinstance(block, Table) for block in blocks[line.index : line.index + 8])
-    if has_sections or paragraph.align != CENTER or paragraph.size < _MUCH_LARGER * body_size:
+    if has_sections:
+        line.kind = _BOLD_LINE
+        return _opens_prose(line, blocks[line.index + 1 : line.index + 2])
+    if paragraph.align != CENTER or paragraph.size < _MUCH_LARGER * body_size:
         return False
     # Of a cover's lines, only the largest is the title.
     return not any(
         isinstance(near, Paragraph) and near.align == CENTER and near.size > paragraph.size
         for near in blocks[max(line.index - 3, 0) : line.index + 3]
     )
+
+
+def _opens_prose(line: _Line, following: list[Block]) -> bool:
+    """An auditor's report has titles with no number, such as `감사의견`: bold, over a sentence."""
+    if not shared_style(line.paragraph.runs) & BOLD or line.paragraph.align == CENTER:
+        return False
+    return any(isinstance(block, Paragraph) and "다." in block.text for block in following)
 
 
 def _sequences(lines: list[_Line]) -> list[list[_Line]]:
