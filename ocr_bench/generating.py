@@ -12,13 +12,13 @@ from pathlib import Path
 from bench_core.records import Record
 from builder.errors import InputError, ServiceError, SetupError
 from builder.files import json_bytes, write_bytes, write_json
-from builder.inputs import Input, Paths, find_inputs
+from builder.inputs import Paths, find_inputs
 from builder.progress import progress_bar
 from builder.version import VERSION
 from builder.workers import Failure, Pool
 from ocr_bench import sets
 from ocr_bench.synthesis.camera import Camera, open_camera
-from ocr_bench.synthesis.candidates import Candidate, candidates_in
+from ocr_bench.synthesis.candidates import Candidate, all_candidates
 from ocr_bench.synthesis.choosing import in_order
 from ocr_bench.synthesis.making import Made, make
 
@@ -79,7 +79,7 @@ def generate(
         Pool(workers) as pool,
     ):
         draft = Path(scratch, "set")
-        chosen = in_order(_candidates(pool, found, result.failures, progress), count, seed)
+        chosen = in_order(all_candidates(pool, found, result.failures, progress), count, seed)
         made = _made(pool, chosen, partial(make, seed, model, camera.fonts))
         records, relations = _photograph(made, camera, draft, count, progress)
         if not records:
@@ -103,20 +103,6 @@ def generate(
         for name in ("images", sets.METADATA, sets.MANIFEST):
             shutil.move(draft / name, folder / name)
     return result
-
-
-def _candidates(
-    pool: Pool, inputs: Iterator[Input], failures: list[str], progress: bool
-) -> Iterator[Candidate]:
-    with progress_bar(None, "filings", progress) as bar:
-        for found, result in pool.map(candidates_in, inputs, lambda found: found.size):
-            found.discard()
-            bar.update()
-            if isinstance(result, Failure):
-                failures.append(f"{found.origin}: {result.cause}")
-            else:
-                yield from result
-    failures.sort()
 
 
 def _made(pool: Pool, chosen: Iterator[Candidate], work: "partial[Made | None]") -> Iterator[Made]:

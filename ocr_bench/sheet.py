@@ -129,13 +129,14 @@ def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(("".join([text for text, _ in group]), style) for style, group in groups)
 
 
-def spans_html(spans: Iterable[Span]) -> str:
+def spans_html(spans: Iterable[Span], script_attributes: str = "") -> str:
     pieces = []
     for text, style in spans:
         piece = html.escape(text, quote=False).replace("\n", "<br>")
         for flag, tag in _TAGS.items():
             if style & flag:
-                piece = f"<{tag}>{piece}</{tag}>"
+                attributes = script_attributes if flag in (RAISED, LOWERED) else ""
+                piece = f"<{tag}{attributes}>{piece}</{tag}>"
         pieces.append(piece)
     return "".join(pieces)
 

@@ -7,7 +7,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
 from builder.errors import ServiceError, SetupError
 from builder.ocr import Reply
-from builder.ocr.service import TimedClient, failure
+from builder.ocr.service import TimedClient, address, failure
 
 RETRIES = 6
 _TIMEOUT_SECONDS = 600.0
@@ -18,12 +18,13 @@ class Connection:
 
     def __init__(self, name: str) -> None:
         self.key = os.environ.get("OPENAI_API_KEY", "").strip()
-        address = os.environ.get("OPENAI_BASE_URL")
-        if not self.key and not address:
+        server = address("OPENAI_BASE_URL")
+        if not self.key and not server:
             raise SetupError(f"{name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server")
         self.http = TimedClient()
         self.client = openai.OpenAI(
             api_key=self.key or "none",
+            base_url=server,
             http_client=self.http,
             max_retries=RETRIES,
             timeout=_TIMEOUT_SECONDS,

@@ -9,7 +9,7 @@ from mistralai.client.utils import BackoffStrategy, RetryConfig
 
 from builder.errors import ServiceError, SetupError
 from builder.ocr import PDF, PNG, Reply
-from builder.ocr.service import TimedClient, data_url, failure
+from builder.ocr.service import TimedClient, address, data_url, failure
 
 # The alias `-latest` names a later model.
 _OCR_3 = "mistral-ocr-2512"
@@ -32,7 +32,7 @@ class MistralEngine:
         backoff = BackoffStrategy(500, 16_000, 2.0, RETRY_MILLISECONDS, jitter_ms=250)
         self._client = Mistral(
             api_key=self._key,
-            server_url=os.environ.get("MISTRAL_BASE_URL") or None,
+            server_url=address("MISTRAL_BASE_URL"),
             client=self._http,
             retry_config=RetryConfig("backoff", backoff, retry_connection_errors=True),
         )

@@ -1,9 +1,11 @@
 """What the remote engines share: a client that times one attempt, and the meaning of a status."""
 
 import base64
+import os
 import threading
 import time
 from http import HTTPStatus
+from typing import Any
 
 import httpx2
 
@@ -22,8 +24,23 @@ class TimedClient(httpx2.Client):
     def _note_time(self, request: httpx2.Request) -> None:
         self._sent.at = time.perf_counter()
 
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        try:
+            return super().send(request, **options)
+        except httpx2.RemoteProtocolError as error:
+            # Mistral's SDK retries a network error, but not a server that hangs up.
+            raise httpx2.ReadError(str(error), request=request) from error
+
     def seconds(self) -> float:
         return time.perf_counter() - float(self._sent.at)
+
+
+def address(variable: str) -> str | None:
+    """The server that an environment variable names, if it is set."""
+    url = os.environ.get(variable, "").strip()
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise SetupError(f"{variable} must start with http:// or https://")
+    return url or None
 
 
 def data_url(data: bytes, media_type: str) -> str:

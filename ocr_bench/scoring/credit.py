@@ -16,6 +16,7 @@ ELSEWHERE = 0.25
 MAX_CHARACTERS = 2_000_000
 MAX_SLOTS = 20_000
 _TITLE_ROWS = 3
+_REACH, _REACH_BEYOND = 4, 20
 _ROWS, _COLUMNS = 0, 1
 
 
@@ -106,11 +107,21 @@ class _Comparison:
         for number, box in enumerate(prediction.boxes):
             self._given[reading(box.spans)[0]].append(number)
         counts = Counter(self._texts)
+        # A model that is stuck repeats one row for pages, and each copy would be weighed.
+        self._height = min(prediction.height, _REACH * answer.height + _REACH_BEYOND)
+        self._width = min(prediction.width, _REACH * answer.width + _REACH_BEYOND)
+        near = {
+            text: [n for n in self._given[text] if self._is_near(prediction.boxes[n])]
+            for text in counts
+        }
         self._twins = [
             _twin(wanted, box, given, prediction.boxes[given], counts[text], len(self._given[text]))
             for wanted, (box, text) in enumerate(zip(answer.boxes, self._texts, strict=True))
-            for given in self._given[text]
+            for given in near[text]
         ]
+
+    def _is_near(self, box: Box) -> bool:
+        return box.row < self._height and box.column < self._width
 
     def score(self, exact_shape: bool) -> TableScore:
         scores = []
@@ -140,8 +151,8 @@ class _Comparison:
                     for other in twin.given_lines[axis]:
                         weights[line, other] += weight / len(lines)
         if axis == _ROWS:
-            return align(self._answer.height, self._prediction.height, weights, _TITLE_ROWS)
-        return align(self._answer.width, self._prediction.width, weights)
+            return align(self._answer.height, self._height, weights, _TITLE_ROWS)
+        return align(self._answer.width, self._width, weights)
 
     def _credits(self, rows: Pairing, columns: Pairing) -> tuple[float, ...]:
         credits = [0.0] * len(self._texts)

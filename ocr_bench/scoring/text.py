@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from builder.model import RAISED
 from ocr_bench.sheet import Span
 
 _LOOKALIKES = str.maketrans(
@@ -14,6 +15,7 @@ _LOOKALIKES = str.maketrans(
         **dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff"),
     }
 )
+_SUPERSCRIPTS = re.compile("([⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍ]+)")
 _DASHES = re.compile("--+")
 _LOOSE_SPACE = re.compile(r"(?<=[^\W\d_]) (?![^\W\d_])|(?<=\d) (?!\d)|(?<![^\W_]) ")
 
@@ -25,7 +27,9 @@ def reading(spans: tuple[Span, ...]) -> tuple[str, bytes]:
     Only a space between two letters or two digits counts, so `$ 1,204` is `$1,204`.
     """
     plain = [
-        (unicodedata.normalize("NFKC", text).translate(_LOOKALIKES), style) for text, style in spans
+        (unicodedata.normalize("NFKC", part).translate(_LOOKALIKES), style | RAISED * (number % 2))
+        for text, style in spans
+        for number, part in enumerate(_SUPERSCRIPTS.split(text))
     ]
     words = "".join([text for text, _ in plain]).split()
     text = _LOOSE_SPACE.sub("", _DASHES.sub("-", " ".join(words)))

@@ -1,5 +1,6 @@
 """The grids that a picture could fairly be read as. Each differs only in what it leaves open."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -14,8 +15,13 @@ def answers_of(sheet: Sheet, look: Look) -> list[str]:
     """HTML tables, the main one first. Ruled boxes leave nothing open."""
     sheets = [sheet]
     if look.rules != "grid":
-        sheets += [_blanks_for_spans(sheet, keep_groups) for keep_groups in (True, False)]
-        sheets += [_header_lines_apart(other) for other in sheets]
+        joined_up = _stacks_joined(sheet)
+        sheets = [
+            other
+            for spanning in (sheet, joined_up)
+            for other in (spanning, *(_blanks_for_spans(spanning, keep) for keep in (True, False)))
+        ]
+        sheets += [_header_lines_apart(other) for other in sheets[:3]]
     if look.hanging:
         sheets += [_signs_apart(other) for other in sheets]
     return list(dict.fromkeys(other.html() for other in sheets))
@@ -24,13 +30,39 @@ def answers_of(sheet: Sheet, look: Look) -> list[str]:
 def _blanks_for_spans(sheet: Sheet, keep_groups: bool) -> Sheet:
     """Each spanning cell in one slot, but for headers over groups of columns if those are kept."""
 
+    figures = find_figures(sheet)
+
     def single(box: Box) -> Box:
+        if box.place in figures:
+            # A figure is drawn at the right of its columns.
+            return replace(box, column=box.columns[-1], rowspan=1, colspan=1)
         if box.row >= sheet.header_rows:
             return replace(box, rowspan=1, colspan=1)
         # A header is drawn at the foot of its rows.
         return replace(box, row=box.rows[-1], rowspan=1, colspan=box.colspan if keep_groups else 1)
 
     return sheet.with_boxes(map(single, sheet.boxes))
+
+
+def _stacks_joined(sheet: Sheet) -> Sheet:
+    """One cell for headers that stand one on another over the same columns."""
+    stacks: dict[tuple[int, range], Box] = {}
+    for box in sheet.boxes:
+        if box.row < sheet.header_rows:
+            if above := stacks.pop((box.row, box.columns), None):
+                spans = joined([*above.spans, ("\n", above.spans[-1][1]), *box.spans])
+                box = replace(above, spans=spans, rowspan=above.rowspan + box.rowspan)
+            stacks[box.rows.stop, box.columns] = box
+    boxes = [*stacks.values(), *(box for box in sheet.boxes if box.row >= sheet.header_rows)]
+    # A row in which no cell ends has gone into the row below it.
+    ends = sorted({box.rows[-1] for box in boxes})
+    gone = sheet.height - len(ends)
+    shorter = replace(sheet, height=len(ends), header_rows=sheet.header_rows - gone)
+    return shorter.with_boxes(
+        replace(box, row=top, rowspan=bisect_left(ends, box.rows.stop) - top)
+        for box in boxes
+        for top in [bisect_left(ends, box.row)]
+    )
 
 
 def _header_lines_apart(sheet: Sheet) -> Sheet:

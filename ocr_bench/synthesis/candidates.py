@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from builder.conversion import Conversion
 from builder.convert import NotAFilingError, convert_input
 from builder.inputs import Input
 from builder.markdown.reader import read_tables
+from builder.progress import progress_bar
 from builder.source import Options
+from builder.workers import Failure, Pool
 from ocr_bench.sheet import Box, Sheet, characters, joined, sheet_of
 from ocr_bench.synthesis.figures import find_figures, is_figure
 from ocr_bench.synthesis.hardness import tags_of
@@ -43,6 +45,21 @@ class Candidate:
         """Its wording, which the same table of another quarter shares."""
         texts = (" ".join(re.findall(r"[a-z]{3,}", box.text.lower())) for box in self.sheet.boxes)
         return frozenset(filter(None, texts))
+
+
+def all_candidates(
+    pool: Pool, inputs: Iterable[Input], failures: list[str], progress: bool = False
+) -> Iterator[Candidate]:
+    """The fit tables of all `inputs`. Each input that cannot be read is added to `failures`."""
+    with progress_bar(None, "filings", progress) as bar:
+        for found, result in pool.map(candidates_in, inputs, lambda found: found.size):
+            found.discard()
+            bar.update()
+            if isinstance(result, Failure):
+                failures.append(f"{found.origin}: {result.cause}")
+            else:
+                yield from result
+    failures.sort()
 
 
 def candidates_in(found: Input) -> list[Candidate]:

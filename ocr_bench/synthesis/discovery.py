@@ -24,5 +24,6 @@ def discover(figures: Figures, known: Iterable[Relation] = ()) -> list[Relation]
         if relation.kind != "repeat" or not relation.places <= worked_out:
             readings.setdefault(relation.places, []).append(relation)
     return [
-        max(same, key=lambda one: (is_exact(one, figures), one.result)) for same in readings.values()
+        max(same, key=lambda one: (is_exact(one, figures), one.result))
+        for same in readings.values()
     ]

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from ocr_bench.sheet import Box, Sheet, Span, characters, joined, span_attributes, spans_html
 from ocr_bench.synthesis.figures import CURRENCY, find_figures
@@ -13,25 +13,27 @@ from ocr_bench.synthesis.relations import Relation, Sum
 _SIGN = re.compile(rf"{CURRENCY}\s*")
 _CLOSING = re.compile(r"(?<=[\d—–-])\s*[%)][%)\s]*$|(?<=[\d—–-])\s+$")
 _WRAPS_FROM = 32
-_STYLE = """
-table { border-collapse: collapse; min-width: %(width)dpx; font: %(points)spt/1.2 "%(font)s" }
-td { padding: %(padding)spx 0; vertical-align: bottom; white-space: nowrap }
-sup, sub { font-size: 70%%; line-height: 0 }
-.head { border-bottom: 1px solid; text-align: %(align)s; padding-left: 2px; padding-right: 2px }
-.label { text-align: left; padding-right: 6px }
-.figure { text-align: right; padding-left: %(gap)dpx }
-.text { text-align: center }
-.long { white-space: normal; min-width: %(label)dem; max-width: 32em }
-.tall { vertical-align: top }
-.gap { width: %(gap)dpx; min-width: %(gap)dpx }
-.sign, .closing { width: 1px }
-.total { border-top: 1px solid }
-.final { border-bottom: 3px double }
-.shaded { background: %(shade)s }
-.band { background: %(band)s; color: white }
-.rows td { border-bottom: 1px solid #999 }
-.grid td { border: 1px solid #333; padding-left: 5px; padding-right: 5px }
-"""
+_SCRIPT = ' style="font-size:70%;line-height:0"'
+_MONTH_AND_DAY = re.compile(r"(?<=[a-z.]) (?=\d\d?(?:,|$))")
+_TABLE = "border-collapse:collapse;min-width:{width}px;font:{points}pt/1.2 '{font}'"
+# Agents repeat their styles on every cell, and converters that read no style sheet need that.
+_ROLES = {
+    "cell": "padding:{padding}px 0;vertical-align:bottom;white-space:nowrap",
+    "head": "border-bottom:1px solid;text-align:{align};padding-left:2px;padding-right:2px",
+    "label": "text-align:left;padding-right:6px",
+    "figure": "text-align:right;padding-left:{gap}px",
+    "text": "text-align:center",
+    "long": "white-space:normal;min-width:{label}em;max-width:32em",
+    "tall": "vertical-align:top",
+    "gap": "width:{gap}px;min-width:{gap}px",
+    "narrow": "width:1px",
+    "total": "border-top:1px solid",
+    "final": "border-bottom:3px double",
+    "shaded": "background-color:{shade}",
+    "band": "background-color:{band};color:white",
+    "rows": "border-bottom:1px solid #999",
+    "grid": "border:1px solid #333;padding-left:5px;padding-right:5px",
+}
 
 
 def stack_headers(sheet: Sheet, look: Look) -> Sheet:
@@ -41,8 +43,9 @@ def stack_headers(sheet: Sheet, look: Look) -> Sheet:
         if box.row >= sheet.header_rows or not box.column:
             return box
         width = look.header_letters * box.colspan + 4 * (box.colspan - 1)
+        text = _MONTH_AND_DAY.sub("_", box.text)
         lines = textwrap.wrap(
-            box.text, max(width, len(box.text) // 4), break_long_words=False, break_on_hyphens=False
+            text, max(width, len(text) // 4), break_long_words=False, break_on_hyphens=False
         )
         end = -1
         for line in lines[:-1]:
@@ -63,77 +66,84 @@ def split_sign(box: Box) -> tuple[tuple[Span, ...], Box]:
 
 
 def draw(sheet: Sheet, relations: Sequence[Relation], look: Look, font: str) -> str:
-    style = _STYLE % {
+    sizes = {
+        **asdict(look),
         "width": min(look.page_width, 260 + 110 * sheet.width),
         "label": max(17, 32 - 1.5 * sheet.width),
-        "points": look.points,
         "font": font,
-        "padding": look.padding,
-        "gap": look.gap,
         "align": "center" if look.centred else "right",
-        "shade": look.shade or "none",
-        "band": look.band or "none",
     }
-    drawing = _Drawing(sheet, relations, look)
-    rows = "".join(drawing.row(number, line) for number, line in enumerate(sheet.lines()))
-    return f"<style>{style}</style><table>{rows}</table>"
+    styles = {role: style.format_map(sizes) for role, style in _ROLES.items()}
+    drawing = _Drawing(sheet, relations, look, styles)
+    rows = "\n".join(f"<tr>{''.join(map(drawing.cells, line))}</tr>" for line in sheet.lines())
+    return f'<table style="{_TABLE.format_map(sizes)}">\n{rows}\n</table>'
 
 
 class _Drawing:
-    def __init__(self, sheet: Sheet, relations: Sequence[Relation], look: Look) -> None:
+    def __init__(
+        self, sheet: Sheet, relations: Sequence[Relation], look: Look, styles: dict[str, str]
+    ) -> None:
         self._sheet = sheet
         self._look = look
+        self._styles = styles
         self._figures = find_figures(sheet)
         self._numeric = {column for _, column in self._figures}
         self._spaced = look.rules != "grid"
         self._parts = 3 if look.hanging else 1
+        body = (box for box in sheet.boxes if box.row >= sheet.header_rows)
+        self._striped = bool(look.shade) and all(box.rowspan == 1 for box in body)
         down = [r for r in relations if isinstance(r, Sum) and _adds_downward(r)]
         self._totals = {relation.result[0] for relation in down}
         self._finals = self._totals - {row for r in down for (row, _), _ in r.terms}
 
-    def row(self, number: int, line: list[Box]) -> str:
-        look, body_row = self._look, number - self._sheet.header_rows
-        if body_row < 0:
-            classes = ["band" * bool(look.band), "grid" * (look.rules == "grid")]
-        else:
-            shaded = body_row % 2 == 0 and not any(
-                b.rowspan > 1 for b in self._sheet.boxes if b.row >= self._sheet.header_rows
-            )
-            classes = ["shaded" * shaded, look.rules]
-        return f'<tr class="{" ".join(classes)}">{"".join(map(self._cells, line))}</tr>'
-
-    def _cells(self, box: Box) -> str:
-        gap = _cell((), ["gap"], box.rowspan) if self._spaced and box.column else ""
-        if box.place in self._figures:
-            return gap + self._figure(box)
+    def cells(self, box: Box) -> str:
+        gap = self._cell(box, (), {"gap"}) if self._spaced and box.column else ""
         width = sum(self._parts + self._spaced if column else 1 for column in box.columns)
-        width -= bool(gap)
-        classes = [self._alignment(box), self._ruling(box)]
-        if box.row < self._sheet.header_rows:
-            classes.append("head" * bool(box.spans))
-        else:
-            classes.append("tall" * (box.rowspan > 1))
-        wraps = len(box.text) > _WRAPS_FROM and "\n" not in box.text
-        classes.append("long" * wraps)
-        # A label's later lines hang, so that they are not taken for rows of their own.
-        hang = 0.8 * (wraps and "label" in classes)
-        indent = 1.1 * box.indent + hang + 0.4 * (not self._spaced)
-        style = f"padding-left:{indent:.1f}em;text-indent:-{hang}em" if "label" in classes else ""
-        return gap + _cell(box.spans, classes, box.rowspan, width, style)
+        draw = self._figure if box.place in self._figures else self._words
+        return gap + draw(box, width - bool(gap))
 
-    def _figure(self, box: Box) -> str:
-        classes = [self._ruling(box), "tall" * (box.rowspan > 1)]
-        width = box.colspan * (self._parts + self._spaced) - self._spaced
+    def _words(self, box: Box, width: int) -> str:
+        roles = {self._alignment(box), *self._ruling(box)}
+        if box.row < self._sheet.header_rows and box.spans:
+            roles.add("head")
+        if len(box.text) > _WRAPS_FROM and "\n" not in box.text:
+            roles.add("long")
+        if "label" not in roles:
+            return self._cell(box, box.spans, roles, width)
+        # A label's later lines hang, so that they are not taken for rows of their own.
+        hang = 8 * ("long" in roles)
+        indent = 10 * box.indent + hang + 4 * (not self._spaced)
+        style = f";padding-left:{indent}pt;text-indent:{-hang}pt"
+        return self._cell(box, box.spans, roles, width, style)
+
+    def _figure(self, box: Box, width: int) -> str:
+        ruling = self._ruling(box)
         if not self._look.hanging:
-            return _cell(box.spans, ["figure", *classes], box.rowspan, width)
+            return self._cell(box, box.spans, {"figure", *ruling}, width)
         sign, box = split_sign(box)
         closing = _CLOSING.search(box.unmarked)
         styled, cut = characters(box.spans), closing.start() if closing else len(box.text)
+        lead = self._cell(box, sign, {"narrow", *ruling}) if sign or self._look.padded else ""
         return (
-            _cell(sign, ["sign", *classes], box.rowspan)
-            + _cell(joined(styled[:cut]), ["figure", *classes], box.rowspan, width - 2)
-            + _cell(joined(styled[cut:]), ["closing", *classes], box.rowspan)
+            lead
+            + self._cell(box, joined(styled[:cut]), {"figure", *ruling}, width - 1 - bool(lead))
+            + self._cell(box, joined(styled[cut:]), {"narrow", *ruling})
         )
+
+    def _cell(
+        self, box: Box, spans: Iterable[Span], roles: set[str], width: int = 1, more: str = ""
+    ) -> str:
+        roles = {"cell", *roles, *self._row_roles(box)}
+        style = ";".join(style for role, style in self._styles.items() if role in roles)
+        content = spans_html(spans, _SCRIPT) or "&nbsp;" * (self._look.padded and "gap" in roles)
+        return f'<td{span_attributes(box.rowspan, width)} style="{style}{more}">{content}</td>'
+
+    def _row_roles(self, box: Box) -> list[str]:
+        look, number = self._look, box.row - self._sheet.header_rows
+        if number < 0:
+            return ["band" * bool(look.band), "grid" * (look.rules == "grid")]
+        shaded = self._striped and number % 2 == 0
+        return ["shaded" * shaded, "tall" * (box.rowspan > 1), look.rules]
 
     def _alignment(self, box: Box) -> str:
         if box.row < self._sheet.header_rows:
@@ -142,20 +152,13 @@ class _Drawing:
             return "label"
         return "figure" if box.column in self._numeric and box.colspan == 1 else "text"
 
-    def _ruling(self, box: Box) -> str:
+    def _ruling(self, box: Box) -> list[str]:
         if box.row not in self._totals or box.column not in self._numeric or not box.spans:
-            return ""
-        return "total final" if box.row in self._finals else "total"
+            return []
+        return ["total", "final"] if box.row in self._finals else ["total"]
 
 
 def _adds_downward(relation: Sum) -> bool:
     row, column = relation.result
     above = [place[0] for place, _ in relation.terms if place[1] == column and place[0] < row]
     return len(above) == len(relation.terms) > 1 and row - max(above) <= 2
-
-
-def _cell(
-    spans: Iterable[Span], classes: list[str], rowspan: int, colspan: int = 1, style: str = ""
-) -> str:
-    attributes = f'class="{" ".join(filter(None, classes))}"{span_attributes(rowspan, colspan)}'
-    return f'<td {attributes} style="{style}">{spans_html(spans)}</td>'

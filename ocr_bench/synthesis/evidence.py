@@ -47,27 +47,34 @@ def convincing(
 ) -> Iterator[tuple[Pattern, list[Relation]]]:
     """The patterns that are no coincidence, best first, with the relations that each adds.
 
-    A figure is explained once, so a further pattern must convince on the figures that are left.
+    A further pattern must convince on the figures that are left. Only a total is explained twice,
+    and then by other terms, as a balance is by assets and again by liabilities and equity.
     """
-    explained: set[Place] = set()
-    weighed = [(_weigh(pattern, figures, explained)[0], pattern) for pattern in patterns]
-    for first_weight, pattern in sorted(weighed, key=lambda pair: -pair[0]):
-        if first_weight < _MARGIN:
-            return
+    explained: dict[Place, set[Place]] = {}
+    # Exactness goes first, or a term of 1 would be passed over as rounding.
+    ranked = [
+        (sum(is_exact(relation, figures) for relation in true), weight, pattern)
+        for pattern in patterns
+        for weight, true in [_weigh(pattern, figures, explained)]
+        if weight >= _MARGIN
+    ]
+    for _, _, pattern in sorted(ranked, key=lambda entry: entry[:2], reverse=True):
         weight, true = _weigh(pattern, figures, explained)
         if weight >= _MARGIN + bool(explained):
-            explained.update(relation.result for relation in true)
+            for relation in true:
+                explained.setdefault(relation.result, set()).update(relation.places)
             yield pattern, true
 
 
 def _weigh(
-    pattern: Pattern, figures: Figures, left_out: set[Place]
+    pattern: Pattern, figures: Figures, explained: dict[Place, set[Place]]
 ) -> tuple[float, list[Relation]]:
     true = []
     weight = -pattern.cost
     seen: set[int] = set()
     for relation in pattern.relations:
-        if relation.result in left_out:
+        used = explained.get(relation.result)
+        if used and not (isinstance(relation, Sum) and len(used & relation.places) == 1):
             continue
         digits = _agreeing_digits(relation, figures)
         if digits is None:

@@ -26,7 +26,8 @@ class Look:
     """`rules` is `totals`, `rows` or `grid`. `band` is the colour behind a header in white.
 
     With `hanging`, currency signs stand at the left of their column and closing marks hang out
-    at the right, as they do where each has a cell of its own.
+    at the right, as they do where each has a cell of its own. A `padded` table keeps a sign's cell
+    where there is no sign and fills its spacers, while others let the number span both cells.
     """
 
     font: str
@@ -35,6 +36,7 @@ class Look:
     band: str
     rules: str
     hanging: bool
+    padded: bool
     centred: bool
     padding: float
     gap: int
@@ -52,6 +54,7 @@ def choose_look(random: Random) -> Look:
         band=random.choice(_BANDS) if random.random() < 0.08 else "",
         rules=rules,
         hanging=rules != "grid" and random.random() < 0.85,
+        padded=random.random() < 0.5,
         centred=random.random() < 0.75,
         padding=random.choice((0, 1, 1, 2, 3)),
         gap=random.choice((6, 8, 10, 14)),

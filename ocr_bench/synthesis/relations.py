@@ -102,7 +102,10 @@ class Whole:
         return frozenset(self.shares)
 
     def error(self, figures: Figures) -> float:
-        return abs(sum(figures[place].value for place in self.shares) - 100) / figures[self.result].step
+        return (
+            abs(sum(figures[place].value for place in self.shares) - 100)
+            / figures[self.result].step
+        )
 
     def tolerance(self, figures: Figures) -> float:
         return len(self.shares) // 2

@@ -27,14 +27,13 @@ def find_sums(view: View) -> Iterator[Relation]:
             for terms, cost in reversed(list(_guesses(view, index, unsummed)))
             if any(_nearly_adds_up(values, line, terms) for values in probes)
         }
-        found = list(convincing(patterns.values(), view.figures))
-        for _, relations in found:
+        summed: dict[int, int] = {}
+        for pattern, relations in convincing(patterns.values(), view.figures):
             yield from relations
-        if found:
-            terms = next(terms for terms in patterns if patterns[terms] is found[0][0])
-            if terms[-1][0] in unsummed[-2:]:
-                unsummed = [other for other in unsummed if other not in dict(terms)]
-        unsummed.append(line)
+            terms = next(terms for terms in patterns if patterns[terms] is pattern)
+            if not summed and terms[-1][0] in unsummed[-2:]:
+                summed = dict(terms)
+        unsummed = [*(other for other in unsummed if other not in summed), line]
 
 
 def find_wholes(view: View) -> Iterator[Relation]:

@@ -21,7 +21,9 @@ _TOKEN = re.compile(
     | (?P<word>[^\W\d_]+)""",
     re.VERBOSE,
 )
-_PERSON = re.compile(r"\b[A-Z][a-z]+ (?:[A-Z]\. ?)+[A-Z][a-z]+|(?<=\bM[rs]\. )[A-Z][a-z]+")
+_PERSON = re.compile(
+    r"\b[A-Z][a-z]+ (?!U\.[SK]\.)(?:[A-Z]\. ?)+[A-Z][a-z]+|(?<=\bM[rs]\. )[A-Z][a-z]+"
+)
 _SENTENCE_GOES_ON = re.compile(r"[-,\s]+[a-z]")
 _COMMON_NUMBERS = ("100", "180", "360", "365", "1,000")
 _SHORTEST_CODE = 4

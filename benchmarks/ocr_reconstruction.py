@@ -1,0 +1,122 @@
+"""The paper's reconstruction experiment: can a table be rebuilt from its Markdown alone?
+
+python -m benchmarks.ocr_reconstruction [INPUT...] [--count 100] [--model openai:MODEL -o DIR]
+
+Generated tables, as a filing agent's HTML, go through each converter. The table reader rebuilds
+HTML from the Markdown, or a model does, and that is scored as an EDGAR-OCR prediction is.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+import filingmill
+from bench_core.intervals import bootstrap
+from bench_core.records import Record, digest
+from bench_core.runs import Identity, execute
+from benchmarks.html_speed import PEERS, run_peer
+from benchmarks.ocr_tables import chosen_tables
+from builder.errors import FilingmillError
+from builder.files import write_text
+from builder.tokens import load_tokenizer
+from ocr_bench.scoring.credit import read_sheet, score_table
+from ocr_bench.synthesis.looks import FONTS
+from ocr_bench.synthesis.making import make
+
+# Its defaults would write `nan` in empty cells and drop separators, which is no fair test.
+PEERS["pandas"] = (
+    ["pandas", "tabulate", "lxml", "beautifulsoup4", "html5lib"],
+    1,
+    "import io, pandas\n"
+    "def convert(text):\n"
+    "    frame = pandas.read_html(io.StringIO(text), thousands=None, keep_default_na=False)[0]\n"
+    "    return frame.to_markdown(index=False, headers=[], disable_numparse=True)",
+)
+_COMPARED = ["stanford", "edgartools", "pandas"]
+_MEASURES = ("adjusted_recall", "weighted_recall", "f1", "exact_shape")
+_PROMPT = """\
+Below is a table from a filing, as Markdown. Write it as one HTML <table>, as it was printed: one
+<td> for each cell, colspan and rowspan for merged cells, and <b>, <i>, <u>, <sup> and <sub> for
+formatting. In the Markdown, || continues the cell to its left and ^^ the cell above.
+
+"""
+
+
+def converted(name: str, pages: list[str]) -> list[str]:
+    if name == "filingmill":
+        return [filingmill.convert(page.encode()).markdown for page in pages]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.html") for number in range(len(pages))]
+        for path, page in zip(paths, pages, strict=True):
+            write_text(path, page, durable=False)
+        return run_peer(name, paths)[1]
+
+
+def rebuilt_by_parser(texts: list[str]) -> list[str]:
+    return [sheet.html() if sheet else "" for sheet in map(read_sheet, texts)]
+
+
+def rebuilt_by_model(texts: list[str], model: str, folder: Path) -> list[str]:
+    """The replies are kept in `folder`, so a second call pays only for what is left."""
+    from builder.ocr.chat import Chat
+
+    chat = Chat(model.removeprefix("openai:"))
+    tasks = [str(number) for number in range(len(texts))]
+
+    def rebuild(task: str) -> Record:
+        reply = chat.ask(_PROMPT + texts[int(task)])
+        return {"output": reply.pages[0], "raw": reply.raw}
+
+    identity = Identity("reconstruction", chat.name, digest(texts), digest(_PROMPT))
+    outcome = execute(folder, identity, folder, tasks, rebuild, progress=True)
+    if outcome.left:
+        sys.exit(outcome.summary())
+    results = outcome.run.results()
+    return [results[task]["output"] for task in tasks]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="*", help="other filings than the corpus's")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="*", choices=_COMPARED, default=_COMPARED, help="peers")
+    parser.add_argument("--model", help="openai:MODEL, to rebuild in place of the table reader")
+    parser.add_argument("-o", "--output", type=Path, help="keep the pages, Markdown and replies")
+    arguments = parser.parse_args()
+    if arguments.model and not arguments.output:
+        parser.error("--model needs -o, to keep the replies in")
+    fonts = {kind: choices[-1] for kind, choices in FONTS.items()}
+    sources = chosen_tables(arguments.inputs, arguments.count, arguments.seed)
+    made = (make(arguments.seed, None, fonts, source) for source in sources)
+    tables = list(islice(filter(None, made), arguments.count))
+    pages = [f"<html><body>\n{table.drawing}\n</body></html>" for table in tables]
+    count = load_tokenizer().count
+    print(f"{len(tables)} tables, rebuilt by {arguments.model or 'the table reader'}")
+    print(
+        "|converter|adjusted recall|weighted recall|F1|exact shape|tokens a table|\n|-|-|-|-|-|-|"
+    )
+    for name in ["filingmill", *arguments.only]:
+        texts = converted(name, pages)
+        for number, (page, text) in enumerate(zip(pages, texts, strict=True)):
+            if arguments.output:
+                write_text(arguments.output / f"{number}.html", page, durable=False)
+                write_text(arguments.output / f"{number}.{name}.md", text, durable=False)
+        rebuilt = (
+            rebuilt_by_model(texts, arguments.model, arguments.output / name)
+            if arguments.model
+            else rebuilt_by_parser(texts)
+        )
+        scores = [score_table(t.record["answers"], h) for t, h in zip(tables, rebuilt, strict=True)]
+        figures = [bootstrap([getattr(s, m) for s in scores]).percent() for m in _MEASURES]
+        print(f"|{name}|{'|'.join(figures)}|{statistics.fmean(map(count, texts)):,.0f}|")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except FilingmillError as error:
+        sys.exit(str(error))
