@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from builder.dataset.manifest import FORMAT_VERSION
 from builder.dataset.schema import SCHEMA
 from builder.dataset.store import Store
 from builder.errors import SetupError
@@ -72,13 +73,15 @@ def write_shard(
         with pq.ParquetWriter(
             file,
             SCHEMA,
-            compression="zstd",
-            compression_level=1 if pending else 3,
+            compression="lz4" if pending else "zstd",
+            compression_level=None if pending else 3,
             use_dictionary=_REPEATING,
             write_statistics=_LOOKED_UP,
             write_page_index=True,
+            write_page_checksum=True,
             write_batch_size=64,  # A page can end only between batches, and texts are long.
         ) as writer:
+            writer.add_key_value_metadata({"filingmill.format_version": str(FORMAT_VERSION)})
             for group in groups:
                 if len(group):
                     writer.write_table(group, len(group))
@@ -94,7 +97,7 @@ def write_shard(
 def _opened(store: Store, path: str) -> Iterator[pq.ParquetFile]:
     with store.open(path) as file:
         try:
-            yield pq.ParquetFile(file, pre_buffer=not store.local)
+            yield pq.ParquetFile(file, pre_buffer=not store.local, page_checksum_verification=True)
         except (pa.ArrowInvalid, OSError) as error:
             if getattr(error, "errno", None):
                 raise

@@ -11,7 +11,6 @@ from builder.dataset.manifest import FORMAT_VERSION, Shard
 from builder.dataset.shards import list_shards, parse_path, read_rows
 from builder.dataset.store import Store
 
-STATS = "stats.json"
 OUTCOMES = ("written", "duplicate", "filtered", "withdrawn", "quarantined", "failed")
 LENGTHS = ("under 1k", "1k-10k", "10k-100k", "100k and above")
 

@@ -5,6 +5,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import Any, Self, TypeVar
 
 from builder.errors import SetupError
@@ -18,6 +19,7 @@ _TICK = 0.1
 _BATCH_BYTES = 1 << 20
 _BATCH_ITEMS = 256
 _BATCHES_AHEAD = 4
+_ORDERED_SLACK = 4
 _WARMED = 4
 
 
@@ -64,7 +66,7 @@ class Pool:
     def warm_up(self, function: Callable[[Item], object], item: Item) -> None:
         """Start the first workers now, each with a call that loads what its tasks will need."""
         for _ in range(min(self.workers, _WARMED)):
-            self._threads.submit(self._run, [function], [item], 0)
+            self._threads.submit(self._run, function, [item], 0)
 
     def map(
         self,
@@ -79,41 +81,28 @@ class Pool:
         of the results. Given each item's `size` in bytes, small ones travel in batches, and one may
         run twice if its batch is lost. A SetupError in a worker is raised here.
         """
-        return self.map_stages([function], items, size, ordered)
-
-    def map_stages(
-        self,
-        stages: list[Callable[[Any], Any]],
-        items: Iterable[Item],
-        size: Callable[[Item], int] | None = None,
-        ordered: bool = False,
-    ) -> Iterator[tuple[Item, Any]]:
-        """Like `map`, with each stage given the result of the one before.
-
-        A whole batch goes through a stage before the next, so that each keeps the CPU's caches.
-        """
         running: dict[Future[list[Any]], list[Item]] = {}
         batches = _batches(items, size, self.workers)
+        # In order, one long task holds back the results, and the other workers need more to do.
+        ahead = _BATCHES_AHEAD * self.workers * (_ORDERED_SLACK if ordered and size else 1)
         while True:
-            for batch, batch_size in batches:
-                running[self._threads.submit(self._run, stages, batch, batch_size)] = batch
-                if len(running) >= _BATCHES_AHEAD * self.workers:
-                    break
+            for batch, batch_size in islice(batches, ahead - len(running)):
+                running[self._threads.submit(self._run, function, batch, batch_size)] = batch
             if not running:
                 return
             awaited = [next(iter(running))] if ordered else list(running)
             for future in _first_done(awaited):
                 yield from zip(running.pop(future), future.result(), strict=True)
 
-    def _run(self, stages: object, batch: list[Any], size: int, again: bool = False) -> list[Any]:
-        request = pickle.dumps((stages, batch), pickle.HIGHEST_PROTOCOL)
+    def _run(self, work: object, batch: list[Any], size: int, again: bool = False) -> list[Any]:
+        request = pickle.dumps((work, batch), pickle.HIGHEST_PROTOCOL)
         try:
             answer: list[Any] | SetupError = self._process().ask(request, size)
         except WorkerLostError as lost:
             if len(batch) > 1:
-                return [self._run(stages, [item], size)[0] for item in batch]
+                return [self._run(work, [item], size)[0] for item in batch]
             # A worker may be killed through no fault of its task, so a crash is tried twice.
-            return [lost.failure] if lost.stopped or again else self._run(stages, batch, size, True)
+            return [lost.failure] if lost.stopped or again else self._run(work, batch, size, True)
         if isinstance(answer, SetupError):
             raise answer
         return answer

@@ -12,6 +12,8 @@ from builder.workers.serving import Failure
 # A fresh interpreter that never imports the caller's script, which so needs no `__main__` guard.
 _START = "import sys; sys.path[:] = sys.argv[1:]; import builder.workers.serving as s; s.serve()"
 _BYTES_PER_PERIOD = 100_000_000
+_KILLED = -9
+_ENDING_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,12 @@ class WorkerLostError(Exception):
     def __init__(self, failure: Failure, stopped: bool) -> None:
         self.failure = failure
         self.stopped = stopped
+
+
+def _crash(status: int) -> str:
+    if status == _KILLED:
+        return "had its worker killed, most likely by the system for want of memory"
+    return f"crashed its worker (exit status {status})"
 
 
 class Process:
@@ -56,8 +64,11 @@ class Process:
             self._child.stdin.flush()
             return pickle.load(self._child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
+            # Its pipe closes a moment before it ends, and our own kill would hide its status.
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(_ENDING_SECONDS)
             self.close()
-            cause = self._verdict or f"crashed its worker (exit status {self._child.returncode})"
+            cause = self._verdict or _crash(self._child.returncode)
             raise WorkerLostError(Failure(cause), stopped=self._verdict is not None) from None
         finally:
             self._spent = None

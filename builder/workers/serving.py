@@ -62,18 +62,16 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def run_batch(stages: list[Callable[[Any], Any]], values: list[Any]) -> list[Any] | SetupError:
+def run_batch(function: Callable[[Any], Any], items: list[Any]) -> list[Any] | SetupError:
     try:
-        for stage in stages:
-            values = [_attempt(stage, value) for value in values]
+        return [_attempt(function, item) for item in items]
     except SetupError as error:
         return error
-    return values
 
 
-def _attempt(function: Callable[[Any], Any], value: Any) -> Any:
+def _attempt(function: Callable[[Any], Any], item: Any) -> Any:
     try:
-        return value if isinstance(value, Failure) else function(value)
+        return function(item)
     except SetupError:
         raise
     except Exception as error:

@@ -24,11 +24,11 @@ def converted(monkeypatch):
             return replace(conversion, audit=replace(conversion.audit, missing=("the word LOSSY",)))
         return conversion
 
-    def run_here(self, stages, items, *_):
-        return ((item, run_batch(stages, [item])[0]) for item in items)
+    def run_here(self, function, items, *_):
+        return ((item, run_batch(function, [item])[0]) for item in items)
 
     monkeypatch.setattr(rows, "convert_body", convert)
-    monkeypatch.setattr(Pool, "map_stages", run_here)
+    monkeypatch.setattr(Pool, "map", run_here)
     monkeypatch.setattr(Pool, "warm_up", lambda *_: None)
     monkeypatch.setattr(os, "fsync", lambda _: None)
     return names

@@ -19,7 +19,7 @@ from small_filings import (
 )
 
 import filingmill
-from builder.dataset.build import entries, planning, rows
+from builder.dataset.build import entries, facts, planning, rows
 from builder.dataset.folder import copy_without, open_dataset
 from builder.dataset.lock import locked
 from builder.dataset.store import Store
@@ -104,12 +104,11 @@ def test_an_input_that_could_not_be_read_is_tried_by_every_build(build, tmp_path
 def test_redo_renews_the_rows_of_an_older_converter(build, converted, out, tmp_path, monkeypatch):
     inputs = folder_of(tmp_path / "in", range(3))
     with monkeypatch.context() as older:
-        older.setattr(rows, "VERSION", "0.0.9")
+        older.setattr(facts, "VERSION", "0.0.9")
         older.setattr(entries.Verdict.__new__, "__defaults__", ("", False, *[""] * 4, "0.0.9"))
         older.setattr(planning, "VERSION", "0.0.9")
-        stated = rows._facts
         older.setattr(
-            rows, "_facts", lambda c, b: (f := stated(c, b)) | {"id": f["id"].rstrip("2")}
+            rows, "facts_of", lambda *a: (f := facts.facts_of(*a)) | {"id": f["id"].rstrip("2")}
         )
         build(inputs)
     assert build(folder_of(inputs, range(3, 4))).stats["converter_versions"]["0.0.9"] == 3

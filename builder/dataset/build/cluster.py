@@ -1,30 +1,27 @@
 """A build's tasks on a Dask cluster. Its workers read inputs and write shards themselves."""
 
-import threading
-from collections.abc import Generator, Iterable, Iterator
+import sys
+from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
 import distributed
 
-from builder.dataset.build.converting import Advance, Job, Saved, Work, convert_files
+from builder.dataset.build.converting import Advance, Job, Saved, Work
 from builder.dataset.build.entries import Entry, Place, Verdict
 from builder.dataset.build.ledger import write_entries
 from builder.dataset.build.packing import Packing, Sources, pack
 from builder.dataset.build.rows import shown_name
+from builder.dataset.build.runners import Backlog
+from builder.dataset.build.tasks import TASKS_AHEAD, Task, run_task, size_of, tasks_of
 from builder.dataset.lock import Claim
 from builder.errors import ServiceError, SetupError
 from builder.version import VERSION
-from builder.workers import Limits, Pool
 
 _CONNECT_SECONDS = 10
-_TASK_BYTES = 64_000_000
-_TASK_FILES = 2_000
-_TASKS_AHEAD = 4
 
 _dask: Any = distributed  # Its calls have no types.
-_thread = threading.local()
 
 
 class ClusterRunner:
@@ -35,15 +32,15 @@ class ClusterRunner:
         except (OSError, ValueError) as error:
             raise SetupError(f"no Dask scheduler answers at {address}: {error}") from None
         self.packers = self._threads()
+        if not self._client.nthreads():
+            print(f"filingmill: waiting for a worker to join {address}", file=sys.stderr)
 
-    def convert(
-        self, job: Job, works: Iterable[Work], size: int
-    ) -> Generator[Saved | Advance, None, None]:
-        tasks = _tasks(works, min(_TASK_BYTES, size // (_TASKS_AHEAD * self._threads())))
-        running: dict[Any, list[Work]] = {}
+    def convert(self, job: Job, backlog: Backlog) -> Generator[Saved | Advance, None, None]:
+        tasks = tasks_of(backlog.works, backlog.size, self._threads())
+        running: dict[Any, Task] = {}
         finished = _dask.as_completed(loop=self._client.loop)
         while True:
-            room = _TASKS_AHEAD * self._threads()  # Workers may join at any time.
+            room = TASKS_AHEAD * self._threads()  # Workers may join at any time.
             while len(running) < room and (task := next(tasks, None)):
                 future = self._client.submit(_convert, VERSION, _Parcel(job, task), pure=False)
                 running[future] = task
@@ -53,7 +50,7 @@ class ClusterRunner:
             future = next(finished)
             task = running.pop(future)
             yield from self._result(future, job, task)
-            yield Advance(sum(work.file.size for work in task))
+            yield Advance(size_of(task))
 
     def pack(self, claim: Claim, sources: Sources) -> Packing:
         return _Packing(self._client.submit(_pack, _Parcel(claim, sources), pure=False))
@@ -65,7 +62,7 @@ class ClusterRunner:
         with _on_cluster():
             return max(1, sum(self._client.nthreads().values()))
 
-    def _result(self, future: Any, job: Job, task: list[Work]) -> list[Saved]:
+    def _result(self, future: Any, job: Job, task: Task) -> list[Saved]:
         with _on_cluster():
             try:
                 saved: list[Saved] = future.result()
@@ -106,26 +103,12 @@ def _on_cluster() -> Iterator[None]:
         raise ServiceError(f"the cluster failed: {error}. Run the same command again") from error
 
 
-def _tasks(works: Iterable[Work], most_bytes: int) -> Iterator[list[Work]]:
-    task: list[Work] = []
-    size = 0
-    for work in works:
-        task.append(work)
-        size += work.file.size
-        if size >= most_bytes or len(task) >= _TASK_FILES:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task
-
-
 def _first_place(work: Work) -> Place:
     member = next(number for number in range(len(work.done) + 1) if number not in work.done)
     return Place(work.key, work.file.stamp, member, False, shown_name(work.file))
 
 
 def _convert(version: str, parcel: _Parcel) -> list[Saved]:
-    """Runs on a worker, whose child process converts, so that no filing can bring a worker down."""
     job, task = parcel.values
     if version != VERSION:
         raise SetupError(f"a Dask worker has filingmill {VERSION}, and this is {version}")
@@ -133,23 +116,7 @@ def _convert(version: str, parcel: _Parcel) -> list[Saved]:
         job.claim.check()
     except ServiceError:
         raise SetupError(f"{job.claim.store.name} is not shared with every Dask worker") from None
-    try:
-        return [
-            done for done in convert_files(job, task, _pool(job.limits)) if isinstance(done, Saved)
-        ]
-    except BaseException:
-        vars(_thread).pop("pool")[1].close()  # It may still be busy with the rest of the task.
-        raise
-
-
-def _pool(limits: Limits) -> Pool:
-    """The calling thread's child process, kept from task to task."""
-    held: tuple[Limits, Pool] | None = getattr(_thread, "pool", None)
-    if held is None or held[0] != limits:
-        if held:
-            held[1].close()
-        held = _thread.pool = limits, Pool(1, limits)
-    return held[1]
+    return run_task(job, 1, task)
 
 
 def _pack(parcel: _Parcel) -> str | None:

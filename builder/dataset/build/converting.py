@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from builder.dataset.build.entries import Entry, Place, RowKey, Verdict, quarantine_stem
 from builder.dataset.build.ledger import write_entries
-from builder.dataset.build.rows import Made, Recipe, Rows, convert_filing, make_rows, shown_name
+from builder.dataset.build.rows import Made, Recipe, Rows, make_rows, shown_name
 from builder.dataset.columns import table_of
 from builder.dataset.lock import Claim
 from builder.dataset.shards import GROUP_BYTES, folder_of, write_shard
@@ -75,11 +75,7 @@ def convert_files(job: Job, works: Iterable[Work], pool: Pool) -> Iterator[Saved
                 yield found
 
         basket, wait = _Basket(job), _FIRST_SAVE_SECONDS
-        convert, count = (
-            partial(convert_filing, job.recipe),
-            partial(make_rows, job.recipe, scratch),
-        )
-        for found, made in pool.map_stages([convert, count], inputs(), _size):
+        for found, made in pool.map(partial(make_rows, job.recipe, scratch), inputs(), _size):
             place, share = places.pop(id(found))
             found.discard()
             basket.add(place, Made(verdict_of(made)) if isinstance(made, Failure) else made)

@@ -49,9 +49,12 @@ class Entry(NamedTuple):
 
     @staticmethod
     def of(values: Any) -> "Entry":
-        """The entry whose place and verdict have these `values`, in one sequence."""
+        """The entry whose place and verdict have these `values`, in one sequence.
+
+        The ledger stores them so, and later versions may only add values at the end.
+        """
         count = len(Place._fields)
-        return Entry(Place(*values[:count]), Verdict(*values[count:]))
+        return Entry(Place(*values[:count]), Verdict(*values[count:][: len(Verdict._fields)]))
 
 
 class RowKey(NamedTuple):
@@ -74,13 +77,13 @@ def release(version: str) -> tuple[int, ...]:
 def rank_of(row: dict[str, Any]) -> str:
     """Of two rows with one id, that with the lesser rank is kept. Order of arrival plays no part.
 
-    The newer converter wins; then the complete filing; then the one with an acceptance time, which
+    The complete filing wins; then the newer converter; then the one with an acceptance time, which
     the daily feed lacks; then the one with more words; then the lesser hash and file name.
     """
     return "".join(
         [
-            *(f"{9999 - number:04}" for number in release(row["converter_version"])),
             "0" if row["complete"] else "1",
+            *(f"{9999 - number:04}" for number in release(row["converter_version"])),
             "1" if row["accepted"] is None else "0",
             f"{10**11 - 1 - row['audit']['words']:011}",
             row["source_sha256"][:16],

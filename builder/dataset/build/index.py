@@ -20,6 +20,8 @@ _TABLES = f"""
     CREATE TABLE outdated (id, rank, PRIMARY KEY (id, rank)) WITHOUT ROWID;
     CREATE TABLE renamed (id PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE withdrawn (id PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE lost (id PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE fresh (id PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE named (file PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE queue (task);
     BEGIN;
@@ -40,10 +42,15 @@ class Held:
 
 
 class Index:
-    """`entries` has the latest entry of each input, and `rows` the best row of each id."""
+    """`entries` has the latest entry of each input, and `rows` the best row of each id.
+
+    The other tables hold rows whose input has since given another (`outdated`), ids that their
+    input no longer has (`renamed`), ids whose shard is gone (`lost`), PDFs and HWPs that are yet to
+    be compared (`fresh`), the files of this build (`named`) and those left to do (`queue`).
+    """
 
     def __init__(self, withdrawn: Collection[str]) -> None:
-        self._db = sqlite3.connect("", isolation_level=None)
+        self._db = sqlite3.connect("", isolation_level=None)  # a file with no name
         self._db.executescript(_TABLES)
         self._db.executemany("INSERT INTO withdrawn VALUES (?)", zip(withdrawn))
         self._withdrawn = set(withdrawn)
@@ -65,10 +72,16 @@ class Index:
             run(f"INSERT OR IGNORE INTO outdated SELECT id, rank {other} AND rank != ''", stamps)
             run(f"DELETE {other}", stamps)
         run(
+            "INSERT OR IGNORE INTO outdated SELECT id, rank FROM entries"
+            " WHERE (file, stamp, member) = (?, ?, ?) AND version != ? AND rank != ''",
+            [(*p[:3], v.version) for p, v in entries if v.rank],
+        )
+        run(
             "INSERT OR IGNORE INTO renamed SELECT id FROM entries"
             " WHERE (file, stamp, member, digest) = (?, ?, ?, ?) AND id != ? AND rank != ''",
             [(*p[:3], v.digest, v.id) for p, v in entries if v.rank or v.outcome == "copy"],
         )
+        run("INSERT OR IGNORE INTO fresh VALUES (?)", [(v.id,) for _, v in entries if v.likeness])
         marks = ", ".join("?" * len(_FIELDS))
         run(f"INSERT OR REPLACE INTO entries VALUES ({marks})", [(*p, *v) for p, v in entries])
         run("DELETE FROM outdated WHERE (id, rank) = (?, ?)", [(v.id, v.rank) for _, v in entries])
@@ -116,10 +129,14 @@ class Index:
 
     def forget_lost_rows(self) -> None:
         """An input whose row is gone, with a shard that the user deleted, is to be done again."""
-        self.query(
-            "DELETE FROM entries WHERE rank != '' AND id NOT IN withdrawn"
-            " AND id NOT IN (SELECT id FROM rows)"
-        )
+        rowless = "FROM entries WHERE rank != '' AND id NOT IN (SELECT id FROM rows)"
+        self.query(f"INSERT OR IGNORE INTO lost SELECT id {rowless} AND id NOT IN withdrawn")
+        if next(self.query("SELECT 1 FROM lost"), None):
+            self.query(f"DELETE {rowless} AND id IN lost")
+
+    def still_lost(self) -> int:
+        query = "SELECT count(*) FROM lost WHERE id NOT IN (SELECT id FROM entries)"
+        return int(next(self.query(query))[0]) if next(self.query("SELECT 1 FROM lost"), 0) else 0
 
     def drop_renamed(self) -> None:
         """Drop each row whose input now stands under another id, unless some input still has it."""
@@ -156,6 +173,6 @@ class Index:
         return True
 
     def _standing(self, id_: str, rank: str, held: Held) -> tuple[bool, str, bool]:
-        """A row from a file that has changed since gives way, and a tie moves nothing."""
+        """A row whose input has since given another gives way, and a tie moves nothing."""
         outdated = self.query("SELECT 1 FROM outdated WHERE (id, rank) = (?, ?)", id_, rank)
         return next(outdated, None) is not None, rank, held.pending

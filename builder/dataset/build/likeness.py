@@ -4,6 +4,7 @@ import heapq
 import os
 import re
 import zlib
+from pathlib import Path
 
 from builder.conversion import Conversion
 from builder.dataset.build.entries import hashed
@@ -24,6 +25,13 @@ def likeness_of(conversion: Conversion, found: Input) -> str:
     words = set(_WORD.findall(conversion.markdown))
     least = heapq.nsmallest(_SKETCH, {zlib.crc32(word.encode()) for word in words})
     return " ".join([hashed(_folder_of(found)), role, *(f"{value:x}" for value in least)])
+
+
+def have_same_text(files: list[Path]) -> bool:
+    """Whether the Markdown in the first file, a PDF's, repeats that in the second."""
+    from builder.same_text import same_document
+
+    return same_document(*(file.read_bytes().decode() for file in files))
 
 
 def _folder_of(found: Input) -> str:

@@ -6,34 +6,41 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from builder.dataset.build.entries import Entry, hashed
+from builder.dataset.build.entries import Entry, Place, Verdict, hashed
 from builder.dataset.build.index import Index
-from builder.dataset.build.likeness import ORIGINAL, PDF
+from builder.dataset.build.likeness import ORIGINAL, PDF, have_same_text
 from builder.dataset.shards import read_rows
 from builder.dataset.store import Store
+from builder.workers import Pool
 
 _CANDIDATES = 8
 _LEAST_SHARED = 0.2
 _TOO_COMMON = 200
 
 
-def find_copies(store: Store, index: Index) -> list[Entry]:
-    """New entries for the PDFs that are copies."""
-    pairs = [pair for folder in _folders(index) for pair in _likely_pairs(folder)]
+def find_copies(store: Store, index: Index, workers: int | None) -> list[Entry]:
+    """New entries for the PDFs that are copies. In doubt, a PDF is none."""
+    pairs = [
+        pair
+        for folder in _folders(index)
+        for pair in _likely_pairs(folder)
+        if next(index.query("SELECT 1 FROM fresh WHERE id IN (?, ?)", *_ids(pair)), None)
+    ]
     if not pairs:
         return []
-    from builder.same_text import same_document
+    copies: dict[Place, Verdict] = {}
+    with store.scratch() as scratch, Pool(workers) as pool:
+        _spool_texts(store, index, {id_ for pair in pairs for id_ in _ids(pair)}, scratch)
+        files = [[Path(scratch, hashed(id_)) for id_ in _ids(pair)] for pair in pairs]
+        answers = pool.map(have_same_text, files, ordered=True)
+        for ((place, pdf), (_, original)), (_, same) in zip(pairs, answers, strict=True):
+            if same is True:
+                copies.setdefault(place, Verdict("copy", id=original.id, digest=pdf.digest))
+    return [Entry(*copy) for copy in copies.items()]
 
-    copies = {}
-    with store.scratch() as scratch:
-        _spool_texts(store, index, {entry.verdict.id for pair in pairs for entry in pair}, scratch)
-        for (place, pdf), (_, original) in pairs:
-            files = [Path(scratch, hashed(id_)) for id_ in (pdf.id, original.id)]
-            if place not in copies and same_document(
-                *(file.read_bytes().decode() for file in files)
-            ):
-                copies[place] = pdf._replace(outcome="copy", id=original.id, rank="", cause="")
-    return [Entry(place, verdict._replace(likeness="")) for place, verdict in copies.items()]
+
+def _ids(pair: tuple[Entry, Entry]) -> list[str]:
+    return [entry.verdict.id for entry in pair]
 
 
 def _folders(index: Index) -> Iterator[list[Entry]]:

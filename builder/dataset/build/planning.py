@@ -14,9 +14,13 @@ from builder.dataset.build.entries import RowKey, Verdict, hashed, rank_of, rele
 from builder.dataset.build.index import Index
 from builder.dataset.build.ledger import list_ledger, read_entries
 from builder.dataset.build.request import Request
+from builder.dataset.build.runners import Backlog
+from builder.dataset.manifest import Manifest
 from builder.dataset.shards import list_shards, read_groups
 from builder.dataset.store import Store
+from builder.errors import SetupError
 from builder.inputs import Input
+from builder.progress import progress_bar
 from builder.version import VERSION
 
 _KEY_COLUMNS = [
@@ -25,42 +29,64 @@ _KEY_COLUMNS = [
 ]
 
 
-def catch_up(store: Store, index: Index) -> None:
+def catch_up(store: Store, index: Index, progress: bool = False) -> None:
     """Read whatever is stored that the index has not been told of."""
-    for path in list_ledger(store):
-        if path not in index.ledgers:
-            for entries in read_entries(store, path):
-                index.record(path, entries)
-    known = {held.path for held in index.shards.values()}
-    for path in list_shards(store):
-        if path not in known:
-            index.add_shard(path, _keys(store, path))
+    known = index.ledgers | {held.path for held in index.shards.values()}
+    with progress_bar(None, "records read", progress) as bar:
+        for path in list_ledger(store):
+            if path not in known:
+                for entries in read_entries(store, path):
+                    index.record(path, entries)
+                    bar.update(len(entries))
+        for path in list_shards(store):
+            if path not in known:
+                keys = list(_keys(store, path))
+                index.add_shard(path, keys)
+                bar.update(len(keys))
 
 
-def plan(request: Request, store: Store, files: Iterable[Input], index: Index) -> int:
-    """Queue the files with work left in them, and give their size."""
-    size = 0
-    for file in files:
-        key = hashed(file.location)
-        if store.holds(file.location) or not index.name(key):
-            continue
-        if not file.stamp and file.size:  # a pipe, whose bytes are new each time
-            file = replace(file, stamp=os.urandom(8).hex())
-        entries = list(index.entries("(file, stamp) = (?, ?)", key, file.stamp, order="member"))
-        done = frozenset(place.member for place, verdict in entries if _stands(request, verdict))
-        if not (entries and entries[-1].place.last and len(done) == entries[-1].place.member + 1):
-            index.enqueue(Work(file, key, done))
-            size += file.size
-    return size
+def refuse_missing_shards(store: Store, manifest: Manifest) -> None:
+    """With no ledger, as in a download, nothing could tell which filings are gone."""
+    if manifest.finished and not list_ledger(store):
+        present = list_shards(store)
+        for shard in manifest.shards:
+            if shard.path not in present:
+                raise SetupError(
+                    f"{store.name}: {shard.path} is missing: put it back, or build in a new folder"
+                )
+
+
+def plan(request: Request, store: Store, files: Iterable[Input], index: Index) -> Backlog:
+    """Queue the files that have work left in them."""
+    count = size = 0
+    with progress_bar(None, "files found", request.progress) as bar:
+        for file in files:
+            bar.update()
+            if not store.holds(file.location) and (work := _work_in(file, request, index)):
+                index.enqueue(work)
+                count, size = count + 1, size + file.size
+    return Backlog(index.queued(), count, size)
+
+
+def _work_in(file: Input, request: Request, index: Index) -> Work | None:
+    key = hashed(file.location)
+    if not index.name(key):
+        return None
+    if not file.stamp and file.size:  # a pipe, whose bytes are new each time
+        file = replace(file, stamp=os.urandom(8).hex())
+    entries = list(index.entries("(file, stamp) = (?, ?)", key, file.stamp, order="member"))
+    done = frozenset(place.member for place, verdict in entries if _stands(request, verdict))
+    if entries and entries[-1].place.last and len(done) == entries[-1].place.member + 1:
+        return None
+    return Work(file, key, done)
 
 
 def _stands(request: Request, verdict: Verdict) -> bool:
     if verdict.passing or (request.redo and release(verdict.version) < release(VERSION)):
         return False
     if request.retry and verdict.outcome in ("incomplete", "no text"):
-        return (
-            request.recipe.options.ocr is None
-        )  # An engine may have failed, or run out of budget.
+        # An engine may have failed, or run out of budget.
+        return request.recipe.options.ocr is None
     return not (request.retry and verdict.outcome in ("failed", "quarantined"))
 
 

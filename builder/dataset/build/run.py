@@ -16,9 +16,9 @@ from builder.dataset.build.index import Index
 from builder.dataset.build.ledger import join_rounds, next_round, write_entries
 from builder.dataset.build.originals import find_copies
 from builder.dataset.build.packing import Packer
-from builder.dataset.build.planning import catch_up, plan
+from builder.dataset.build.planning import catch_up, plan, refuse_missing_shards
 from builder.dataset.build.request import Request, manifest_for
-from builder.dataset.build.runners import LocalRunner, Runner
+from builder.dataset.build.runners import Backlog, LocalRunner, Runner
 from builder.dataset.build.summary import Summary
 from builder.dataset.folder import existing_manifest, finish, start
 from builder.dataset.lock import Claim, locked
@@ -47,6 +47,7 @@ def run_build(request: Request, pool: Pool, write_card: Callable[[str], object])
         request = replace(
             request, withdraw=request.withdraw - set(existing.withdrawn if existing else ())
         )
+        refuse_missing_shards(store, manifest)
         with closing(Index(manifest.withdrawn)) as index:
             summary = _Build(request, claim, runner, index).run(manifest, files)
         write_card(request.output)
@@ -64,15 +65,17 @@ class _Build:
 
     def run(self, manifest: Manifest, files: Iterable[Input]) -> Summary:
         began, store, index = time.monotonic(), self._store, self._index
-        catch_up(store, index)
+        catch_up(store, index, self._request.progress)
+        if manifest.finished:
+            index.query("DELETE FROM fresh")
         index.drop_renamed()
         index.forget_lost_rows()
         if not self._request.inputs and (unknown := self._unknown_ids()):
             raise SetupError(f"{store.name} has no filing with the id {', '.join(unknown)}")
         before = sum(held.kept for held in index.shards.values())
-        size = plan(self._request, store, files, index)
+        backlog = plan(self._request, store, files, index)
         start(store, manifest)
-        processed = self._convert(manifest, size)
+        processed = self._convert(manifest, backlog)
         self._settle_rows()
         inputs = accounts.settle_accounts(store, index)
         stats = finish(store, manifest, inputs, accounts.quarantined_ids(index))
@@ -86,16 +89,17 @@ class _Build:
             problems=accounts.named_problems(index),
             skipped=accounts.named_skipped(index),
             unknown=self._unknown_ids(),
+            lost=index.still_lost(),
             seconds=time.monotonic() - began,
         )
 
-    def _convert(self, manifest: Manifest, size: int) -> int:
+    def _convert(self, manifest: Manifest, backlog: Backlog) -> int:
         request, index = self._request, self._index
         withdrawn = frozenset(manifest.withdrawn)
         job = Job(self._claim, request.recipe, request.limits, next_round(self._store), withdrawn)
         processed = 0
-        events = self._runner.convert(job, index.queued(), size)
-        with closing(events), progress_bar(size, "B", request.progress) as bar:
+        events = self._runner.convert(job, backlog)
+        with closing(events), progress_bar(backlog.size, "B", request.progress) as bar:
             for event in events:
                 if isinstance(event, Advance):
                     bar.update(event.size)
@@ -112,7 +116,7 @@ class _Build:
         store, index = self._store, self._index
         self._packer.wait()
         catch_up(store, index)  # A Dask worker that was killed told nobody what it had stored.
-        if copies := find_copies(store, index):
+        if copies := find_copies(store, index, self._request.workers):
             index.record(write_entries(store, next_round(store), copies), copies)
         index.drop_renamed()
         self._packer.pack_all()

@@ -1,25 +1,37 @@
 """Where a build's tasks run. This module has the local cores, and `cluster` has Dask."""
 
-from collections.abc import Generator, Iterable
+import math
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol
+from functools import partial
+from typing import NamedTuple, Protocol
 
 from builder.dataset.build.converting import Advance, Job, Saved, Work, convert_files
 from builder.dataset.build.packing import Packing, Sources, pack
+from builder.dataset.build.tasks import run_task, size_of, tasks_of
 from builder.dataset.lock import Claim
-from builder.workers import Pool
+from builder.errors import ServiceError
+from builder.workers import Failure, Limits, Pool
 
-_MOST_PACKERS = 4
+_CREW = 4
+"""About as many workers as one process keeps busy, when it must unpack archives for them."""
+_CREW_BYTES = 64_000_000
+_WORKERS_FOR_A_PACKER = 8
+
+
+class Backlog(NamedTuple):
+    """The files that are left to convert, their number, and their size in all."""
+
+    works: Iterable[Work]
+    files: int
+    size: int
 
 
 class Runner(Protocol):
     packers: int
     """How many shards may be packed at once."""
 
-    def convert(
-        self, job: Job, works: Iterable[Work], size: int
-    ) -> Generator[Saved | Advance, None, None]:
-        """Convert files that are `size` bytes in all."""
+    def convert(self, job: Job, backlog: Backlog) -> Generator[Saved | Advance, None, None]: ...
 
     def pack(self, claim: Claim, sources: Sources) -> Packing: ...
 
@@ -30,17 +42,34 @@ class LocalRunner:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         # Arrow works without the GIL, and one thread keeps up with several workers.
-        self.packers = min(_MOST_PACKERS, 1 + pool.workers // 4)
+        self.packers = math.ceil(pool.workers / _WORKERS_FOR_A_PACKER)
         self._threads = ThreadPoolExecutor(self.packers)
 
-    def convert(
-        self, job: Job, works: Iterable[Work], size: int
-    ) -> Generator[Saved | Advance, None, None]:
+    def convert(self, job: Job, backlog: Backlog) -> Generator[Saved | Advance, None, None]:
+        workers = self._pool.workers
+        crews = min(workers // _CREW, backlog.files, backlog.size // _CREW_BYTES)
         with self._pool:
-            yield from convert_files(job, works, self._pool)
+            if crews < 2:
+                yield from convert_files(job, backlog.works, self._pool)
+                return
+        yield from _in_crews(job, backlog, crews, workers // crews)
 
     def pack(self, claim: Claim, sources: Sources) -> Packing:
         return self._threads.submit(pack, claim, sources)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+
+
+def _in_crews(job: Job, backlog: Backlog, crews: int, workers: int) -> Iterator[Saved | Advance]:
+    """On many cores, each few workers have a process of their own to read and store for them."""
+    tasks = tasks_of(backlog.works, backlog.size, crews, workers)
+    with Pool(crews, Limits(seconds=math.inf)) as leaders:
+        for task, saved in leaders.map(partial(run_task, job, workers), tasks):
+            if isinstance(saved, Failure):
+                raise ServiceError(
+                    f"{job.claim.store.name}: {saved.cause}. What was stored is kept:"
+                    " mend that, and run the same command again"
+                )
+            yield from saved
+            yield Advance(size_of(task))

@@ -20,7 +20,8 @@ class Summary:
 
     `processed` inputs were read now, and `reused` ones by an earlier build. `outcomes` counts both,
     `problems` has the first few of each kind, and `skipped` counts what was no filing, by kind.
-    `unknown` lists the ids to withdraw that the dataset has never had.
+    `unknown` lists the ids to withdraw that the dataset has never had, and `lost` counts the
+    filings whose shard someone deleted and whose inputs were not named again.
     """
 
     stats: dict[str, Any]
@@ -31,6 +32,7 @@ class Summary:
     problems: tuple[Problem, ...]
     skipped: Mapping[str, int]
     unknown: tuple[str, ...]
+    lost: int
     seconds: float
 
     def succeeded(self, strict: bool = False) -> bool:
