@@ -31,13 +31,14 @@ def generate(
     count: int | None = None,
     seed: int = 0,
     model: str | None = None,
+    token_budget: int | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> "Generated":
     """Write a set that hides each issuer's latest 10-Q, if that was filed after `after`.
 
     `count` asks for so many instances, going back to earlier 10-Qs once every issuer has one.
-    `model`, such as `openai:MODEL`, also proposes targets.
+    `model`, such as `openai:MODEL`, also proposes targets, until `token_budget` is spent.
     """
     from forecast_bench.generate import generation
 
@@ -48,6 +49,7 @@ def generate(
         count=count,
         seed=seed,
         model=model,
+        token_budget=token_budget,
         workers=workers,
         progress=progress,
     )
@@ -67,6 +69,8 @@ def run(
     *,
     shell: bool = False,
     cutoff: date | str | None = None,
+    reasoning_effort: str | None = None,
+    temperature: float | None = None,
     workers: int = 4,
     limit: int | None = None,
     token_budget: int | None = None,
@@ -83,12 +87,14 @@ def run(
     limits are for each instance.
     """
     from forecast_bench import running
+    from forecast_bench.agents.service import Sampling
 
+    sampling = Sampling(reasoning_effort, temperature)
     limits = Limits(max_turns, max_tokens, max_seconds, context_tokens)
     return running.run(
         Path(set_folder),
         Path(output),
-        running.Settings(model, shell, _day(cutoff), limits),
+        running.Settings(model, shell, _day(cutoff), limits, sampling),
         workers=workers,
         limit=limit,
         token_budget=token_budget,
@@ -99,13 +105,15 @@ def run(
 def score(
     set_folder: Folder, run_folder: Folder, *, tolerance: tuple[float, float] = TOLERANCE
 ) -> "Score":
-    """A run's figures. `tolerance` has the relative errors that still score 1 and 0.5."""
-    from bench_core.runs import open_run
-    from forecast_bench import scoring, sets
+    """The figures of a run, or of JSON Lines of `id` and `value` from a harness of your own.
+
+    `tolerance` has the relative errors that still score 1 and 0.5.
+    """
+    from forecast_bench import entries, scoring, sets
 
     forecast_set = sets.open_set(Path(set_folder))
-    answered = open_run(Path(run_folder), sets.KIND)
-    return scoring.score(forecast_set, answered, scoring.Tolerance(*tolerance))
+    entry = entries.open_entry(forecast_set, Path(run_folder))
+    return scoring.score(forecast_set, entry, scoring.Tolerance(*tolerance))
 
 
 def report(
@@ -116,17 +124,11 @@ def report(
     tolerance: tuple[float, float] = TOLERANCE,
 ) -> "Report":
     """Write a leaderboard of runs on one set, which is where they ran unless `set_folder` says."""
-    from bench_core.runs import open_run
-    from forecast_bench import reporting, scoring, sets
+    from forecast_bench import reporting, scoring
 
-    folders = [runs] if isinstance(runs, str | os.PathLike) else runs
-    opened = [open_run(Path(folder), sets.KIND) for folder in folders]
-    if not opened:
-        raise SetupError("a report needs at least one run")
-    if set_folder is None and not opened[0].set_folder.is_dir():
-        raise SetupError(f"the set is no longer at {opened[0].set_folder}: name it with --set")
-    forecast_set = sets.open_set(Path(set_folder or opened[0].set_folder))
-    return reporting.report(forecast_set, opened, Path(output), scoring.Tolerance(*tolerance))
+    paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else list(map(Path, runs))
+    given = None if set_folder is None else Path(set_folder)
+    return reporting.report(paths, given, Path(output), scoring.Tolerance(*tolerance))
 
 
 def _day(day: date | str | None) -> date | None:

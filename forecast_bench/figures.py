@@ -14,10 +14,13 @@ _MONTH = (
     "january|february|march|april|may|june|july|august|september|october|november|december"
     "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
 )
+_PLAIN = re.compile(r"[-+]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_LARGEST = 1e30
 _DAY = re.compile(rf"\b({_MONTH})\.?\s+\d")
 _NUMBER = re.compile(
-    # Dates, years and names such as 10-Q are matched only so that their digits are passed over.
+    # Dates, years and names such as 10-Q or Note 15 are matched only to pass over their digits.
     rf"\b(?:{_MONTH})\.?\s+\d\d?\b(?![.,]\d|\s*%)|\d{{4}}-\d\d-\d\d|\d+/\d+/\d+|\d+-[kq]\b"
+    r"|\b(?:note|item|page|section)s?\s+\d+(?:\.\d+)?\b(?!,\d)"
     r"|(?<![$\d.,])(?:19|20)\d\d(?![\w%]|[.,]\d|\s+[mb]illion)"
     r"|(?<![\w.])(?P<number>\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{0,20}\.\d{1,12}|\d{1,20})"
     rf"(?:\)?\s*(?:(?P<percent>%)|(?P<word>{'|'.join(_MULTIPLES | _FRACTIONS)})s?\b))?"
@@ -44,6 +47,13 @@ def printed_numbers(text: str) -> Iterator[Printed]:
         if match["number"]:
             unit = match["percent"] or match["word"] or ""
             yield Printed(Decimal(match["number"].replace(",", "")), unit)
+
+
+def plain_number(value: object) -> float | None:
+    """A forecast. None for one with a unit: "5 million" may or may not be in the asked scale."""
+    text = str(value).strip().replace("−", "-")
+    number = float(text.replace(",", "")) if _PLAIN.fullmatch(text) else None
+    return number if number is not None and abs(number) < _LARGEST else None
 
 
 def months_in(text: str) -> set[str]:
@@ -88,6 +98,11 @@ def _states(printed: Printed, value: Decimal, percentage: bool) -> bool:
     return any(agree(reading, abs(value)) for reading in printed.readings(percentage))
 
 
-def reveals(text: str, truth: Decimal, percentage: bool) -> bool:
-    """Whether any number in `text` states `truth`."""
-    return any(_states(printed, truth, percentage) for printed in printed_numbers(text))
+def reveals(text: str, truth: Decimal, percentage: bool, caption: str = "") -> bool:
+    """Whether any number in `text` states `truth`. `caption` is a bare one's scale, if known."""
+    numbers = (Printed(number, unit or caption) for number, unit in printed_numbers(text))
+    return any(_states(printed, truth, percentage) for printed in numbers)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

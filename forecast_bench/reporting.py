@@ -7,13 +7,15 @@ from pathlib import Path
 
 from bench_core.leaderboard import Report, Section, write_report
 from bench_core.records import Record
-from bench_core.runs import Run, refuse_mix
 from bench_core.scatter import Point, Scatter
+from forecast_bench.entries import OWN_TOOLS, Entry, open_entries
+from forecast_bench.figures import counted
 from forecast_bench.plots import figure, plot
 from forecast_bench.running import NO_TOOLS
 from forecast_bench.scoring import Score, Scored, Tolerance, score
-from forecast_bench.sets import ForecastSet, Target
+from forecast_bench.sets import Target
 
+_FEWEST_COMPANIES = 10
 _HEADERS = [
     *("Rank", "Model", "Score (95% interval)", "Median error", "Skill", "History correlation"),
     *("Input tokens", "Cached", "Output tokens", "Notes"),
@@ -21,16 +23,12 @@ _HEADERS = [
 
 
 def report(
-    forecast_set: ForecastSet, runs: Sequence[Run], folder: Path, tolerance: Tolerance
+    paths: Sequence[Path], set_folder: Path | None, folder: Path, tolerance: Tolerance
 ) -> Report:
-    refuse_mix(runs)
-    models = Counter(run.identity.model for run in runs)
-    scores: dict[str, Score] = {}
-    for run in runs:
-        model = run.identity.model
-        name = model if models[model] == 1 else f"{model} ({run.folder.resolve().name})"
-        name += f" {len(scores) + 1}" if name in scores else ""
-        scores[name] = score(forecast_set, run, tolerance)
+    forecast_set, entries = open_entries(paths, set_folder)
+    scores = {
+        name: score(forecast_set, entry, tolerance) for name, entry in _named(entries).items()
+    }
     groups = sorted({each.tools for each in scores.values()}, key=lambda t: (t == NO_TOOLS, t))
     sections = [
         _section(tools, {name: each for name, each in scores.items() if each.tools == tools})
@@ -50,45 +48,60 @@ def report(
     return write_report(folder, "EDGAR-Forecast", sections, "forecast_bench", details=details)
 
 
+def _named(entries: list[Entry]) -> dict[str, Entry]:
+    """By their models, and by their folders too where a model ran twice."""
+    models = Counter(entry.model for entry in entries)
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        name = entry.model + f" ({entry.path.resolve().name})" * (models[entry.model] > 1)
+        named[name + f" {len(named) + 1}" * (name in named)] = entry
+    return named
+
+
 def summary(result: Score) -> str:
     gain, low, high = (f"{100 * share:+.1f}" for share in astuple(result.gain))
     lines = {
         "score": result.mean.percent(),
+        "after the cutoff": _percent(result.score_after_cutoff, "") if result.before_cutoff else "",
         "median error": _percent(result.median_error, "unbounded"),
         "best baseline": f"{result.baselines[result.best_baseline]:.1%} ({result.best_baseline})",
         "gain on it": f"{gain} points ({low} to {high})",
         "skill": _percent(result.skill),
         "history correlation": _correlation(result),
-        "scored": f"{len(result.targets)} targets, {result.instances} instances, "
-        f"{result.companies} companies",
-        "tokens": ", ".join(f"{count:,} {name}" for name, count in result.tokens.items()),
+        "scored": f"{counted(len(result.targets), 'target')}, "
+        f"{counted(result.instances, 'instance')}, {_companies(result)}",
+        "tokens": ", ".join(f"{count:,} {name}" for name, count in result.tokens.items() if count),
         "notes": _notes(result),
     }
     return "\n".join(f"{name:<21}{text}" for name, text in lines.items() if text)
 
 
 def _section(tools: str, scores: dict[str, Score]) -> Section:
-    """Runs with one set of tools. One that is unfinished answered other targets, so has no rank."""
+    """Runs with one set of tools. One that is unfinished answered other targets, so has no rank.
+
+    Nor has a file of predictions, whose tools are not known.
+    """
     whole = [each.score for each in scores.values() if not each.instances_not_run]
     rows, points = [], []
     for name, each in sorted(scores.items(), key=lambda s: (s[1].instances_not_run, -s[1].score)):
+        ranked = not each.instances_not_run and tools != OWN_TOOLS
         rank = 1 + sum(other > each.score for other in whole)
         rows.append(
             [
-                *("" if each.instances_not_run else str(rank), name, each.mean.percent()),
+                *(str(rank) if ranked else "", name, each.mean.percent()),
                 *(_percent(each.median_error, "unbounded"), _percent(each.skill)),
                 _correlation(each),
                 *(f"{count:,}" for count in each.tokens.values()),
                 _notes(each),
             ]
         )
-        if tools != NO_TOOLS and not each.instances_not_run:
+        if ranked and tools != NO_TOOLS:
             tokens = each.tokens["input"] + each.tokens["output"]
             points.append(Point(name, tokens / each.instances, each.mean))
     best = max(scores.values(), key=lambda each: each.instances)
     note = (
         f"A forecast scores 1 within {best.tolerance.full * 100:g}% of the truth and 0.5 within "
-        f"{best.tolerance.half * 100:g}%. Intervals resample {best.companies} companies. Skill is "
+        f"{best.tolerance.half * 100:g}%. Intervals resample {_companies(best)}. Skill is "
         f"against {best.best_baseline}, which scores {best.baselines[best.best_baseline]:.1%}."
     )
     title = "Baselines" if tools == NO_TOOLS else f"Tools: {tools}"
@@ -96,13 +109,15 @@ def _section(tools: str, scores: dict[str, Score]) -> Section:
 
 
 def _flagged(scores: dict[str, Score]) -> Section | None:
-    rows = [
-        [name, each.cutoff or "", target.id, target.flag]
-        for name, each in scores.items()
-        for target in each.targets
-        if target.flag
-    ]
-    headers = ["Model", "Cutoff", "Target", "Why"]
+    rows = []
+    for name, each in scores.items():
+        flags = Counter((t.id.rpartition("-")[0], t.flag) for t in each.targets if t.flag)
+        after = _percent(each.score_after_cutoff, "no others")
+        rows += [
+            [name, each.cutoff or "", instance, str(count), flag, after]
+            for (instance, flag), count in flags.items()
+        ]
+    headers = ["Model", "Cutoff", "Instance", "Targets", "Why", "Score on unflagged targets"]
     note = "The model may have met these answers in training."
     return Section("Targets before a cutoff", headers, rows, note) if rows else None
 
@@ -125,15 +140,22 @@ def _detail(
 
 
 def _notes(result: Score) -> str:
-    counts = {
-        "instances not run": result.instances_not_run,
-        "targets unanswered": result.missing,
-        f"targets before the cutoff of {result.cutoff}": result.before_cutoff,
-    }
-    notes = [f"{count} {what}" for what, count in counts.items() if count]
+    limits = {ending: count for ending, count in result.endings.items() if "limit" in ending}
+    counts = [
+        (result.instances_not_run, "instance", "not run"),
+        (result.missing, "target", "unanswered"),
+        *((count, "instance", f"at the {limit}") for limit, count in limits.items()),
+        (result.before_cutoff, "target", f"before the cutoff of {result.cutoff}"),
+    ]
+    notes = [f"{counted(count, noun)} {what}" for count, noun, what in counts if count]
     if result.tools != NO_TOOLS and not result.cutoff:
         notes.append("no cutoff given")
     return "; ".join(notes)
+
+
+def _companies(result: Score) -> str:
+    few = " (too few for a sound interval)" * (result.companies < _FEWEST_COMPANIES)
+    return counted(result.companies, "company", "companies") + few
 
 
 def _percent(share: float | None, otherwise: str = "undefined") -> str:

@@ -7,16 +7,15 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from bench_core.records import Record, digest, read_record
+from bench_core.records import Record, digest
 from bench_core.runs import Identity, Outcome, execute, open_run
-from builder.errors import ServiceError, SetupError, require
-from builder.files import write_json
+from builder.errors import SetupError, require
 from forecast_bench import sets
 from forecast_bench.agents.baselines import BASELINES
 from forecast_bench.agents.conversation import Conversation
 from forecast_bench.agents.limits import Limits
 from forecast_bench.agents.loop import APIS, Agent, open_agent
-from forecast_bench.agents.service import BUDGET_SPENT, Budget, RefusedError, Service
+from forecast_bench.agents.service import BUDGET_SPENT, Budget, RefusedError, Sampling, Service
 from forecast_bench.figures import reveals
 from forecast_bench.sets import ForecastSet
 
@@ -26,7 +25,6 @@ SHELL_TOOLS = "files and shell"
 CODEX_TOOLS = "codex"
 
 Answerer = Callable[[str, Conversation], str]
-"""Takes an instance through a conversation, and says how that ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +33,16 @@ class Settings:
     shell: bool
     cutoff: date | None
     limits: Limits
+    sampling: Sampling
+
+
+@dataclass(frozen=True, slots=True)
+class _Harness:
+    """`answer` takes an instance through a conversation, and says how that ended."""
+
+    recorded: Record
+    prompt_hash: str
+    answer: Answerer
 
 
 def run(
@@ -51,18 +59,19 @@ def run(
     if folder.resolve().is_relative_to((set_folder / sets.INSTANCES).resolve()):
         raise SetupError(f"{folder}: lies where models can read it: name another folder")
     budget = Budget(token_budget, folder / "spent.json")
-    tools, prompt_hash, answerer = _answerer(forecast_set, folder, settings, budget)
-    recorded: Record = {"tools": tools, "cutoff": settings.cutoff and settings.cutoff.isoformat()}
-    if tools != NO_TOOLS:
-        recorded["limits"] = asdict(settings.limits)
-    identity = Identity(sets.KIND, settings.model, forecast_set.hash, prompt_hash, recorded)
+    harness = _harness(forecast_set, folder, settings, budget)
+    identity = Identity(
+        sets.KIND, settings.model, forecast_set.hash, harness.prompt_hash, harness.recorded
+    )
     tasks = _tasks(forecast_set, folder)
 
     def work(task: str) -> Record:
         instance = tasks[task]
         asked = {"instance": instance, "questions": forecast_set.questions(instance)}
         paused = folder / "paused" / f"{digest([asdict(identity), asked])[:16]}.json"
-        return asked | _converse(answerer, instance, paused, resumable=tools != CODEX_TOOLS)
+        if harness.recorded["tools"] != NO_TOOLS:
+            forecast_set.check_filings(instance)
+        return asked | _converse(harness.answer, instance, paused)
 
     outcome = execute(
         *(folder, identity, set_folder, list(tasks), work),
@@ -113,22 +122,21 @@ def _tasks(forecast_set: ForecastSet, folder: Path) -> dict[str, str]:
     return tasks
 
 
-def _converse(answerer: Answerer, instance: str, paused: Path, resumable: bool) -> Record:
-    """A conversation that an outage or the budget cuts off is kept, so it is paid for once."""
-    conversation = Conversation.of(read_record(paused)) if paused.exists() else Conversation()
-    paused.unlink(missing_ok=True)
+def _converse(answerer: Answerer, instance: str, paused: Path) -> Record:
+    """A conversation that is cut off stays in `paused`, unless the server will not take it."""
+    conversation = Conversation.kept_in(paused)
     try:
-        return conversation.result(answerer(instance, conversation))
-    except ServiceError as error:
-        if resumable and conversation.turns and not isinstance(error, RefusedError):
-            write_json(paused, asdict(conversation))
+        ended = answerer(instance, conversation)
+    except RefusedError:
+        paused.unlink(missing_ok=True)
         raise
+    paused.unlink(missing_ok=True)
+    return conversation.result(ended)
 
 
-def _answerer(
+def _harness(
     forecast_set: ForecastSet, folder: Path, settings: Settings, budget: Budget
-) -> tuple[str, str, Answerer]:
-    """The tools, the prompt's hash and the answerer that the settings name."""
+) -> _Harness:
     family, _, model = settings.model.partition(":")
     if not (settings.model in BASELINES or (model and family in (*APIS, "codex"))):
         specs = ", ".join([*BASELINES, "openai:MODEL", "responses:MODEL", "codex:MODEL"])
@@ -136,17 +144,22 @@ def _answerer(
     if settings.shell and family not in APIS:
         raise SetupError("--shell is for openai:MODEL and responses:MODEL")
     if family == "baseline":
-        return NO_TOOLS, "", _baseline(forecast_set, settings.model)
+        return _Harness({"tools": NO_TOOLS}, "", _baseline(forecast_set, settings.model))
     require("forecast", "openai", "psutil")
     from forecast_bench.agents.forecasting import PROMPT_HASH
 
     secrets = [forecast_set.folder, folder]
+    recorded = settings.sampling.given() | {"limits": asdict(settings.limits)}
+    recorded["cutoff"] = settings.cutoff and settings.cutoff.isoformat()
     if family == "codex":
-        service = Service(model, budget)
-        return CODEX_TOOLS, PROMPT_HASH, _codex(forecast_set, service, settings.limits, secrets)
-    agent = open_agent(settings.model, settings.limits, budget)
-    tools = SHELL_TOOLS if settings.shell else FILE_TOOLS
-    return tools, PROMPT_HASH, _model(forecast_set, agent, settings.shell, secrets)
+        service = Service(model, budget, settings.sampling, settings.limits.seconds)
+        version, answer = _codex(forecast_set, service, settings.limits, secrets)
+        recorded |= {"tools": CODEX_TOOLS, "codex": version}
+    else:
+        agent = open_agent(settings.model, settings.limits, budget, settings.sampling)
+        answer = _model(forecast_set, agent, settings.shell, secrets)
+        recorded["tools"] = SHELL_TOOLS if settings.shell else FILE_TOOLS
+    return _Harness(recorded, PROMPT_HASH, answer)
 
 
 def _baseline(forecast_set: ForecastSet, name: str) -> Answerer:
@@ -175,11 +188,12 @@ def _model(forecast_set: ForecastSet, agent: Agent, shell: bool, secrets: list[P
 
 def _codex(
     forecast_set: ForecastSet, service: Service, limits: Limits, secrets: list[Path]
-) -> Answerer:
+) -> tuple[str, Answerer]:
+    """Codex's version, and the answerer."""
     from forecast_bench.agents.codex import Codex
 
     codex = Codex(service, limits)
     codex.check(forecast_set.instance_folder(next(iter(forecast_set.targets))), secrets)
-    return lambda instance, conversation: codex.work(
+    return codex.version, lambda instance, conversation: codex.work(
         forecast_set.instance_folder(instance), forecast_set.questions(instance), conversation
     )

@@ -1,17 +1,17 @@
 """Scoring a run against the answers and against the baselines."""
 
 import math
+from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import date
 from statistics import StatisticsError, correlation, fmean, median
 
 from bench_core.intervals import Interval, bootstrap
 from bench_core.records import Record
-from bench_core.runs import Run
 from builder.errors import SetupError
 from forecast_bench.agents.baselines import BASELINES
 from forecast_bench.agents.service import Usage
-from forecast_bench.running import current_results
+from forecast_bench.entries import Entry
 from forecast_bench.sets import ForecastSet, Instance, Target
 
 # A forecast exactly at a bound is within it, whatever floating point makes of the division.
@@ -63,6 +63,7 @@ class Score:
 
     `skill` is the share of what the best baseline misses that the run gains, and `gain` the plain
     difference from it. `history_correlation` is Pearson's, of instances' scores and tokens.
+    `endings` counts the instances by how they ended.
     """
 
     model: str
@@ -83,6 +84,8 @@ class Score:
     companies: int
     missing: int
     before_cutoff: int
+    score_after_cutoff: float | None
+    endings: dict[str, int]
     tokens: dict[str, int]
     targets: list[Scored]
 
@@ -94,10 +97,9 @@ class Score:
         return Interval(self.score, *self.interval)
 
 
-def score(forecast_set: ForecastSet, run: Run, tolerance: Tolerance) -> Score:
-    results = _results(forecast_set, run)
+def score(forecast_set: ForecastSet, entry: Entry, tolerance: Tolerance) -> Score:
+    results, cutoff = entry.results, entry.cutoff
     answers = forecast_set.answers()
-    cutoff = run.identity.settings.get("cutoff")
     targets = [target for instance in results for target in forecast_set.targets[instance]]
     homes = [forecast_set.instances[target.instance] for target in targets]
     predictions = [results[target.instance]["predictions"].get(target.id) for target in targets]
@@ -115,10 +117,11 @@ def score(forecast_set: ForecastSet, run: Run, tolerance: Tolerance) -> Score:
     gain = bootstrap([own - base for own, base in zip(credits, baselines[best], strict=True)], ciks)
     room = 1 - fmean(baselines[best])
     usages = [Usage(**result["usage"]) for result in results.values()]
+    unseen = [credit for credit, flag in zip(credits, flags, strict=True) if not flag]
     ids = [target.id for target in targets]
     return Score(
-        model=run.identity.model,
-        tools=run.identity.settings["tools"],
+        model=entry.model,
+        tools=entry.tools,
         cutoff=cutoff,
         tolerance=tolerance,
         score=interval.mean,
@@ -135,20 +138,11 @@ def score(forecast_set: ForecastSet, run: Run, tolerance: Tolerance) -> Score:
         companies=len(set(ciks)),
         missing=predictions.count(None),
         before_cutoff=sum(map(bool, flags)),
+        score_after_cutoff=fmean(unseen) if cutoff and unseen else None,
+        endings=dict(Counter(result["ended"] for result in results.values())),
         tokens={name: sum(getattr(usage, name) for usage in usages) for name in Usage._fields},
         targets=list(map(Scored, ids, truths, predictions, map(_finite, errors), credits, flags)),
     )
-
-
-def _results(forecast_set: ForecastSet, run: Run) -> dict[str, Record]:
-    """By instance. One that met an outage, a limit of the run or a rewording has none."""
-    if run.identity.set_hash != forecast_set.hash:
-        raise SetupError(f"{run.folder}: ran on another set than {forecast_set.folder}")
-    stored = run.results()
-    current = current_results(forecast_set, stored)
-    if not current:
-        raise SetupError(f"{run.folder}: has no answers to the set's questions yet: run it again")
-    return {instance: stored[current[instance]] for instance in sorted(current)}
 
 
 def _flag(instance: Instance, cutoff: str | None) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
@@ -118,6 +119,19 @@ class ForecastSet:
             raise SetupError(f"{self.folder / INSTANCES / instance}: is missing, or is a link")
         return folder
 
+    def check_filings(self, instance: str) -> None:
+        """Stop if a model would not see what the set was made with: it would still be scored."""
+        folder = self.instance_folder(instance)
+        if any(path.is_symlink() for path in [folder / "filings", *folder.glob("filings/*.md")]):
+            raise SetupError(
+                f"{folder}: its filings are links, which no tool follows: copy the set "
+                "(cp -rL), or download it with --local-dir"
+            )
+        if filings_hash(folder) != self.instances[instance].sha256:
+            raise SetupError(
+                f"{folder}: its filings were changed, added to or removed since the set was made"
+            )
+
     def questions(self, instance: str) -> dict[str, str]:
         return {target.id: target.question for target in self.targets[instance]}
 
@@ -142,6 +156,16 @@ class ForecastSet:
         if missing := [target.id for target in self.standing if target.id not in answers]:
             raise SetupError(f"{path}: has no answer to {missing[0]}")
         return answers
+
+
+def filings_hash(folder: Path) -> str:
+    """Of an instance's filings, whichever line ends a checkout has given them."""
+    return digest(
+        {
+            f"filings/{path.name}": sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+            for path in folder.glob("filings/[!.]*.md")
+        }
+    )
 
 
 def open_set(folder: Path) -> ForecastSet:

@@ -39,6 +39,7 @@ def command() -> None:
 @_number_option("--count", None, "Instances, issuers in turn. [default: each issuer's latest]")
 @click.option("--seed", default=0, metavar="S", help="Picks the issuers and the targets.")
 @click.option("--model", metavar="SPEC", help="openai:MODEL or responses:MODEL proposes targets.")
+@_number_option("--token-budget", None, "Ask for no more proposals after so many tokens.")
 @workers_option
 def generate(inputs: tuple[str, ...], **options: Any) -> None:
     """Make a set from raw filings."""
@@ -77,6 +78,8 @@ def review(set_folder: str) -> None:
 @click.option("-o", "--output", required=True, metavar="RUN", help="The run's folder.")
 @click.option("--shell", is_flag=True, help="Add a shell, inside bubblewrap.")
 @click.option("--cutoff", metavar="DATE", help="The model's knowledge cutoff, YYYY-MM-DD.")
+@click.option("--reasoning-effort", metavar="LEVEL", help="Sent to the model, such as low or high.")
+@click.option("--temperature", type=click.FloatRange(min=0), metavar="T", help="Sent to the model.")
 @_number_option("--workers", 4, "Instances at a time.")
 @_number_option("--limit", None, "Run only the first instances.")
 @_number_option("--token-budget", None, "Stop once the whole run has used so many tokens.")
@@ -93,11 +96,11 @@ def run(**options: Any) -> None:
 
 @command.command()
 @_set_argument
-@click.argument("run_folder", metavar="RUN")
+@click.argument("run_folder", metavar="RUN-OR-JSONL")
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @_tolerance_option
 def score(as_json: bool, **options: Any) -> None:
-    """Score a run."""
+    """Score a run, or JSON Lines of "id" and "value"."""
     from forecast_bench.reporting import summary
 
     result = forecast.score(**options)

@@ -38,7 +38,7 @@ class ChatCompletions:
             each["function"] = each.get("function") or {}
             calls.append(_mended(each["function"], each.get("id") or f"call_{number}_{len(calls)}"))
             each.update(id=calls[-1].id, type="function")
-        text = _text(message.get("content"))
+        text = text_of(message.get("content"))
         return Turn([{"content": ""} | message | {"role": "assistant"}], text, calls)
 
     def result(self, call: Call) -> Record:
@@ -69,8 +69,7 @@ class Responses:
             if each.get("type") == "function_call":
                 each["call_id"] = each.get("call_id") or f"call_{number}_{len(calls)}"
                 calls.append(_mended(each, each["call_id"]))
-        texts = [_text(each.get("content")) for each in items if each.get("type") == "message"]
-        return Turn(items, "\n".join(texts), calls)
+        return Turn(items, message_in(items), calls)
 
     def result(self, call: Call) -> Record:
         return {"type": "function_call_output", "call_id": call.id, "output": call.result}
@@ -93,7 +92,14 @@ def _mended(function: Record, id: str) -> Call:
     return Call(id, name, arguments)
 
 
-def _text(content: Any) -> str:
+def message_in(items: list[Record]) -> str:
+    """The words among the items of a reply in the Responses API."""
+    return "\n".join(
+        text_of(each.get("content")) for each in items if each.get("type") == "message"
+    )
+
+
+def text_of(content: Any) -> str:
     if isinstance(content, list):
         return "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
     return str(content or "")

@@ -6,6 +6,7 @@ runs, and keeps commands from that port too.
 """
 
 import importlib.util
+import json
 import os
 import shutil
 import socket
@@ -14,6 +15,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from bench_core.records import read_record
 from builder.errors import ServiceError, SetupError
 from forecast_bench.agents import forecasting, network, sandbox
 from forecast_bench.agents.apis import json_object
@@ -26,6 +28,7 @@ from forecast_bench.agents.service import Service
 from forecast_bench.agents.tools import INSTANCE
 
 _PACKAGE = "/codex"
+_DESCRIPTION = "codex-package.json"
 _HOME = "/home/codex"
 _PORT = 8080
 _SCRATCH_BYTES = 256 * MB
@@ -36,12 +39,14 @@ _OUTPUT = 64 * MB
 _SPARE_SECONDS = 3600
 _OFF = (
     "apps plugins remote_plugin browser_use computer_use image_generation view_image hooks goals "
-    "multi_agent shell_snapshot enable_request_compression unbounded_connection_retries"
+    "sleep_tool shell_snapshot enable_request_compression unbounded_connection_retries"
 )
 _SETTINGS = (
     'sandbox_mode="read-only"',
     'approval_policy="never"',
     'web_search="disabled"',
+    "agents.enabled=false",
+    "skills.bundled.enabled=false",
     "analytics.enabled=false",
     "feedback.enabled=false",
     "check_for_update_on_startup=false",
@@ -59,7 +64,7 @@ def find_package() -> Path:
     installed = spec and spec.origin and str(Path(spec.origin).with_name("bin") / "codex")
     program = os.environ.get("FILINGMILL_CODEX") or installed or shutil.which("codex")
     package = Path(program).resolve().parent.parent if program else None
-    if package is None or not (package / "codex-package.json").is_file():
+    if package is None or not (package / _DESCRIPTION).is_file():
         raise SetupError(
             "codex: needs the Codex CLI: run pip install openai-codex, or set FILINGMILL_CODEX to "
             "bin/codex in such an installation"
@@ -73,6 +78,7 @@ class Codex:
         self._limits = limits
         self._bubblewrap = sandbox.bubblewrap("Codex")
         self._package = find_package()
+        self.version = str(read_record(self._package / _DESCRIPTION).get("version"))
         self._bounds = Bounds(limits.seconds + _SPARE_SECONDS, _MEMORY, _PROCESSES, _OUTPUT)
 
     def check(self, instance: Path, secrets: Sequence[Path]) -> None:
@@ -96,7 +102,6 @@ class Codex:
         events = [event for event in map(json_object, lines) if event]
         if ended.stopped == "time" or (ended.status and not (relay.limit or ended.stopped)):
             raise ServiceError(f"Codex failed: {_said(ended)}")
-        conversation.transcript += [{"role": "user", "text": prompt}, *events]
         for item in (event.get("item") or {} for event in events):
             if item.get("type") == "agent_message":
                 answers = (json_object(object_in(item["text"])) or {}).get("answers")
@@ -106,7 +111,9 @@ class Codex:
         return relay.limit or ("submitted" if conversation.submitted else "gave up")
 
     def _options(self) -> list[str]:
-        settings = (*_SETTINGS, f"model_auto_compact_token_limit={self._limits.context}")
+        settings = [*_SETTINGS, f"model_auto_compact_token_limit={self._limits.context}"]
+        if effort := self._service.sampling.reasoning_effort:
+            settings.append(f"model_reasoning_effort={json.dumps(effort)}")
         return [word for setting in settings for word in ("-c", setting)]
 
     def _run(self, instance: Path, arguments: list[str], prompt: str, relay: Relay) -> Ended:

@@ -1,10 +1,12 @@
 """An agent's conversation: what the model still sees, all that was said, and what it cost."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
-from bench_core.records import Record
+from bench_core.records import Record, read_record
+from builder.files import json_bytes, write_bytes
 from forecast_bench.agents.service import Usage
 
 DROPPED = "[Dropped to make room. Call again if you need it.]"
@@ -37,7 +39,7 @@ class Turn:
 class Conversation:
     """`turns` shrinks when the context fills, and `transcript` never does.
 
-    `seconds` leaves out the waits for a server that was down.
+    `seconds` leaves out the waits for a server that was down. `file` is where it is kept.
     """
 
     turns: list[Turn] = field(default_factory=list)
@@ -46,14 +48,24 @@ class Conversation:
     usage: Usage = field(default_factory=Usage)
     replies: int = 0
     seconds: float = 0.0
+    file: Path | None = None
 
     @classmethod
-    def of(cls, record: Record) -> Self:
+    def kept_in(cls, file: Path) -> Self:
+        """The conversation that was cut off there, or a new one."""
+        if not file.exists():
+            return cls(file=file)
+        record = read_record(file)
         turns = [
             Turn(**turn | {"calls": [Call(**call) for call in turn["calls"]]})
             for turn in record["turns"]
         ]
-        return replace(cls(**record), turns=turns, usage=Usage(*record["usage"]))
+        return replace(cls(**record), turns=turns, usage=Usage(*record["usage"]), file=file)
+
+    def keep(self) -> None:
+        """Between turns, so that whatever stops the run, no turn is paid for twice."""
+        if self.file:
+            write_bytes(self.file, json_bytes(asdict(self) | {"file": None}))
 
     def count(self, usage: Usage, seconds: float) -> None:
         """Take account of one more reply."""

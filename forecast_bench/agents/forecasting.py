@@ -1,7 +1,5 @@
 """What a model is told about an instance, and how its answers are taken."""
 
-import math
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ from bench_core.records import Record, digest
 from forecast_bench.agents.loop import Task
 from forecast_bench.agents.shell import BOUNDS, Shell
 from forecast_bench.agents.tools import Files, Tool, ToolError
+from forecast_bench.figures import plain_number
 
 _BRIEF = (
     "You are forecasting figures in a company's next quarterly report (Form 10-Q), which you "
@@ -35,8 +34,6 @@ _ANSWERS = {
         "required": ["id", "value"],
     },
 }
-_NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?([eE][-+]?\d+)?")
-_LARGEST = 1e30
 
 
 def task(folder: Path, questions: dict[str, str], shell: bool, predictions: Record) -> Task:
@@ -52,7 +49,8 @@ def task(folder: Path, questions: dict[str, str], shell: bool, predictions: Reco
     if shell:
         about = (
             f"Run bash in the folder of filings, for at most {BOUNDS.seconds} seconds and with no "
-            "network. Only /scratch can be written, and it is kept between commands."
+            "network: grep to search, awk for arithmetic. Only /scratch can be written, and it is "
+            "kept between commands."
         )
         command = {"command": {"type": "string"}}
         tools.append(Tool("shell", about, command, ("command",), Shell(folder).run))
@@ -74,18 +72,8 @@ def read_answers(answers: Any, ids: Iterable[str]) -> dict[str, float]:
     if isinstance(answers, list):
         entries = [entry for entry in answers if isinstance(entry, dict)]
         answers = {str(entry.get("id")): entry.get("value") for entry in entries}
-    numbers = {id: _number(answers.get(id)) for id in ids} if isinstance(answers, dict) else {}
+    numbers = {id: plain_number(answers.get(id)) for id in ids} if isinstance(answers, dict) else {}
     return {id: number for id, number in numbers.items() if number is not None}
-
-
-def _number(value: Any) -> float | None:
-    """Anything with a unit is sent back, since "5 million" may or may not be in the asked scale."""
-    text = str(value).strip().replace("−", "-")
-    try:
-        number = float(text.replace(",", "")) if _NUMBER.fullmatch(text) else math.nan
-    except ValueError:
-        return None
-    return number if abs(number) < _LARGEST else None
 
 
 def _listed(questions: dict[str, str]) -> str:

@@ -9,7 +9,14 @@ from builder.errors import ServiceError, SetupError, require
 from forecast_bench.agents.apis import Api, ChatCompletions, Responses, json_object
 from forecast_bench.agents.conversation import Call, Conversation, Turn
 from forecast_bench.agents.limits import LAST_CALL, Limits
-from forecast_bench.agents.service import Budget, ContextFullError, Service, usage_of
+from forecast_bench.agents.service import (
+    CHARACTERS_A_TOKEN,
+    Budget,
+    ContextFullError,
+    Sampling,
+    Service,
+    usage_of,
+)
 from forecast_bench.agents.tools import Tool, ToolError
 
 APIS: dict[str, Api] = {"openai": ChatCompletions(), "responses": Responses()}
@@ -36,7 +43,7 @@ class Agent:
     limits: Limits
 
     def work(self, task: Task, conversation: Conversation) -> str:
-        """Carry `conversation` to its end, and say how it ended. It survives a ServiceError."""
+        """Carry `conversation` to its end, and say how it ended."""
         if not conversation.transcript:
             conversation.transcript.append({"role": "system", "text": task.instructions})
             conversation.transcript.append({"role": "user", "text": task.prompt})
@@ -54,8 +61,10 @@ class Agent:
             if self.limits.reached(conversation) or idle:
                 turn.remark = LAST_CALL if self.limits.reached(conversation) else _NUDGE
                 conversation.transcript.append({"role": "user", "text": turn.remark})
-            if context > self.limits.context:
+            added = sum(len(call.result) for call in turn.calls) // CHARACTERS_A_TOKEN
+            if context + added > self.limits.context:
                 conversation.make_room()
+            conversation.keep()
 
     def _ask(self, task: Task, tools: list[Tool], conversation: Conversation) -> tuple[Turn, int]:
         """The next reply, and the tokens that the context now holds."""
@@ -92,13 +101,13 @@ class Agent:
         return items
 
 
-def open_agent(spec: str, limits: Limits, budget: Budget) -> Agent:
+def open_agent(spec: str, limits: Limits, budget: Budget, sampling: Sampling) -> Agent:
     """`openai:MODEL` over Chat Completions, or `responses:MODEL`."""
     api, _, model = spec.partition(":")
     if api not in APIS or not model:
         raise SetupError(f"the model is openai:MODEL or responses:MODEL, not {spec!r}")
     require("forecast", "openai", "psutil")
-    return Agent(Service(model, budget), APIS[api], limits)
+    return Agent(Service(model, budget, sampling, limits.seconds), APIS[api], limits)
 
 
 def object_in(text: str) -> str:

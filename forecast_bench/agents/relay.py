@@ -4,18 +4,19 @@ import json
 import re
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from bench_core.records import Record
+from bench_core.records import Record, digest
 from builder.errors import FilingmillError, ServiceError
-from forecast_bench.agents.apis import json_object
+from forecast_bench.agents.apis import json_object, message_in, text_of
 from forecast_bench.agents.conversation import Conversation
 from forecast_bench.agents.limits import LAST_CALL, Limits
-from forecast_bench.agents.service import ContextFullError, Service, usage_of
+from forecast_bench.agents.service import ContextFullError, Service, Usage, usage_of
 
 # Any other kind of tool, such as web search, runs at the provider and could find the hidden filing.
 _LOCAL_TOOLS = ("function", "custom", "local_shell", "namespace")
@@ -39,6 +40,8 @@ class Relay:
         self._limits = limits
         self._conversation = conversation
         self._one_at_a_time = threading.Lock()
+        self._replied = 0.0
+        self._noted: set[str] = set()
         self.error: FilingmillError | None = None
         self.limit = ""
 
@@ -76,6 +79,8 @@ class Relay:
         with self._one_at_a_time:
             if self.limit or self.error:
                 return b""
+            if self._replied:  # since then, Codex has been running commands
+                self._conversation.seconds += time.monotonic() - self._replied
             try:
                 return self._exchange(request, headers)
             except ContextFullError:
@@ -83,6 +88,8 @@ class Relay:
             except FilingmillError as error:
                 self.error = error
                 return b""
+            finally:
+                self._replied = time.monotonic()
 
     def _exchange(self, request: Record, headers: dict[str, str]) -> bytes:
         limit = self._limits.reached(self._conversation)
@@ -100,8 +107,22 @@ class Relay:
             raise ContextFullError
         if ending is None:
             raise ServiceError(f"{self._service.model} sent a reply with no answer in it")
-        usage = usage_of(ending.get("response") or {}, request)
+        said = [each["item"] for each in events if each.get("type") == "response.output_item.done"]
+        usage = usage_of((ending.get("response") or {}) | {"output": said}, request)
+        self._note(request, said, usage)
         self._service.budget.charge(usage)
         self._conversation.count(usage, seconds)
         self.limit = limit
         return body
+
+    def _note(self, request: Record, said: list[Record], usage: Usage) -> None:
+        """Add to the transcript what the model was told since its last reply, and this reply."""
+        for item in [{"role": "system", "content": request.get("instructions")}, *request["input"]]:
+            role = item.get("role") or ("tool" if "output" in item else "assistant")
+            text = text_of(item.get("content") or item.get("output"))
+            if role != "assistant" and text and (key := digest(item)) not in self._noted:
+                self._noted.add(key)
+                self._conversation.transcript.append({"role": role, "text": text})
+        self._conversation.transcript.append(
+            {"role": "assistant", "text": message_in(said), "items": said, "usage": usage._asdict()}
+        )

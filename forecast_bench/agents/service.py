@@ -17,6 +17,8 @@ _CONTEXT_FULL = re.compile(
     re.IGNORECASE,
 )
 BUDGET_SPENT = "the token budget is spent"
+CHARACTERS_A_TOKEN = 4
+_LEAST_PATIENCE = 600.0
 
 
 class ContextFullError(Exception):
@@ -46,11 +48,32 @@ def usage_of(reply: Record, request: Record) -> Usage:
     """What either API reports. If it reports nothing, an estimate keeps the limits working."""
     usage = reply.get("usage") or {}
     details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details") or {}
+    said = reply.get("choices") or reply.get("output")
     return Usage(
-        usage.get("prompt_tokens") or usage.get("input_tokens") or len(json.dumps(request)) // 4,
-        details.get("cached_tokens") or 0,
-        usage.get("completion_tokens") or usage.get("output_tokens") or 0,
+        int(usage.get("prompt_tokens") or usage.get("input_tokens") or _estimate(request)),
+        int(details.get("cached_tokens") or 0),
+        int(usage.get("completion_tokens") or usage.get("output_tokens") or _estimate(said)),
     )
+
+
+def _estimate(value: object) -> int:
+    return len(json.dumps(value)) // CHARACTERS_A_TOKEN if value else 0
+
+
+class Sampling(NamedTuple):
+    """What is None is left to the server."""
+
+    reasoning_effort: str | None = None
+    temperature: float | None = None
+
+    def given(self) -> Record:
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
+    def added_to(self, request: Record) -> Record:
+        fields = self.given()
+        if "messages" not in request and (effort := fields.pop("reasoning_effort", None)):
+            fields["reasoning"] = (request.get("reasoning") or {}) | {"effort": effort}
+        return request | fields
 
 
 class Budget:
@@ -82,11 +105,14 @@ class Response(NamedTuple):
 class Service:
     """`model` at OPENAI_BASE_URL, or at OpenAI. The SDK retries rate limits and server errors."""
 
-    def __init__(self, model: str, budget: Budget) -> None:
+    def __init__(self, model: str, budget: Budget, sampling: Sampling, seconds: float) -> None:
+        """One reply may take `seconds`: a model that thinks for long is no outage."""
         from builder.ocr.chat import Connection
 
         self.model = model
         self.budget = budget
+        self.sampling = sampling
+        self._patience = max(seconds, _LEAST_PATIENCE)
         self._connection = Connection(model)
 
     def post(self, path: str, request: Record, headers: dict[str, str] | None = None) -> Response:
@@ -99,9 +125,9 @@ class Service:
         try:
             reply = self._connection.client.post(
                 path,
-                body=body | {"model": self.model},
+                body=self.sampling.added_to(body) | {"model": self.model},
                 cast_to=bytes,
-                options={"headers": headers or {}},
+                options={"headers": headers or {}, "timeout": self._patience},
             )
         except openai.APIStatusError as error:
             raise self._failure(error.status_code, error.response.text) from None

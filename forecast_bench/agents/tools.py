@@ -111,13 +111,17 @@ class Files:
         return _page(hits, page, PAGE_HITS)
 
     def _hits(self, name: str, words: list[str]) -> Iterator[str]:
-        offset = 0
+        """A table's row comes with the offset of the table, where its headers are."""
+        offset = table = 0
         for line in self.text(name).split("\n"):
             lowered = line.lower()
+            is_row = line.startswith("|")
             if words[0] in lowered and all(word in lowered for word in words):
                 start = max(lowered.find(words[0]) - _HIT_CHARACTERS // 2, 0)
-                yield f"{name} at {offset + start}: {line[start : start + _HIT_CHARACTERS]}"
+                place = f"at {offset + start}" + f", in the table at {table}" * is_row
+                yield f"{name} {place}: {line[start : start + _HIT_CHARACTERS]}"
             offset += len(line) + 1
+            table = table if is_row else offset
 
     def _names(self) -> list[str]:
         return sorted(self._paths, reverse=True)

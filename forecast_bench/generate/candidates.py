@@ -9,11 +9,12 @@ from enum import StrEnum
 from forecast_bench.figures import agree
 from forecast_bench.generate import measures, wording
 from forecast_bench.generate.facts import Fact, Period
-from forecast_bench.generate.ledger import Ledger, Series, Statement
+from forecast_bench.generate.ledger import Ledger, Series, Statement, slipped_scale
 
 _STALE_DAYS = 200
 _FORGOTTEN_DAYS = 400
 _SHORT_HISTORY = 3
+_TELLING_LEAD = 30
 
 
 class Reason(StrEnum):
@@ -94,6 +95,7 @@ def candidates(
                     history_fault(fact.value, end, history)
                     or _stated_fault(fact, series)
                     or _meaning_fault(fact, series, repeated[measure], redrawn)
+                    or _row_fault(fact, _example(fact, series, history).label, hidden)
                 )
             if fault:
                 yield Rejection(str(measure), fact.value, *fault)
@@ -140,7 +142,7 @@ def _meaning_fault(
         return Reason.RESTATED, "it has no comparative, and measures like it were restated"
     if vagueness := measures.vagueness(fact):
         return Reason.AMBIGUOUS, vagueness
-    if _slipped_scale(fact, series.as_printed[-1]):
+    if slipped_scale(fact, series.as_printed[-1]):
         return Reason.AMBIGUOUS, "its scale is tagged otherwise than before, with like digits"
     labels = " ".join(earlier.label for earlier in series.as_printed)
     if not repeated and fact.label and labels.strip() and not wording.overlap(fact.label, labels):
@@ -148,24 +150,34 @@ def _meaning_fault(
     return None
 
 
-def _slipped_scale(fact: Fact, earlier: Fact) -> bool:
-    now, before = (abs(each.value.scaleb(-each.scale)) for each in (fact, earlier))
-    return fact.scale != earlier.scale and before / 3 < now < before * 3
+def _row_fault(fact: Fact, label: str, hidden: Statement) -> Fault | None:
+    """Whether the row that the question names now holds another figure, as when a total grows."""
+    now = (fact.period, fact.measure.unit)
+    alike = [each for each in hidden.rows.get(label, ()) if (each.period, each.measure.unit) == now]
+    if alike and not any(agree(abs(each.value), abs(fact.value)) for each in alike):
+        return Reason.AMBIGUOUS, f"the row {label} now holds another figure"
+    return None
 
 
-def _candidate(
-    company: str, fact: Fact, history: dict[date, Decimal], series: Series, confirmed: bool
-) -> Candidate:
-    # The words and the scale come from a visible filing: "Net loss" in the hidden one is a hint.
-    example = max(
+def _example(fact: Fact, series: Series, history: dict[date, Decimal]) -> Fact:
+    """The visible fact that gives the question its words: a hidden "Net loss" would be a hint."""
+    return max(
         series.as_printed,
         key=lambda earlier: (
             bool(earlier.value),
             earlier.period.end in history and earlier.period.is_quarter == fact.period.is_quarter,
             bool(earlier.label),
+            len(earlier.lead) >= _TELLING_LEAD,
             earlier.period.end,
+            earlier.file,
         ),
     )
+
+
+def _candidate(
+    company: str, fact: Fact, history: dict[date, Decimal], series: Series, confirmed: bool
+) -> Candidate:
+    example = _example(fact, series, history)
     kind = measures.kind(fact)
     scale = -2 if kind == measures.PERCENTAGE else wording.usual_scale(example.scale)
     labels = dict.fromkeys(earlier.label for earlier in series.as_printed if earlier.label)
@@ -178,8 +190,8 @@ def _candidate(
         period=fact.period,
         truth=fact.value,
         history=history,
-        names=(*labels, *measures.names(example.measure, kind)),
-        hidden_names=(fact.label,) if fact.label else measures.names(fact.measure, kind),
+        names=(*labels, *measures.names(example.measure)),
+        hidden_names=(fact.label,) if fact.label else (fact.lead, *measures.names(fact.measure)),
         thin=not confirmed or len(history) < _SHORT_HISTORY,
         weak=(fact.period.end - max(history)).days > _STALE_DAYS
         or not measures.is_plain(example.measure)

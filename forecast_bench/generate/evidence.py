@@ -1,8 +1,9 @@
-"""The second path to a truth: finding it in the hidden filing's text, without its tags."""
+"""The second path to a truth: finding it in a filing's text, without its tags."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import product
 
 from builder.markdown.plain import plain_text
 from builder.markdown.reader import read_tables
@@ -12,20 +13,21 @@ from forecast_bench.generate.candidates import Candidate
 from forecast_bench.generate.measures import is_currency
 from forecast_bench.generate.wording import keywords
 
-_CAPTION = re.compile(rf"\bin\s+({'|'.join(SCALE_WORDS.values())})s", re.IGNORECASE)
-_CAPTION_BLOCKS = 3
+_CAPTION = re.compile(rf"(?:\bin\s+|[(|*$]\s*)({'|'.join(SCALE_WORDS.values())})s")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _QUARTER = re.compile(r"three|quarter|(twelve|thirteen|fourteen|sixteen|1[2-7])\W+weeks?", re.I)
 _LONGER = re.compile(r"(six|nine|twelve)\W+months|year\W+to\W+date|\bweeks", re.I)
 _NEGATIVE = re.compile(r"[(−–-]\s*\$?\s*\.?\d")
 _LOSS = re.compile(r"loss|deficit|benefit|used in|negative", re.IGNORECASE)
+_GAIN = re.compile(r"income|earning|profit|gain", re.IGNORECASE)
+_RESULT = re.compile(r"us-gaap:(\w*IncomeLoss|\w*Profit|EarningsPerShare)")
 _DASH = re.compile(r"\$?\s*[-–—]+\s*%?")
 _SENTENCE_END = re.compile(r"(?<=[a-z%)\d]\.)\s+(?=[A-Z])")
 
 
-class HiddenText:
-    """The hidden filing's Markdown, in blocks."""
+class FilingText:
+    """A filing's Markdown, in blocks."""
 
     def __init__(self, markdown: str) -> None:
         self._blocks = markdown.split("\n\n")
@@ -44,30 +46,33 @@ class HiddenText:
     def _cells(self, at: int, candidate: Candidate) -> Iterator[str]:
         # Captions make exceptions of shares and rates, unless those too are tagged as scaled.
         scaled = candidate.scale > 0 and not is_currency(candidate.unit)
-        caption = self._caption(at) if scaled or is_currency(candidate.unit) else ""
-        if scaled and not caption:
+        captions = scale_captions(self._blocks, at) if scaled or is_currency(candidate.unit) else []
+        if scaled and not captions:
             return
         for table in read_tables(self._blocks[at]):
             headers = column_headers(table)
             for row in table.grid()[table.header_rows :]:
                 label = " ".join(next((cell for cell in row if keywords(cell)), row[0]).split())
-                for header, cell in zip(headers, row, strict=True):
+                if not _is_label(label, candidate):
+                    continue
+                cells = zip(headers, row, strict=True)
+                for (header, cell), caption in product(cells, captions or [""]):
                     if (
                         _is_truth(cell, caption, candidate)
-                        and (candidate.truth >= 0 or _NEGATIVE.search(cell) or _LOSS.search(label))
-                        and _is_label(label, candidate)
+                        and _has_sign(cell, label, candidate)
                         and _may_be_period(header, candidate)
                     ):
                         yield " | ".join(filter(None, [label, header, cell, caption]))
 
-    def _caption(self, at: int) -> str:
-        """The scale word in the table or just above it."""
-        for block in reversed(self._blocks[max(at - _CAPTION_BLOCKS, 0) : at + 1]):
-            if block is not self._blocks[at] and block.startswith("|"):
-                break
-            if match := _CAPTION.search(block):
-                return match[1].lower()
-        return ""
+
+def scale_captions(blocks: list[str], at: int, reach: int = 3) -> list[str]:
+    """The scale words in the table `blocks[at]`, or up to `reach` blocks above it."""
+    for place in range(at, max(at - reach, 0) - 1, -1):
+        if place < at and blocks[place].startswith("|"):
+            break
+        if words := _CAPTION.findall(blocks[place].lower()):
+            return list(dict.fromkeys(words))
+    return []
 
 
 def sentences(block: str) -> list[str]:
@@ -93,6 +98,14 @@ def _is_truth(cell: str, caption: str, candidate: Candidate) -> bool:
         return not candidate.truth
     alone = len(list(printed_numbers(cell))) == 1
     return alone and prints(cell, candidate.truth, candidate.is_percentage, caption)
+
+
+def _has_sign(cell: str, label: str, candidate: Candidate) -> bool:
+    """A cost may stand in brackets, as it is taken away. A profit that does is a loss."""
+    if candidate.truth <= 0:
+        return not candidate.truth or bool(_NEGATIVE.search(cell) or _LOSS.search(label))
+    is_loss = _NEGATIVE.search(cell) or ("loss" in label.lower() and not _GAIN.search(label))
+    return not (is_loss and _RESULT.match(candidate.measure))
 
 
 def _is_label(label: str, candidate: Candidate) -> bool:

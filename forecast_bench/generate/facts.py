@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -14,6 +13,9 @@ _ZERO_FORMATS = ("fixedzero", "zerodash", "numdash")
 _COMMA_FORMATS = ("numcommadecimal", "numdotcomma", "numspacecomma", "numcomma")
 _WORD = re.compile(r"[^\W\d]{2}")
 _LARGEST_SCALE = 15
+_LEAD_CHARACTERS = 120
+_BLOCKS = ("p", "div", "td", "th", "li", "table", "body")
+_SENTENCE_END = re.compile(r"\.\s+(?=[A-Z])")
 
 
 class Measure(NamedTuple):
@@ -43,11 +45,10 @@ class Period(NamedTuple):
         return 82 <= self.days <= 119
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
-    """A signed value, printed in units of 10 ** `scale`, in the table row `label` if in any.
+class Fact(NamedTuple):
+    """A signed value, printed in units of 10 ** `scale`, in the row `label` or after `lead`.
 
-    The exponent of `value` is that of the last digit printed.
+    The exponent of `value` is that of the last digit printed. `file` is its path in an instance.
     """
 
     measure: Measure
@@ -55,6 +56,8 @@ class Fact:
     value: Decimal
     scale: int
     label: str
+    lead: str
+    file: str = ""
 
 
 class _Context(NamedTuple):
@@ -71,7 +74,8 @@ def read_facts(trees: Iterable[LexborHTMLParser], only: str = "") -> list[Fact]:
     units: dict[str, str] = {}
     nodes: list[LexborNode] = []
     for tree in trees:
-        for resource in tree.css(r"ix\:resources > *"):
+        # Not only children: HTML has no empty elements, so <ix:relationship/> holds all after it.
+        for resource in tree.css(r"ix\:resources [id]"):
             if _name(resource) == "unit":
                 units[resource.id or ""] = _unit(resource)
             elif _name(resource) == "context" and (context := _context(resource)):
@@ -96,7 +100,8 @@ def _facts(
         if printed is not None:
             value = (-printed if attributes.get("sign") == "-" else printed).scaleb(scale)
             measure = Measure(attributes.get("name", ""), context.dimensions, unit)
-            yield Fact(measure, context.period, value, scale, _row_label(node, labels))
+            label = _row_label(node, labels)
+            yield Fact(measure, context.period, value, scale, label, "" if label else _lead(node))
 
 
 def _scale(text: str) -> int | None:
@@ -131,6 +136,20 @@ def _row_label(node: LexborNode, labels: dict[int, str]) -> str:
         is_label = first is not None and first.mem_id != cell.mem_id
         labels[row.mem_id] = " ".join(first.text().split()) if first and is_label else ""
     return labels[row.mem_id]
+
+
+def _lead(node: LexborNode) -> str:
+    """The words before a fact in its sentence, or the last of them."""
+    text = ""
+    while len(text) <= _LEAD_CHARACTERS and node.tag not in _BLOCKS and node.parent is not None:
+        before = node.prev
+        if before is not None and before.tag in _BLOCKS:
+            break
+        node = node.parent if before is None else before
+        text = text if before is None else (before.text() or "") + text
+    words = _SENTENCE_END.split(text[-_LEAD_CHARACTERS:])[-1].split()
+    is_cut = len(text) > _LEAD_CHARACTERS and not _SENTENCE_END.search(text[-_LEAD_CHARACTERS:])
+    return " ".join(words[is_cut:]).rstrip("$( ")
 
 
 def _name(node: LexborNode) -> str:

@@ -11,13 +11,14 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from builder.errors import InputError, SetupError
+from builder.errors import InputError, ServiceError, SetupError
 from builder.inputs import Input, Paths, find_inputs
 from builder.progress import progress_bar
 from builder.workers import Failure, Pool
 from forecast_bench.agents.limits import Limits
 from forecast_bench.agents.loop import Agent, open_agent
-from forecast_bench.agents.service import Budget
+from forecast_bench.agents.service import Budget, Sampling
+from forecast_bench.figures import counted
 from forecast_bench.generate.filings import Filing, Store, describe
 from forecast_bench.generate.instances import Job, Made, make_instance
 from forecast_bench.generate.output import refuse_occupied, write_set
@@ -26,6 +27,7 @@ from forecast_bench.generate.proposals import propose
 from forecast_bench.generate.selection import TARGETS
 
 _PROPOSERS = 4
+_NAMES_SHOWN = 5
 
 
 @dataclass(slots=True)
@@ -36,14 +38,16 @@ class Generated:
     instances: int = 0
     targets: int = 0
     rejected: int = 0
+    tokens: int = 0
     failed: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         return (
-            f"{self.instances} instances with {self.targets} targets in {self.folder}; "
-            f"{self.rejected} other targets rejected"
+            f"{counted(self.instances, 'instance')} with {counted(self.targets, 'target')} in "
+            f"{self.folder}; {self.rejected:,} rejected"
+            + (f"; {self.tokens:,} tokens spent on proposals" if self.tokens else "")
         )
 
 
@@ -55,6 +59,7 @@ def generate(
     count: int | None,
     seed: int,
     model: str | None,
+    token_budget: int | None,
     workers: int | None,
     progress: bool,
 ) -> Generated:
@@ -62,12 +67,15 @@ def generate(
         raise SetupError(f"the count must be 1 or more, not {count}")
     places = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     find_inputs(places)  # a missing path stops the job before a folder is made
-    agent = open_agent(model, Limits(), Budget()) if model else None
+    budget = Budget(token_budget)
+    agent = open_agent(model, Limits(), budget, Sampling()) if model else None
     refuse_occupied(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=folder) as scratch, Pool(workers) as pool:
         work = _Generation(places, Generated(folder), Path(scratch), pool, progress)
-        issuers = plans(work.list_filings(), after, seed)
+        filings = list(work.list_filings())
+        issuers = plans(filings, after, seed)
+        work.result.notes += _left_out(filings, issuers, after)
         queue = _in_turn(issuers) if count else iter([issuer[0] for issuer in issuers])
         made: dict[str, Made] = {}
         wanted = count or len(issuers)
@@ -79,7 +87,16 @@ def generate(
         settings |= {"years": YEARS, "model": model}
         write_set(work.staged, folder, [made[id] for id in sorted(made)], settings)
     if count and work.result.instances < count:
-        work.result.notes.append(f"the filings give only {work.result.instances} instances")
+        work.result.notes.append(
+            f"the filings give only {counted(work.result.instances, 'instance')}"
+        )
+    ends = [each.instance.period_end for each in made.values() if each.instance]
+    if early := sum(end < (after or end) for end in ends):
+        work.result.notes.append(
+            f"{early} of the hidden quarters ended before {after}, so their results may have been "
+            "announced by then"
+        )
+    work.result.tokens = budget.spent
     return work.result
 
 
@@ -113,8 +130,7 @@ class _Generation:
         jobs = [self._job(plan) for plan in batch if plan.hidden.number in self._tokens]
         if agent:
             with ThreadPool(_PROPOSERS) as threads:
-                proposed = threads.map(lambda job: propose(agent, self._store, job.plan), jobs)
-            jobs = [replace(job, proposed=each) for job, each in zip(jobs, proposed, strict=True)]
+                jobs = threads.map(partial(self._with_proposals, agent), jobs, chunksize=1)
         made = {}
         work = partial(make_instance, self._store, self.staged, seed)
         with progress_bar(len(jobs), "instances", self._progress) as bar:
@@ -126,6 +142,14 @@ class _Generation:
                     made[job.plan.id] = outcome
                     self._count(job.plan, outcome)
         return made
+
+    def _with_proposals(self, agent: Agent, job: Job) -> Job:
+        """An outage costs one instance its proposals, and not the set all that were paid for."""
+        try:
+            return replace(job, proposed=propose(agent, self._store, job.plan))
+        except ServiceError as error:
+            self.result.failed[job.plan.hidden.origin] = f"got no proposals: {error}"
+            return job
 
     def _convert(self, numbers: set[int]) -> None:
         """Inputs come again in the same order, which spares holding an archive's members."""
@@ -180,11 +204,22 @@ def _size(task: tuple[int, Input]) -> int:
     return task[1].size * (10 if task[1].gzipped else 1)
 
 
+def _needs(after: date | None) -> str:
+    dated = f" filed after {after}" if after else ""
+    return (
+        f"each needs a 10-Q in inline XBRL{dated}, and an earlier 10-Q or 10-K of the same issuer"
+    )
+
+
+def _left_out(filings: list[Filing], issuers: list[list[Plan]], after: date | None) -> list[str]:
+    """A note on the issuers that have reports and no instance."""
+    planned = {issuer[0].hidden.cik for issuer in issuers}
+    names = {f.cik: f.company for f in filings if f.is_periodic and f.cik not in planned}
+    shown = "; ".join([*names.values()][:_NAMES_SHOWN] + ["others"] * (len(names) > _NAMES_SHOWN))
+    note = f"no instance for {counted(len(names), 'issuer')} ({shown}): {_needs(after)}"
+    return [note] if names and planned else []
+
+
 def _why_empty(result: Generated, after: date | None) -> str:
     causes = [f"{name}: {cause}" for name, cause in (result.failed | result.skipped).items()]
-    dated = f" filed after {after}" if after else ""
-    needed = (
-        f"no instance can be made: each needs a 10-Q in inline XBRL{dated}, "
-        "and an earlier 10-Q or 10-K of the same issuer"
-    )
-    return "\n".join([needed, *(result.notes + causes)[:10]])
+    return "\n".join([f"no instance can be made: {_needs(after)}", *(result.notes + causes)[:10]])

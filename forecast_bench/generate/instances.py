@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
-from bench_core.records import Record, digest
-from builder.files import file_sha256, write_text
+from bench_core.records import Record
+from builder.files import write_text
 from builder.markdown.writer import write
 from builder.model import Heading, Paragraph, Records, Run
 from forecast_bench.generate.candidates import Candidate, Rejection, candidates
-from forecast_bench.generate.evidence import HiddenText
+from forecast_bench.generate.evidence import FilingText
 from forecast_bench.generate.facts import Period
 from forecast_bench.generate.filings import Filing, Store
 from forecast_bench.generate.leaks import VisibleText
@@ -19,7 +19,7 @@ from forecast_bench.generate.ledger import Ledger, Statement
 from forecast_bench.generate.measures import PERCENTAGE
 from forecast_bench.generate.plans import Plan
 from forecast_bench.generate.selection import select
-from forecast_bench.sets import INSTANCES, Instance, Target
+from forecast_bench.sets import INSTANCES, Instance, Target, filings_hash
 
 _NEAR_DAYS = 10
 
@@ -69,14 +69,14 @@ def make_instance(store: Store, folder: Path, seed: int, job: Job) -> Made:
     plan, _ = with_true_quarter(job.plan, hidden)
     names = plan.file_names()
     ledger = Ledger()
-    for filing in names.values():
+    for name, filing in names.items():
         # In a joint report, facts with no entity named are the first registrant's.
         if filing.cik == plan.hidden.cik:
-            ledger.add(store.statement(filing.number))
+            ledger.add(store.statement(filing.number), name)
     selection = select(
         [*job.proposed, *candidates(company_of(plan), plan.end, hidden, ledger)],
         VisibleText({name: store.text(filing.number) for name, filing in names.items()}),
-        HiddenText(store.text(plan.hidden.number)),
+        FilingText(store.text(plan.hidden.number)),
         f"{seed} {plan.id}",
     )
     rejected = [_rejected(plan.id, rejection) for rejection in selection.rejected]
@@ -106,7 +106,7 @@ def _write_folder(store: Store, folder: Path, plan: Plan, tokens: dict[int, int]
         filed_is_estimated=plan.hidden.estimated,
         filings=len(names),
         tokens=sum(tokens[filing.number] for filing in names.values()),
-        sha256=digest({name: file_sha256(folder / name) for name in names}),
+        sha256=filings_hash(folder),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -23,11 +23,13 @@ _TELLING_DIGITS = 3
 class Statement:
     """What one filing says: the most precise fact of each measure and period.
 
-    `disputed` holds those to which the filing gives two different values.
+    `disputed` holds those to which the filing gives two different values, and `rows` the facts
+    that stand in rows of each label.
     """
 
     facts: dict[Measure, dict[Period, Fact]] = field(default_factory=dict)
     disputed: set[tuple[Measure, Period]] = field(default_factory=set)
+    rows: dict[str, list[Fact]] = field(default_factory=dict)
 
 
 def settle(facts: Iterable[Fact]) -> Statement:
@@ -36,6 +38,8 @@ def settle(facts: Iterable[Fact]) -> Statement:
         kept = statement.facts.setdefault(fact.measure, {}).setdefault(fact.period, fact)
         if not agree(kept.value, fact.value):
             statement.disputed.add((fact.measure, fact.period))
+        if fact.label:
+            statement.rows.setdefault(fact.label, []).append(fact)
     return statement
 
 
@@ -54,17 +58,22 @@ class Series:
         return [agree(old, new) or abs(new - old) <= abs(old) * _SMALL_CHANGE for old, new in pairs]
 
     def balances(self) -> dict[date, Decimal]:
-        return {period.end: fact.value for period, fact in self.facts.items() if not period.start}
+        return {fact.period.end: fact.value for fact in self._sound() if not fact.period.start}
 
     def quarters(self) -> dict[date, Decimal]:
         """Each quarter's value by its last day, including those that only totals reveal."""
-        stated = {p.end: fact.value for p, fact in self.facts.items() if p.is_quarter}
+        stated = {fact.period.end: fact.value for fact in self._sound() if fact.period.is_quarter}
         return self._differences() | stated
+
+    def _sound(self) -> list[Fact]:
+        """The facts, but for any that was tagged in the wrong scale."""
+        by_size = sorted(self.facts.values(), key=lambda fact: abs(fact.value))
+        return [fact for fact in by_size if not slipped_scale(fact, by_size[len(by_size) // 2])]
 
     def _differences(self) -> dict[date, Decimal]:
         """A fourth quarter is the year less nine months, if no restatement came between them."""
         found = {}
-        spans = [fact for fact in self.facts.values() if fact.period.start and _additive(fact)]
+        spans = [fact for fact in self._sound() if fact.period.start and _additive(fact)]
         for whole in spans:
             for part in spans:
                 rest = Period(part.period.end + timedelta(1), whole.period.end)
@@ -82,8 +91,8 @@ class Ledger:
         self.series: dict[Measure, Series] = {}
         self.filings = 0
 
-    def add(self, statement: Statement) -> None:
-        """Take in the next filing."""
+    def add(self, statement: Statement, file: str = "") -> None:
+        """Take in the next filing, which an instance shows as `file`."""
         if (ratio := self.split_ratio(statement)) != 1:
             self._split(ratio)
         for new, old in self.former_names(statement).items():
@@ -93,7 +102,7 @@ class Ledger:
             sound = {p: f for p, f in facts.items() if (measure, p) not in statement.disputed}
             if not all(series.compare(sound)):
                 series.restated_in.append(self.filings)
-            series.as_printed += facts.values()
+            series.as_printed += [fact._replace(file=file) for fact in facts.values()]
             for period, fact in sound.items():
                 if not _only_rounds(fact, series.facts.get(period)):
                     series.facts[period] = fact
@@ -140,7 +149,15 @@ class Ledger:
                 factor = ratio if measure.unit == "shares" else 1 / ratio
                 for period, fact in series.facts.items():
                     value = fact.value * factor.numerator / factor.denominator
-                    series.facts[period] = replace(fact, value=value)
+                    series.facts[period] = fact._replace(value=value)
+
+
+def slipped_scale(fact: Fact, usual: Fact) -> bool:
+    """Whether two facts print like digits, and their tags make one a thousand times the other."""
+    if abs(fact.scale - usual.scale) < 3:
+        return False
+    own, other = (abs(each.value.scaleb(-each.scale)) for each in (fact, usual))
+    return other / 3 < own < other * 3
 
 
 def _additive(fact: Fact) -> bool:

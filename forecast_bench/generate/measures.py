@@ -2,6 +2,7 @@
 
 import re
 
+from forecast_bench.generate.concepts import EVERYDAY_NAMES
 from forecast_bench.generate.facts import Fact, Measure
 
 REVENUE = "revenue"
@@ -23,13 +24,16 @@ _FLOWS = (
     (COST, re.compile(r"Cost|Expense|Depreciation|Amortization|Compensation|Charges")),
     (REVENUE, re.compile(r"Revenue|Sales|PremiumsEarned|(Interest\w*|Noninterest|Lease)Income")),
 )
-_EVERYDAY_NAMES: dict[str, tuple[str, ...]] = {
-    REVENUE: ("revenue", "sales"),
-    PER_SHARE: ("earnings per share", "income per share", "loss per share", "EPS"),
-}
+# Terms of contracts, inputs of valuations and small print: figures that nobody forecasts.
+_SMALL_PRINT = re.compile(
+    r"DiscountRate|Assumption|InterestRateStated|BasisSpread|ExercisePrice|GrantDateFairValue"
+    r"|ParOrStated|Authorized|Antidilutive|IncrementalCommonShares|OutstandingAdjustment"
+    r"|Reconciliation|AvailableForGrant|ReservedFor|MeasurementInput|ConversionPrice"
+)
+_REMAINDER = re.compile(r":(All)?Other|Elimination|Reconciling|CorporateNonSegment")
 _PLAIN_AXIS = re.compile(
     r"(ProductOrService|Segments|Subsegments|Geographical|ConsolidationItems|ClassOfStock"
-    r"|IncomeStatementLocation|ConcentrationRiskBy\w+|AwardType|AntidilutiveSecurities"
+    r"|IncomeStatementLocation|ConcentrationRiskBy\w+|AwardType"
     r"|TimingOfTransferOfGoodOrService|SalesChannel)Axis$"
 )
 _VAGUE_AXES = {
@@ -40,7 +44,9 @@ _VAGUE_AXES = {
     "RestatementAxis": "it belongs to a restatement",
 }
 _NOT_FINANCIAL = ("dei:", "ecd:", "cyd:")
-_WORD_EDGE = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|_")
+_WORD_EDGE = re.compile(
+    r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z](?!sand)[a-z]{2})|(?<=[A-Z]s)(?=and)|_"
+)
 
 
 def is_currency(unit: str) -> bool:
@@ -72,17 +78,21 @@ def vagueness(fact: Fact) -> str:
 
 
 def is_plain(measure: Measure) -> bool:
-    """Other axes are often mis-tagged, or mean little to someone who reads only the text."""
-    return all(_PLAIN_AXIS.search(axis) for axis, _ in measure.dimensions)
+    """Whether it is no small print, no "all other", and on axes that a reader of the text sees."""
+    return not _SMALL_PRINT.search(measure.concept) and all(
+        _PLAIN_AXIS.search(axis) and not _REMAINDER.search(member)
+        for axis, member in measure.dimensions
+    )
 
 
-def names(measure: Measure, kind: str) -> tuple[str, ...]:
-    """What a sentence might call the measure."""
-    members = [spelled(member) for _, member in measure.dimensions]
+def names(measure: Measure) -> tuple[str, ...]:
+    """What a sentence might call the measure. A part of a total goes by its own name."""
+    if members := [m for axis, m in measure.dimensions if "ConsolidationItems" not in axis]:
+        return tuple(map(spelled, members))
     concept = spelled(measure.concept)
     # Text shortens "Effective Income Tax Rate Continuing Operations" to the first few words.
     short = " ".join(concept.split()[:4])
-    return (concept, short, *(members or _EVERYDAY_NAMES.get(kind, ())))
+    return (concept, short, *EVERYDAY_NAMES.get(measure.concept, ()))
 
 
 def spelled(name: str) -> str:

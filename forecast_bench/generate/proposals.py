@@ -1,6 +1,7 @@
 """Targets that a model proposes from all of an instance's filings, checked against their text."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -12,7 +13,7 @@ from forecast_bench.agents.tools import Files, Tool, ToolError, tidy
 from forecast_bench.figures import SCALE_WORDS
 from forecast_bench.generate import measures, wording
 from forecast_bench.generate.candidates import Candidate, Reason, Rejection, history_fault
-from forecast_bench.generate.evidence import prints
+from forecast_bench.generate.evidence import FilingText, prints
 from forecast_bench.generate.facts import Period
 from forecast_bench.generate.filings import Store
 from forecast_bench.generate.instances import company_of, with_true_quarter
@@ -27,6 +28,7 @@ _INSTRUCTIONS = (
     "management's discussion. Each must have moved, and must be printed for earlier quarters in at "
     "least two earlier filings. Quote each table row or sentence exactly. End by calling `submit`."
 )
+_QUARTER = timedelta(weeks=13)
 _TEXT = {"type": "string"}
 _QUOTED = {"value": {"type": "number"}, "quote": _TEXT}
 
@@ -81,21 +83,10 @@ def _verdict(given: Record, company: str, quarter: Period, files: Files) -> Cand
     truth = _value(given, scale)
     if not _is_quoted(given, HIDDEN, scale, files):
         return Rejection(measure, truth, Reason.NOT_FOUND, f"the model quoted: {given['quote']}")
-    points = [
-        point
-        for point in given["history"]
-        if tidy(point["file"]) != HIDDEN and _is_quoted(point, point["file"], scale, files)
-        if date.fromisoformat(point["period_end"]) < quarter.end
-    ]
-    if len({tidy(point["file"]) for point in points}) < 2:
-        return Rejection(measure, truth, Reason.NO_HISTORY, "two visible filings must print it")
-    history = dict(sorted((date.fromisoformat(p["period_end"]), _value(p, scale)) for p in points))
-    if fault := history_fault(truth, quarter.end, history):
-        return Rejection(measure, truth, *fault)
     period = Period(None, quarter.end) if given.get("at_quarter_end") else quarter
     known = given["kind"] in measures.KINDS and given["kind"] != measures.PERCENTAGE
     kind = given["kind"] if known else measures.OTHER
-    return Candidate(
+    candidate = Candidate(
         measure=measure,
         question=f'What will {company} report as "{measure}" {wording.when(period)}? '
         + wording.how_to_answer(unit, scale),
@@ -104,11 +95,34 @@ def _verdict(given: Record, company: str, quarter: Period, files: Files) -> Cand
         scale=scale,
         period=period,
         truth=truth,
-        history=history,
-        names=(measure, *(plain_text(point["quote"]) for point in points)),
+        history={},
+        names=(measure,),
         hidden_names=(plain_text(given["quote"]),),
         origin="model",
     )
+    points = [point for point in given["history"] if _is_visible(point, candidate, files)]
+    if len({tidy(point["file"]) for point in points}) < 2:
+        return candidate.rejection(Reason.NO_HISTORY, "two visible filings must print it")
+    history = dict(sorted((date.fromisoformat(p["period_end"]), _value(p, scale)) for p in points))
+    if fault := history_fault(truth, quarter.end, history):
+        return candidate.rejection(*fault)
+    quotes = (plain_text(point["quote"]) for point in points)
+    return replace(candidate, history=history, names=(measure, *quotes))
+
+
+def _is_visible(point: Record, candidate: Candidate, files: Files) -> bool:
+    """Whether a visible filing prints this point of the history, with its sign, for its period."""
+    file, end = tidy(point["file"]), date.fromisoformat(point["period_end"])
+    if file == HIDDEN or end >= candidate.period.end:
+        return False
+    earlier = replace(
+        candidate,
+        truth=_value(point, candidate.scale),
+        period=Period(candidate.period.start and end - _QUARTER, end),
+        hidden_names=(plain_text(point["quote"]),),
+    )
+    quoted = _is_quoted(point, file, candidate.scale, files)
+    return quoted and bool(FilingText(files.text(file)).evidence(earlier))
 
 
 def _value(given: Record, scale: int) -> Decimal:

@@ -12,7 +12,8 @@ from statistics import median
 from forecast_bench.figures import reveals
 from forecast_bench.generate import measures
 from forecast_bench.generate.candidates import Candidate, Reason, Rejection
-from forecast_bench.generate.evidence import HiddenText
+from forecast_bench.generate.concepts import EVERYDAY_NAMES
+from forecast_bench.generate.evidence import FilingText
 from forecast_bench.generate.leaks import VisibleText
 
 TARGETS = 5
@@ -29,7 +30,7 @@ class Selection:
 
 
 def select(
-    verdicts: Iterable[Candidate | Rejection], visible: VisibleText, hidden: HiddenText, seed: str
+    verdicts: Iterable[Candidate | Rejection], visible: VisibleText, hidden: FilingText, seed: str
 ) -> Selection:
     """A model's proposals first, then one of each kind in turn. Ranks ignore the truths."""
     selection = Selection()
@@ -38,7 +39,7 @@ def select(
         if isinstance(verdict, Rejection):
             selection.rejected.append(verdict)
         else:
-            waiting.append(verdict)
+            waiting.append(replace(verdict, weak=verdict.weak or _is_slow(verdict)))
     random.Random(seed).shuffle(waiting)
     waiting = _without_twins(waiting)
     dullness = _dullness(waiting)
@@ -74,12 +75,12 @@ def _without_twins(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _dullness(candidates: list[Candidate]) -> dict[str, int]:
-    """By measure, a point each for being minor in its kind, hardly moving, and a thin history."""
+    """By measure, a point each for being minor in its kind, little known, and of thin history."""
     largest: dict[str, Decimal] = {}
     for each in candidates:
         largest[each.kind] = max(largest.get(each.kind, Decimal(0)), _size(each))
     return {
-        each.measure: _is_minor(each, largest[each.kind]) + _is_slow(each) + each.thin
+        each.measure: _is_minor(each, largest[each.kind]) + _is_obscure(each) + each.thin
         for each in candidates
     }
 
@@ -96,13 +97,20 @@ def _is_minor(candidate: Candidate, largest: Decimal) -> bool:
     return measures.is_currency(candidate.unit) and _size(candidate) < _MINOR_SHARE * largest
 
 
+def _is_obscure(candidate: Candidate) -> bool:
+    """An issuer's own count, of stores or of tons shipped, is never so."""
+    own_count = candidate.kind == measures.VOLUME and candidate.unit != "shares"
+    return not own_count and candidate.measure.partition(" ")[0] not in EVERYDAY_NAMES
+
+
 def _is_slow(candidate: Candidate) -> bool:
+    """Repeating the last value would score on it, so it tells no models apart."""
     steps = pairwise(candidate.history.values())
     return median(abs(new - old) for old, new in steps) < _SLOW_CHANGE * _size(candidate)
 
 
 def _examine(
-    candidate: Candidate, visible: VisibleText, hidden: HiddenText
+    candidate: Candidate, visible: VisibleText, hidden: FilingText
 ) -> Candidate | Rejection:
     if reveals(candidate.question, candidate.truth, candidate.is_percentage):
         return candidate.rejection(Reason.REVEALED, candidate.question)

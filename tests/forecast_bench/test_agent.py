@@ -2,6 +2,9 @@
 
 import json
 import re
+import signal
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -99,6 +102,76 @@ def test_an_outage_is_never_scored_and_the_conversation_goes_on_later(
     outcome = forecast.run(a_set, "openai:scripted", tmp_path / "run")
     assert (outcome.reused, outcome.done, len(server.requests)) == (1, 1, 1)
     assert forecast.score(a_set, tmp_path / "run").tokens["output"] == 60
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_at_once_and_no_turn_is_paid_for_twice(a_set, serve, truths, tmp_path):
+    waiting, released = threading.Event(), threading.Event()
+
+    def script(request):
+        if not results(request):
+            return reply(request, ("list", {}))
+        if released.is_set():
+            return submit(request, truths)
+        waiting.set()
+        released.wait(60)
+        return None
+
+    server = serve(script)
+    words = [
+        "forecast",
+        "run",
+        a_set,
+        "--model",
+        "openai:m",
+        "-o",
+        tmp_path / "run",
+        "--limit",
+        "1",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "filingmill", *words], stderr=subprocess.PIPE
+    ) as run:
+        assert waiting.wait(60)
+        run.send_signal(signal.SIGINT)
+        assert b"Traceback" not in run.communicate(timeout=30)[1]
+    released.set()
+    server.requests.clear()
+    result = only_result(forecast.run(a_set, "openai:m", tmp_path / "run", limit=1))
+    assert (len(server.requests), result["turns"]) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("model", "sent"),
+    [("openai:m", {"reasoning_effort": "low"}), ("responses:m", {"reasoning": {"effort": "low"}})],
+)
+def test_effort_and_temperature_are_sent_and_recorded(a_set, serve, truths, tmp_path, model, sent):
+    server = serve(lambda request: submit(request, truths))
+    forecast.run(a_set, model, tmp_path / "run", reasoning_effort="low", temperature=0)
+    assert server.requests[0].json.items() >= (sent | {"temperature": 0}).items()
+    assert forecast.score(a_set, tmp_path / "run").model == f"{model} low"
+    with pytest.raises(SetupError, match="temperature"):
+        forecast.run(a_set, model, tmp_path / "run", reasoning_effort="low")
+
+
+def test_no_model_is_scored_on_filings_that_it_could_not_read(a_set, serve, truths, tmp_path):
+    server = serve(lambda request: submit(request, truths))
+    filing = a_set / "instances" / "9900101-2025-09-30" / FILING
+    filing.write_bytes(filing.read_bytes().replace(b"\n", b"\r\n"))
+    assert forecast.run(a_set, "openai:m", tmp_path / "checked-out", limit=1).done == 1
+    filing.rename(tmp_path / "blob")
+    with pytest.raises(SetupError, match="changed, added to or removed"):
+        forecast.run(a_set, "openai:m", tmp_path / "run", limit=1)
+    filing.symlink_to(tmp_path / "blob")  # as in the Hub's cache
+    with pytest.raises(SetupError, match="--local-dir"):
+        forecast.run(a_set, "openai:m", tmp_path / "run", limit=1)
+    assert len(server.requests) == 1
+
+
+def test_a_row_that_is_found_leads_to_its_headers(example_set):
+    files = tools.Files.under(example_set / "instances" / "9900101-2025-09-30")
+    (offset,) = re.findall(r"in the table at (\d+)", files.search("total revenue", FILING))
+    assert "Three Months Ended" in files.read(FILING, int(offset)).split("\n")[0]
 
 
 def test_a_wrong_key_stops_the_run(a_set, serve, tmp_path):

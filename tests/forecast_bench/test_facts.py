@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from issuers import NAMESPACES, REVENUE, UNITS, kettles, seeds
+from issuers import NAMESPACES, REVENUE, UNITS, fact, kettles, seeds
 from selectolax.lexbor import LexborHTMLParser
 
 from forecast_bench.figures import printed_numbers, reveals
@@ -42,7 +42,22 @@ def facts_of(*tags, segment=""):
     ],
 )
 def test_a_fact_has_its_exact_value(attributes, text, values):
-    assert [fact.value for fact in facts_of((attributes, text))] == values
+    assert [each.value for each in facts_of((attributes, text))] == values
+
+
+def test_empty_elements_hide_no_context_or_fact():
+    html = kettles().report(10)
+    empty = html.replace("<ix:resources>", '<ix:resources><ix:relationship fromRefs="a"/>').replace(
+        "<td>Cash</td>", '<td>Cash<ix:nonFraction name="a:B" xsi:nil="true"/></td>'
+    )
+    assert read_facts([LexborHTMLParser(empty)]) == read_facts([LexborHTMLParser(html)])
+
+
+def test_a_fact_in_a_sentence_has_the_words_before_it():
+    rate = fact("a:Rate", "c10-1", "pure", 15.9)
+    extra = f"<p>Sales rose. Our <b>tax rate</b> was <span>({rate})</span>.</p>"
+    *_, last = read_facts([LexborHTMLParser(kettles().report(10, extra))])
+    assert (last.label, last.lead) == ("", "Our tax rate was")
 
 
 def test_a_typed_member_cannot_be_asked_for():
@@ -88,6 +103,15 @@ def test_no_fourth_quarter_is_made_up_across_a_restatement():
     ledger = ledger_of(issuer, range(4, 12))
     assert issuer.ends[12] in history(ledger, REVENUE)
     assert issuer.ends[12] not in history(ledger, "us-gaap:CostOfRevenue")
+
+
+def test_a_value_tagged_in_the_wrong_scale_is_left_out_of_a_history():
+    issuer, ledger = kettles(), Ledger()
+    for n in range(4, 10):
+        html = issuer.report(n).replace('"c5-0" unitRef="usd" scale="3"', '"c5-0" unitRef="usd"')
+        ledger.add(settle(read_facts([LexborHTMLParser(html)])))
+    cash = ledger.series[Measure("us-gaap:Cash", (), "USD")].balances()
+    assert sorted(cash) == [issuer.ends[n + 1] for n in (3, 4, 6, 7, 8, 9)]
 
 
 def test_a_history_runs_through_a_renamed_concept():

@@ -60,7 +60,10 @@ def test_count_goes_back_through_the_issuers_in_turn_and_after_bounds_it(example
     made = forecast.generate(examples / "history", tmp_path, count=9, after="2025-08-11", workers=1)
     ids = ["9900101-2025-09-30", "9900202-2025-08-02", "9900202-2025-11-01"]
     assert list(open_set(tmp_path).instances) == ids
-    assert made.notes == ["the filings give only 3 instances"]
+    assert made.notes[0] == "the filings give only 3 instances"
+    assert made.notes[1].startswith("1 of the hidden quarters ended before 2025-08-11")
+    made = forecast.generate(examples / "history", tmp_path, after="2025-11-10", workers=1)
+    assert made.notes[0].startswith("no instance for 1 issuer (Brindlemoor Kettle Works, Inc.)")
     forecast.generate(examples / "history", tmp_path, count=1, workers=1)
     assert len(list((tmp_path / "instances").iterdir())) == 1
 
@@ -128,23 +131,29 @@ def test_a_model_s_proposals_stand_only_if_the_filings_print_them(serve, tmp_pat
     issuer = kettles()
     backlog = {8: 41.3, 9: 44.8, 10: 52.6}
     (tmp_path / "in").mkdir()
+
+    def sentence(n, value):
+        return f"On {issuer.ends[n + 1]:%B %d} our order backlog was ${value} million."
+
     for n, value in backlog.items():
-        text = issuer.report(n, f"<p>Our order backlog was ${value} million.</p>")
+        text = issuer.report(n, f"<p>{sentence(n, value)}</p>")
         (tmp_path / "in" / f"{n}.htm").write_text(text, encoding="utf-8")
 
     def quoted(value):
-        return {"value": value, "quote": f"Our order backlog was ${value} million."}
+        return {"value": value, "quote": f"our order backlog was ${value} million."}
 
     history = [
         {"period_end": "2025-03-31", "file": "filings/2025-05-12_10-Q.md", **quoted(41.3)},
         {"period_end": "2025-06-30", "file": "filings/2025-08-11_10-Q.md", **quoted(44.8)},
     ]
+    misdated = {"value": 44.8, "period_end": "2024-12-31"}
     good = {"measure": "Order backlog", "kind": "balance", "unit": "USD", "scale": 6}
     good |= {"at_quarter_end": True, "history": history, **quoted(52.6)}
     proposals = [
         good | {"measure": "Invented", **quoted(60.1)},
         good | {"measure": "In the wrong scale", "scale": 3},
         good | {"measure": "From one filing", "history": history[:1]},
+        good | {"measure": "Misdated", "history": [history[0], history[1] | misdated]},
         good | {"measure": "Order backlog, near $53 million"},
         good,
     ]
@@ -171,12 +180,20 @@ def test_a_model_s_proposals_stand_only_if_the_filings_print_them(serve, tmp_pat
     rejected = {
         line["measure"]: line["reason"] for line in lines(tmp_path / "set" / "rejected.jsonl")
     }
-    assert [rejected[each["measure"]] for each in proposals[:4]] == [
+    assert [rejected[each["measure"]] for each in proposals[:5]] == [
         "not found in the hidden filing's text",
         "not found in the hidden filing's text",
+        "no visible history",
         "no visible history",
         "revealed by the question",
     ]
     assert "52.6" not in json.dumps(
         list(map(bytes.decode, contents(tmp_path / "set" / "instances").values()))
     )
+
+
+def test_an_outage_costs_an_instance_only_its_proposals(examples, serve, tmp_path):
+    serve(lambda request: (503, {"error": "down"}, {"retry-after-ms": "1"}))
+    made = forecast.generate(examples / "history", tmp_path, count=1, model="openai:m", workers=1)
+    assert made.targets == 5
+    assert [cause[:16] for cause in made.failed.values()] == ["got no proposals"]

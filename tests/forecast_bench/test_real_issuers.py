@@ -42,8 +42,8 @@ def test_every_truth_is_printed_in_its_row_with_its_sign(real_set, corpus):
         lines = shown_lines(corpus / "edgar" / "history" / name)
         for target in real_set.targets[instance]:
             truth = Decimal(str(answers[target.id]))
-            row = re.search(r'in the row "(.*)"', target.question)
-            words = re.findall(r"[a-z]{4,}", (row[1] if row else target.question).lower())
+            row = re.search(r'(?:in the row|follows the words) "(.*)"', target.question)
+            words = re.findall(r"[a-z]{4,}", row[1].lower())
             signs = {
                 bool(bracket)
                 for line in lines

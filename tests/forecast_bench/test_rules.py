@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import filingmill
 from forecast_bench.generate.candidates import Reason, candidates
-from forecast_bench.generate.evidence import HiddenText
+from forecast_bench.generate.evidence import FilingText
 from forecast_bench.generate.facts import read_facts
 from forecast_bench.generate.leaks import VisibleText
 from forecast_bench.generate.ledger import Ledger, settle
@@ -27,11 +27,11 @@ def verdict(issuer, measure, news="", hidden=None, shown=None, change=lambda eac
     """What becomes of one measure in the eleventh quarter, given `news` and the earlier reports."""
     ledger = Ledger()
     for n in range(4, 10):
-        ledger.add(statement(issuer.report(n)))
+        ledger.add(statement(issuer.report(n)), f"{n}.md")
     hidden = hidden or issuer.report(10)
     found = candidates(issuer.name, issuer.ends[11], statement(hidden), ledger)
     wanted = [change(each) for each in found if each.measure == measure]
-    text = HiddenText(shown or filingmill.convert(hidden.encode()).markdown)
+    text = FilingText(shown or filingmill.convert(hidden.encode()).markdown)
     selection = select(wanted, VisibleText({"news.md": news}), text, "0")
     (only,) = selection.chosen + selection.rejected
     return only
@@ -54,7 +54,7 @@ def test_a_loss_is_negative_and_the_question_does_not_say_so():
     hidden = issuer.report(10).replace("Net income (loss)", "Net loss")
     target = verdict(issuer, "us-gaap:NetIncomeLoss", hidden=hidden)
     assert target.truth == issuer.figures(10, 1, 10)["net"] * 1000 < 0
-    assert '"Net income (loss)", and counts as positive' in target.question
+    assert '"Net income (loss)" in 9.md, and counts as positive' in target.question
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,9 @@ def test_a_loss_is_negative_and_the_question_does_not_say_so():
         "Sales will be about ${millions:.0f} million.",
         "|Outlook|Q3|\n|-|-|\n|**Total revenue**|{millions:.2f}|",
         "|Quarter|Revenue|\n|-|-|\n|First|1|\n|Third|{thousands:,}|",
+        "(in millions)\n\n|Outlook|Q3|\n|-|-|\n|Revenue| |\n|Expected|{millions:.1f}|",
+        "(in millions)\n\n|Outlook|Q3|\n|-|-|\n|Revenue, in thousands|{thousands:,}|",
+        "Revenue is our chief measure of success. We put it at ${millions:.1f} million.",
         "```\nWe now expect our revenue\nto be ${millions:.1f} million.\n```",
     ],
 )
@@ -74,10 +77,39 @@ def test_a_truth_that_a_visible_filing_states_is_rejected(news):
     assert found.detail.startswith("news.md: ")
 
 
-def test_the_same_number_for_another_measure_or_a_mere_guess_is_no_leak():
+@pytest.mark.parametrize(
+    "news",
+    [
+        "The mill cost ${millions:.1f} million.",
+        "We expect sales of ${guess:.1f}M.",
+        "Revenue is described in Note {millions:.0f}.",
+        "|(in thousands)|2024|\n|-|-|\n|Revenue from scrap|{millions:.0f}|",
+        "Sales rose. A new mill on the river near our old works cost ${millions:.1f} million.",
+    ],
+)
+def test_the_same_digits_for_something_else_or_a_mere_guess_are_no_leak(news):
     millions = kettles().figures(10, 1, 10)["revenue"] / 1000
-    news = f"The mill cost ${millions:.1f} million.\n\nWe expect sales of ${millions + 2:.1f}M."
-    assert verdict(kettles(), REVENUE, news).evidence
+    assert verdict(kettles(), REVENUE, news.format(millions=millions, guess=millions + 2)).evidence
+
+
+def test_a_row_that_now_holds_another_figure_is_not_asked_for():
+    hidden = (
+        kettles().report(10).replace("Total revenue", "All").replace(">Kettles<", ">Total revenue<")
+    )
+    assert verdict(kettles(), REVENUE, hidden=hidden).reason == Reason.AMBIGUOUS
+
+
+def test_a_loss_that_is_tagged_as_a_profit_is_rejected():
+    def unsigned(each):
+        return replace(each, truth=abs(each.truth))
+
+    assert verdict(seeds(), "us-gaap:NetIncomeLoss", change=unsigned).reason == Reason.NOT_FOUND
+
+
+def test_a_figure_that_hardly_moves_is_a_last_resort(example_set, lines):
+    # The examples' share counts grow by 0.4% a quarter, and each issuer has a better volume.
+    volumes = [t["measure"] for t in lines(example_set / "targets.jsonl") if t["kind"] == "volume"]
+    assert volumes == ["own:KettlesShipped", "own:CartonsShipped"]
 
 
 def test_a_truth_that_repeats_an_earlier_quarter_is_rejected():
@@ -110,7 +142,7 @@ def test_a_restatement_or_a_split_in_the_hidden_filing_rejects_only_what_it_touc
 def test_a_concept_renamed_in_the_hidden_filing_keeps_its_history_and_its_visible_name():
     target = verdict(kettles(renamed=10), REVENUE)
     assert len(target.history) == 10
-    assert "Revenue From Contract" in target.question
+    assert target.measure == REVENUE
 
 
 def test_a_new_measure_has_no_history():

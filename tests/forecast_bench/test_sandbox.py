@@ -64,6 +64,13 @@ def attempts(paths, port):
     ]
 
 
+def codex_call(request, command):
+    if request.json.get("tools"):
+        return "exec_command", {"cmd": command}
+    run = f"const r = await tools.exec_command({json.dumps({'cmd': command})});"
+    return "exec", run + " text(`exited with code ${r.exit_code}: ${r.output}`);"
+
+
 def test_the_file_tools_stay_in_the_instance(a_set, paths, serve, truths, tmp_path):
     calls = [("read", {"path": path}) for path in paths]
     calls += [("search", {"query": "planted", "path": path}) for path in [*paths, "..", "/", "up"]]
@@ -142,8 +149,10 @@ def test_a_set_in_a_folder_that_the_sandbox_shows_is_refused(a_set, tmp_path):
         sandbox.refuse_exposed([a_set], [tmp_path])
 
 
+# Codex gives a model that it knows one tool, which runs JavaScript that calls the others.
+@pytest.mark.parametrize("model", ["codex:scripted", "codex:gpt-6-sol"])
 def test_codex_reaches_no_answer_key_or_network(
-    a_set, paths, listener, serve, truths, tmp_path, codex
+    a_set, paths, listener, serve, truths, tmp_path, codex, model
 ):
     # Port 8080 is the relay, in the sandbox's own empty network.
     commands = [*attempts(paths, listener), "echo hello > /dev/tcp/127.0.0.1/8080"]
@@ -152,19 +161,21 @@ def test_codex_reaches_no_answer_key_or_network(
         if len(server.requests) == 1:
             return 429, {"error": {"message": "Slow down."}}, {"retry-after-ms": "1"}
         if not results(request):
-            return reply(request, *(("exec_command", {"cmd": command}) for command in commands))
+            return reply(request, *(codex_call(request, command) for command in commands))
         return reply(request, text=json.dumps(answers(request, truths)))
 
     server = serve(script)
-    outcome = forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1)
+    outcome = forecast.run(a_set, model, tmp_path / "run", limit=1, reasoning_effort="high")
 
-    allowed, *refused = results(server.requests[-1])
+    transcript = outcome.run.results()[FIRST]["transcript"]
+    allowed, *refused = [entry["text"] for entry in transcript if entry["role"] == "tool"]
     assert "# Brindlemoor" in allowed
     assert ["exited with code 1" in text for text in refused] == [True] * (len(commands) - 1)
     assert not any(SECRET in text or server.key in text for text in refused)
     assert server.requests[-1].headers["Authorization"] == f"Bearer {server.key}"
-    assert {tool["type"] for tool in server.requests[-1].json["tools"]} == {"function"}
-    assert "head -1 index.md" in json.dumps(outcome.run.results()[FIRST]["transcript"])
+    assert '"web_search"' not in json.dumps(server.requests[-1].json)
+    assert server.requests[-1].json["reasoning"]["effort"] == "high"
+    assert "head -1 index.md" in json.dumps(transcript)
     score = forecast.score(a_set, tmp_path / "run")
     assert (score.score, score.tools) == (1, "codex")
     assert score.tokens == {"input": 200, "cached": 80, "output": 40}
@@ -181,3 +192,18 @@ def test_codex_is_held_to_the_limits_and_its_outage_is_not_scored(a_set, serve, 
     assert list(outcome.outages) == [OTHER]
     (result,) = outcome.run.results().values()
     assert (result["ended"], result["turns"], result["predictions"]) == ("turn limit", 3, {})
+
+
+def test_codex_sums_up_when_its_context_fills(a_set, serve, truths, tmp_path, codex):
+    def script(request):
+        if len(server.requests) == 1:
+            return reply(request, ("exec_command", {"cmd": "seq 9000"}))
+        if len(server.requests) == 2:
+            return reply(request, text="Revenue grows.")
+        return reply(request, text=json.dumps(answers(request, truths)))
+
+    server = serve(script)
+    forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1, context_tokens=6000)
+    assert not results(server.requests[2])
+    assert "Revenue grows." in json.dumps(server.requests[2].json)
+    assert forecast.score(a_set, tmp_path / "run").score == 1

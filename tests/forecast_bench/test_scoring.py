@@ -78,6 +78,32 @@ def test_a_run_is_not_scored_on_another_set(a_set, tmp_path):
         forecast.score(a_set, tmp_path / "run")
 
 
+def test_predictions_from_another_harness_are_scored_and_never_ranked(a_set, truths, tmp_path):
+    path = tmp_path / "mine.jsonl"
+    given = [{"id": id, "value": value} for id, value in truths.items()][:6]
+    given[0]["value"] = None
+    path.write_text("".join(f"{json.dumps(line)}\r\n" for line in given), "utf-16")
+    score = forecast.score(a_set, path)
+    assert (score.score, score.missing) == (0.5, 5)
+    assert "| |mine.jsonl|" in forecast.report(path, tmp_path / "out", set_folder=a_set).markdown
+    for line, cause in [
+        ({"id": "other", "value": 1}, "no target"),
+        (given[1] | {"value": "5 million"}, "plain number"),
+        (given[0], "twice"),
+    ]:
+        path.write_text(f"{json.dumps(given[0])}\n{json.dumps(line)}", "utf-8")
+        with pytest.raises(SetupError, match=f"line 2: .*{cause}"):
+            forecast.score(a_set, path)
+
+
+def test_the_score_after_a_cutoff_leaves_flagged_targets_out(a_set, serve, truths, tmp_path):
+    remembered = {id: value * id.startswith("9900101") for id, value in truths.items()}
+    serve(lambda request: submit(request, remembered))
+    forecast.run(a_set, "openai:m", tmp_path / "run", cutoff="2025-10-15")
+    score = forecast.score(a_set, tmp_path / "run")
+    assert (score.score, score.before_cutoff, score.score_after_cutoff) == (0.5, 5, 0)
+
+
 def test_the_report_keeps_tools_apart_and_flags_cutoffs(a_set, serve, truths, tmp_path, bubblewrap):
     serve(lambda request: submit(request, truths))
     runs = {
@@ -97,9 +123,11 @@ def test_the_report_keeps_tools_apart_and_flags_cutoffs(a_set, serve, truths, tm
     )
     assert [row[:2] for row in files] == [["1", "openai:<script>|a"], ["", "openai:unfinished"]]
     assert [row[:2] for row in shell + baselines] == [["1", "openai:handy"], ["1", "baseline:last"]]
-    assert [row[3] for row in flagged] == (
-        ["filed before the cutoff"] * 5 + ["quarter ended before the cutoff"] * 5
-    )
+    assert [row[3:5] for row in flagged] == [
+        ["5", "filed before the cutoff"],
+        ["5", "quarter ended before the cutoff"],
+    ]
+    assert len(page.css(".target .flag")) == 10
     assert not page.css("script")
     assert len(page.css("svg.scatter")) == 2
     assert len(page.css(".target .truth")) == len(page.css(".target .history")) == 10

@@ -24,6 +24,9 @@ def reply(request, *calls, text=""):
         {"type": "function_call", "call_id": f"c{turn}-{n}", "name": name, "arguments": given}
         for n, (name, given) in enumerate(calls)
     ]
+    for call in output:
+        if call["name"] == "exec":  # Codex's tool that takes a program, and not JSON
+            call.update(type="custom_tool_call", input=call.pop("arguments"))
     if text:
         content = [{"type": "output_text", "text": text}]
         output.append({"type": "message", "role": "assistant", "content": content})
@@ -49,7 +52,7 @@ def results(request):
     return [
         item.get("output") or item["content"]
         for item in items(request)
-        if item.get("role") == "tool" or item.get("type") == "function_call_output"
+        if item.get("role") == "tool" or item.get("type", "").endswith("_output")
     ]
 
 
