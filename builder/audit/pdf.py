@@ -13,7 +13,7 @@ from builder.readers.pdf.page import Shown
 
 # A page does not show whether a line of Hangul breaks in a word or between two, so both sides are
 # compared syllable by syllable.
-_SYLLABLE_EDGE: Final = re.compile("(?=[\u3040-\ud7a3])|(?<=[\u3040-\ud7a3])")
+_SYLLABLES: Final = re.compile("[\u3040-\ud7a3]+")
 _WRAP: Final = re.compile(r"\s+|(?<=[-–—/])")
 _APART: Final = "\u2027"
 
@@ -73,4 +73,9 @@ def _add_page(witness: Witness, page: Shown) -> None:
 
 
 def _syllables(text: str) -> str:
-    return text if text.isascii() else _SYLLABLE_EDGE.sub(_APART, text)
+    return text if text.isascii() else _SYLLABLES.sub(_set_apart, text)
+
+
+def _set_apart(found: re.Match[str]) -> str:
+    """A mark on both sides of each syllable, so that it is the same whatever stands beside it."""
+    return _APART + (2 * _APART).join(found[0]) + _APART

@@ -3,8 +3,9 @@
 from typing import Final
 
 from builder.geometry.aligned_columns import rule_under
+from builder.geometry.area import Area
 from builder.geometry.lines import Line, Phrase
-from builder.geometry.shapes import Area
+from builder.geometry.ties import mark_ties
 from builder.geometry.wording import ends_sentence, is_marker
 
 # In ems.
@@ -18,16 +19,34 @@ def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
     """The stretches of `lines`, from `start` up to `end`, that are tables."""
     tables: list[tuple[int, int]] = []
     index = 0
+    if any(len(line.phrases) > 1 for line in lines):
+        mark_ties(lines)
     while index < len(lines):
         if not _is_row(lines[index]):
             index += 1
             continue
         end = _extend_down(lines, index)
         start = _extend_up(lines, index, end, tables[-1][1] if tables else 0, area)
+        if tables and _is_header_of(lines, tables[-1], start, end):
+            start = tables.pop()[0]
         if _is_table(lines[start:end], area):
             tables.append((start, end))
         index = end
     return tables
+
+
+def _is_header_of(lines: list[Line], above: tuple[int, int], start: int, end: int) -> bool:
+    """Whether a short table of words stands right on top of the one from `start` to `end`."""
+    first, stop = above
+    if stop != start or stop - first > 5 or any(map(has_values, lines[first:stop])):
+        return False
+    close = lines[start].top - lines[stop - 1].bottom < _HEADER_GAP * lines[start].size
+    return close and any(map(has_values, lines[start:end]))
+
+
+def _is_tied_up(line: Line) -> bool:
+    """Whether a line goes on with a cell of the line above."""
+    return any(phrase.boxes[0].tied for phrase in line.phrases)
 
 
 def has_values(line: Line) -> bool:
@@ -88,8 +107,11 @@ def _extend_down(lines: list[Line], start: int) -> int:
                 second = _second_column(line)
             left = min(left, line.left)
             end = index + 1
+        elif index == end and _is_tied_up(line):
+            end = index + 1
         elif _runs_across(line, left, second):
-            break
+            if not (valued and index - end < 2 and _is_long_label(lines, end - 1, index)):
+                break
         elif index == end and _hangs_on(above, line, gap, left, second):
             end = index + 1
     return end
@@ -109,6 +131,17 @@ def _resumes(lines: list[Line], last: int, index: int) -> bool:
     return False
 
 
+def _is_long_label(lines: list[Line], last: int, index: int) -> bool:
+    """Whether a line over the values only names the rows that follow, in the same columns."""
+    line, above = lines[index], lines[index - 1]
+    return (
+        line.top - above.bottom < _HEADER_GAP * line.size
+        and line.size > 0.9 * lines[last].size
+        and not is_marker(line.phrases[0].boxes[0].runs[0].text.strip())
+        and _resumes(lines[: index + 4], last, index)
+    )
+
+
 def _runs_across(line: Line, left: float, second: float) -> bool:
     """Whether a line is prose that starts among the labels and goes on over the values."""
     return line.left < (left + second) / 2 and line.right > second + 2 * line.size
@@ -117,6 +150,8 @@ def _runs_across(line: Line, left: float, second: float) -> bool:
 def _starts_afresh(lines: list[Line], end: int, index: int, left: float) -> bool:
     """Whether the line at `index` heads a new table, after the figures that stop at `end`."""
     line = lines[index]
+    if _is_tied_up(line):
+        return False
     if end == index and not has_values(lines[index - 1]):
         return line.top - lines[index - 1].bottom > _HEADER_GAP * line.size
     widest = max([lines[i].top - lines[i - 1].bottom for i in range(end, index + 1)])
@@ -147,11 +182,14 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
         gap = (below.top - line.bottom) / line.size
         if gap > _HEADER_GAP or line.size > 1.3 * rows[0].size:
             break
+        if top == index + 1 and _is_tied_to(line, lines[top : top + 3]):
+            top = index
+            continue
         is_title = _is_centred_on(line, left, right) or _is_centred_on(line, area.left, area.right)
         stacked = gap < 0.5 and len(below.phrases) > 1 and _is_over_one(line, below)
         if is_title and not stacked and rule_under(line.phrases[0], area.rules) is None:
             break
-        if line.left > second - 2 * line.size:
+        if line.left > second - 2 * line.size or _heads_values(line, left, second, right):
             top = index
         elif line.right > second or ends_sentence(line.phrases[-1].text.rstrip(":")):
             break
@@ -160,8 +198,19 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
     return top
 
 
+def _is_tied_to(line: Line, below: list[Line]) -> bool:
+    following = line.phrases[-1].last + 1
+    return any(p.first == following and p.boxes[0].tied for each in below for p in each.phrases)
+
+
 def _is_over_one(line: Line, below: Line) -> bool:
     return any(p.left - 1 < line.left and line.right < p.right + 1 for p in below.phrases)
+
+
+def _heads_values(line: Line, left: float, second: float, right: float) -> bool:
+    """Whether a line is wider than the figures but centred on them, clear of the labels."""
+    clear = line.left > (left + second) / 2 and line.right < right + 3 * line.size
+    return clear and line.right > (second + right) / 2
 
 
 def _is_centred_on(line: Line, left: float, right: float) -> bool:

@@ -5,10 +5,11 @@ from itertools import pairwise
 from builder.geometry.aligned import has_values
 from builder.geometry.aligned_columns import Columns, Entry, place, rule_under
 from builder.geometry.aligned_headers import header_rows, widen
+from builder.geometry.area import Area
 from builder.geometry.dividers import find_dividers
 from builder.geometry.lines import Line, Phrase
 from builder.geometry.paragraphs import is_full, same_weight, wrapped_runs
-from builder.geometry.shapes import Area
+from builder.geometry.ties import is_tied
 from builder.geometry.wording import (
     is_unfinished,
     names_period,
@@ -23,7 +24,7 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     placed = [place(line, dividers) for line in lines]
     columns = Columns(dividers, placed)
     valued = [has_values(line) for line in lines]
-    count = _header_lines(placed, valued)
+    count = _header_lines(placed, valued, area)
     rows = _Rows(lines, valued, columns, area)
     for index in range(count, len(lines)):
         entries = placed[index]
@@ -35,14 +36,28 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     return Table(cells, len(header))
 
 
-def _header_lines(placed: list[list[Entry]], valued: list[bool]) -> int:
+def _header_lines(placed: list[list[Entry]], valued: list[bool], area: Area) -> int:
     """How many lines stand over the first figures and are neither labels nor rows of text."""
     first = valued.index(True) if any(valued) else 0
     heads = [index for index in range(first) if placed[index][-1].start > 0]
     labelled = [index for index in heads if placed[index][0].start == 0]
+    for index, following in pairwise(labelled):
+        if _closes_header(placed[index], placed[following], area):
+            return 0 if any(map(_is_field, placed[: index + 1])) else index + 1
     if len(labelled) > 3 or len(heads) > 12 or any(map(_is_field, placed[:first])):
         return 0
     return heads[-1] + 1 if heads else 0
+
+
+def _closes_header(line: list[Entry], following: list[Entry], area: Area) -> bool:
+    """Whether a line is ruled off from one that is a row of words, and no further header."""
+    texts = [entry.lines[0] for entry in following]
+    return (
+        all(rule_under(entry.lines[0], area.rules, slack=-1.0) for entry in line)
+        and not any(names_period(text.text) or text.text.startswith("(") for text in texts[1:])
+        and not all(rule_under(text, area.rules, slack=-1.0) for text in texts[1:])
+        and not texts[0].text.startswith("(")
+    )
 
 
 def _is_field(entries: list[Entry]) -> bool:
@@ -91,7 +106,9 @@ class _Rows:
         figures = [entry.lines[0] for entry in row if entry.lines[0].figure and entry.start > 0]
         first = entries[0].lines[0]
         closed = bool(figures) and first.top > figures[-1].bottom - 0.25 * first.size
-        if closed and self._parted(figures[-1], first) and not first.text[0].islower():
+        tied = any(is_tied(e.lines[-1], entry.lines[0]) for entry in entries for e in row)
+        ruled_off = closed and self._parted(figures[-1], first) and not first.text[0].islower()
+        if ruled_off and not tied:
             return False
         for entry in entries:
             above = [e for e in row if e.start < entry.end and entry.start < e.end]
@@ -101,7 +118,7 @@ class _Rows:
                 stacked.append((above[0], entry))
             else:
                 return False
-        if fresh and not self._belongs(row, fresh[0], stacked):
+        if fresh and not tied and not self._belongs(row, fresh[0], stacked):
             return False
         for upper, entry in stacked:
             upper.lines += entry.lines
@@ -117,6 +134,11 @@ class _Rows:
         text = entry.lines[0]
         if text.top < max([other.lines[-1].bottom for other in row]) - 0.25 * text.size:
             return True
+        label = row[0].lines[-1]
+        if len(row) == 1 and row[0].start == 0 and not label.figure and not stacked:
+            # A label at the top of a tall row, and its figures at the foot.
+            close = text.top - label.bottom < 0.4 * text.size
+            return text.figure and close and not self._parted(label, text)
         # The values of a wrapped label may stand on its last line.
         return bool(stacked) and entry.start > stacked[0][0].start
 
@@ -129,13 +151,15 @@ class _Rows:
         """`may_start` says that the row has its figures, and this line could begin the next."""
         above, line = upper.lines[-1], entry.lines[0]
         gap = line.top - above.bottom
+        if is_tied(above, line) and not (line.figure and upper.start > 0):
+            return not self._parted(above, line)
         if upper.start != entry.start or (upper.start > 0 and upper.end != entry.end):
             return False
         if above.figure or (line.figure and upper.start > 0) or gap > 0.7 * line.size:
             return False
-        if starts_with_bullet(line.text) or self._parted(above, line):
+        if above.text.endswith(":") or self._parted(above, line):
             return False
-        if above.text.endswith(":"):
+        if starts_with_bullet(line.text):
             return False
         if line.text[0].islower() or is_unfinished(above.text):
             return True
@@ -169,7 +193,7 @@ def _cell(entry: Entry, columns: Columns, area: Area) -> Cell:
     first = entry.lines[0]
     offset = first.left - columns.lefts[0] if entry.start == 0 and not first.figure else 0.0
     paragraph = Paragraph(
-        wrapped_runs(entry.lines),
+        wrapped_runs(entry.lines, area.usage),
         float(round(offset)) if offset > 2 else 0.0,
         RIGHT if first.figure else LEFT,
         round(first.size * 2) / 2,

@@ -73,14 +73,17 @@ def _cut(phrase: Phrase, dividers: list[float]) -> list[Phrase]:
     return [Phrase(group) for group in groups] if len(groups) > 1 else [phrase]
 
 
-def rule_under(text: Phrase, rules: list[Rule], floor: float | None = None) -> Rule | None:
-    """A rule just below `text`, or above `floor`, that is more than its underlining."""
+def rule_under(
+    text: Phrase, rules: list[Rule], floor: float | None = None, slack: float = 1.0
+) -> Rule | None:
+    """A rule just below `text`, or above `floor`, that is longer than it by more than `slack`."""
     limit = text.bottom + 0.7 * text.size if floor is None else floor
     middle = (text.left + text.right) / 2
     index = bisect_left(rules, text.bottom - 0.25 * text.size, key=_height)
     while index < len(rules) and rules[index].at < limit:
         rule = rules[index]
-        if rule.start < middle < rule.end and rule.end - rule.start > text.right - text.left + 1:
+        longer = rule.end - rule.start > text.right - text.left + slack
+        if longer and rule.start < middle < rule.end:
             return rule
         index += 1
     return None

@@ -3,11 +3,13 @@
 from builder.geometry.aligned_columns import Columns, Entry, rule_under
 from builder.geometry.lines import Phrase
 from builder.geometry.shapes import Rule
-from builder.geometry.wording import names_period
+from builder.geometry.ties import is_tied
+from builder.geometry.wording import is_unit, names_period
 
 
 def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -> list[list[Entry]]:
     """The header's cells in rows. Lines that wrap are one cell, at whatever height they start."""
+    lines = _with_ties_joined(lines, rules)
     for number in range(len(lines) - 1, -1, -1):
         below = [entry for entries in lines[number + 1 : number + 4] for entry in entries]
         widen(lines[number], below, columns, rules)
@@ -25,6 +27,29 @@ def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -
     return [sorted(row, key=lambda cell: cell.start) for row in reversed(rows)]
 
 
+def _with_ties_joined(lines: list[list[Entry]], rules: list[Rule]) -> list[list[Entry]]:
+    """The lines, with each text that is known to wrap moved down whole to where it ends."""
+    lines = [list(entries) for entries in lines]
+    for number, entries in enumerate(lines):
+        for entry in entries:
+            text = entry.lines[0]
+            for earlier in lines[max(number - 3, 0) : number]:
+                for upper in [each for each in earlier if is_tied(each.lines[-1], text)]:
+                    if _join_down(upper, entry, entries, rules):
+                        earlier.remove(upper)
+    return [entries for entries in lines if entries]
+
+
+def _join_down(upper: Entry, entry: Entry, line: list[Entry], rules: list[Rule]) -> bool:
+    start, end = min(upper.start, entry.start), max(upper.end, entry.end)
+    if any(other is not entry and other.start < end and start < other.end for other in line):
+        return False
+    if rule_under(upper.lines[-1], rules, entry.lines[0].top + 2) is not None:
+        return False
+    entry.start, entry.end, entry.lines = start, end, upper.lines + entry.lines
+    return True
+
+
 def _stack(entry: Entry, line: list[Entry], cells: list[Entry], rules: list[Rule]) -> bool:
     """Add `entry` to the cell above it, if it is that cell's next line."""
     over = [cell for cell in cells if cell.start < entry.end and entry.start < cell.end]
@@ -34,19 +59,24 @@ def _stack(entry: Entry, line: list[Entry], cells: list[Entry], rules: list[Rule
     above, text = upper.lines[-1], entry.lines[0]
     if text.top - above.bottom > 0.7 * text.size or rule_under(above, rules, text.top + 2):
         return False
+    if _is_unit_row(line) and sum([cell.start > 0 for cell in cells]) > 1:
+        return False
     if (upper.start, upper.end) != (entry.start, entry.end):
         # A short second line, such as `June 30,`, covers fewer columns than its first.
         alone = sum([e.start < upper.end and upper.start < e.end for e in line]) == 1
         within = upper.start <= entry.start and entry.end <= upper.end
         if not (alone and within and _in_line(above, text)):
             return False
-    upper.lines.append(text)
+    upper.lines += entry.lines
     return True
 
 
 def widen(entries: list[Entry], below: list[Entry], columns: Columns, rules: list[Rule]) -> None:
     """Spread each header over the columns that its rule covers, or that it is centred on."""
     heads = [entry for entry in entries if entry.start > 0]
+    if _is_unit_row(entries) and _is_between_ends(heads[0], columns):
+        heads[0].start, heads[0].end = 1, len(columns.lefts)
+        return
     share = _equal_share(heads, below, columns, rules)
     for index, entry in enumerate(heads):
         low = heads[index - 1].end if index else (entries[0].end if entries[0].start == 0 else 1)
@@ -55,6 +85,18 @@ def widen(entries: list[Entry], below: list[Entry], columns: Columns, rules: lis
             entry.start, entry.end = 1 + index * share, 1 + (index + 1) * share
         else:
             _widen_within(entry, low, high, entries, below, columns, rules)
+
+
+def _is_unit_row(entries: list[Entry]) -> bool:
+    """Whether a line has only a unit, such as `(in millions)`, which then holds for all columns."""
+    texts = entries[0].lines
+    return len(entries) == 1 and entries[0].start > 0 and is_unit(texts[0].text)
+
+
+def _is_between_ends(entry: Entry, columns: Columns) -> bool:
+    count, text = len(columns.lefts), entry.lines[0]
+    slack = 0.15 * (columns.rights[-1] - columns.lefts[1])
+    return abs((text.left + text.right) / 2 - columns.middle(1, count)) < slack
 
 
 def _equal_share(
@@ -72,7 +114,7 @@ def _equal_share(
             not (start <= entry.start and entry.end <= end)
             or not (names_period(text.text) or text.text.startswith("("))
             or abs((text.left + text.right) / 2 - columns.middle(start, end)) > slack
-            or rule_under(text, rules) is not None
+            or rule_under(entry.lines[-1], rules) is not None
             or any(e.start < edge < e.end for e in below for edge in (start, end))
         ):
             return 0
@@ -88,13 +130,13 @@ def _widen_within(
     columns: Columns,
     rules: list[Rule],
 ) -> None:
-    rule = rule_under(entry.lines[0], rules)
+    rule = rule_under(entry.lines[-1], rules)
     if rule is not None:
         while low < entry.start and columns.middle(low, low + 1) < rule.start:
             low += 1
         while high > entry.end and columns.middle(high - 1, high) > rule.end:
             high -= 1
-        if _owns(entry, rule, line, columns):
+        if _owns(entry, rule, line, columns) or _is_flush_period(entry, rule, line, below):
             entry.start, entry.end = low, high
             return
     rest = None if rule is not None else _next_line(entry, below)
@@ -112,13 +154,20 @@ def _owns(entry: Entry, rule: Rule, entries: list[Entry], columns: Columns) -> b
     )
 
 
+def _is_flush_period(entry: Entry, rule: Rule, line: list[Entry], below: list[Entry]) -> bool:
+    """Whether a lone `Year ended` stands at the end of the rule that is over its dates."""
+    text = entry.lines[-1]
+    lone = len(line) == 1 and len(below) > 2 and names_period(text.text)
+    return lone and abs(rule.end - text.right) < text.size
+
+
 def _in_line(one: Phrase, other: Phrase) -> bool:
     return abs(one.left + one.right - other.left - other.right) < one.size
 
 
 def _next_line(entry: Entry, below: list[Entry]) -> Entry | None:
     """The rest of the same header. A period over a middle column heads those beside it too."""
-    text = entry.lines[0]
+    text = entry.lines[-1]
     for other in below:
         line = other.lines[0]
         stacked = _in_line(text, line) or abs(text.right - line.right) < 1

@@ -20,7 +20,9 @@ def find_gutter(lines: list[Line]) -> tuple[int, int, float] | None:
         round(phrase.left)
         for line in lines
         for phrase in line.phrases
-        if len(phrase.text) > 9 and not phrase.figure and phrase.left > margin + _LEAST_EMS * phrase.size
+        if len(phrase.text) > 9
+        and not phrase.figure
+        and phrase.left > margin + _LEAST_EMS * phrase.size
     )
     common = [x for x, count in starts.most_common(_MOST_GUTTERS) if count >= _LEAST_LINES - 1]
     for x in sorted(common):
@@ -74,6 +76,8 @@ def _parts_columns(lines: list[Line], x: float) -> bool:
     right = [phrase for phrase in phrases if phrase.right > x]
     if not left or not right or _starts_together(left, right):
         return False
+    if _is_drawn_in_turn(left, right):
+        return True
     left_width, right_width = _measure(left, _LEAST_LINES), _measure(right, _LEAST_LINES - 1)
     if bool(left_width) != bool(right_width):
         # Tables may fill one column, but their rows do not keep step with the prose in the other.
@@ -83,6 +87,17 @@ def _parts_columns(lines: list[Line], x: float) -> bool:
         extent = max([p.right for p in other]) - min([p.left for p in other])
         left_width, right_width = left_width or extent, right_width or extent
     return left_width > 0 and 0.6 < right_width / left_width < 1.7
+
+
+def _is_drawn_in_turn(left: list[Phrase], right: list[Phrase]) -> bool:
+    """Whether one side was finished before the other was begun, and each can stand alone."""
+    start = sorted([phrase.first for phrase in right])[len(right) // 20]
+    if sum([phrase.first >= start for phrase in left]) > len(left) // 20:
+        return False
+    if not any(sum(map(_is_prose, side)) >= 2 * _LEAST_LINES for side in (left, right)):
+        return False
+    widths = [max([p.right for p in side]) - min([p.left for p in side]) for side in (left, right)]
+    return min(widths) > _LEAST_EMS * left[0].size and _has_labels(left) and _has_labels(right)
 
 
 def _in_step(left: list[Phrase], right: list[Phrase]) -> bool:

@@ -2,10 +2,13 @@
 
 from builder.geometry.aligned import find_tables
 from builder.geometry.aligned_cells import aligned_table
+from builder.geometry.area import Area
 from builder.geometry.columns import find_gutter
 from builder.geometry.lines import Line, find_lines
-from builder.geometry.paragraphs import find_paragraphs
-from builder.geometry.shapes import Area, Box
+from builder.geometry.paragraphs import find_paragraphs, run_on
+from builder.geometry.shapes import Box
+from builder.geometry.usage import Usage
+from builder.geometry.wording import ends_sentence, is_unfinished, starts_with_number
 from builder.model import Block, Paragraph, text_of
 
 
@@ -14,8 +17,13 @@ def arrange(boxes: list[Box]) -> list[Block]:
     shown = [box for box in boxes if text_of(box.runs).strip()]
     if not shown:
         return []
-    area = Area(min([box.left for box in shown]), max([box.right for box in shown]), [], [])
-    return flow(find_lines(shown), area)
+    left, right = margins(shown)
+    return flow(find_lines(shown), Area(left, right, [], [], Usage(shown)))
+
+
+def margins(boxes: list[Box]) -> tuple[float, float]:
+    left = min([box.left for box in boxes], default=0.0)
+    return left, max([box.right for box in boxes], default=0.0)
 
 
 def flow(lines: list[Line], area: Area) -> list[Block]:
@@ -25,15 +33,31 @@ def flow(lines: list[Line], area: Area) -> list[Block]:
     if found is None:
         return _single_column(lines, area)
     start, end, gutter = found
-    phrases = [phrase for line in lines[start:end] for phrase in line.phrases]
-    blocks = flow(lines[:start], area)
-    for side in (
+    left, right = [
+        flow(find_lines(side), area.between(*margins(side)))
+        for side in sides(lines[start:end], gutter)
+    ]
+    return flow(lines[:start], area) + across_columns(left, right, area) + flow(lines[end:], area)
+
+
+def sides(lines: list[Line], gutter: float) -> tuple[list[Box], list[Box]]:
+    phrases = [phrase for line in lines for phrase in line.phrases]
+    return (
         [box for phrase in phrases if phrase.right <= gutter for box in phrase.boxes],
         [box for phrase in phrases if phrase.right > gutter for box in phrase.boxes],
-    ):
-        margins = min([box.left for box in side]), max([box.right for box in side])
-        blocks += flow(find_lines(side), area.between(*margins))
-    return blocks + flow(lines[end:], area)
+    )
+
+
+def across_columns(left: list[Block], right: list[Block], area: Area) -> list[Block]:
+    """Both columns, with a sentence that goes on from one to the other made whole."""
+    last, first = left[-1], right[0]
+    if isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.size == first.size:
+        before, after = last.text, first.text
+        cut = after[0].islower() or is_unfinished(before[-8:])
+        if cut and not ends_sentence(before) and not starts_with_number(after):
+            run_on(last.runs, first.runs, False, area.usage)
+            return left + right[1:]
+    return left + right
 
 
 def _single_column(lines: list[Line], area: Area) -> list[Block]:

@@ -10,17 +10,24 @@ from builder.model import LOWERED, RAISED, Run, text_of
 # In ems.
 _SPACE: Final = 0.12
 _WIDE_GAP: Final = 0.7
+_CELL_GAP: Final = 0.35
+"""Enough to part boxes that were not drawn one after the other."""
 _FIGURE_GAP: Final = 0.15
 _MOST_PAIRS: Final = 2000
 
 
 class Phrase:
-    """Boxes that read as one stretch of a line. `spaced` says that a space follows it."""
+    """Boxes that read as one stretch of a line. `spaced` says that a space follows it.
+
+    `first` and `last` are the least and the greatest `order` of its boxes.
+    """
 
     __slots__ = (
         "bottom",
         "boxes",
         "figure",
+        "first",
+        "last",
         "left",
         "right",
         "runs",
@@ -32,12 +39,16 @@ class Phrase:
 
     def __init__(self, boxes: list[Box]) -> None:
         main = boxes[0]
-        for box in boxes:
+        self.boxes = boxes
+        self.left = main.left
+        self.right = main.right
+        self.first = self.last = main.order
+        for box in boxes[1:]:
             if box.size > 1.15 * main.size:
                 main = box
-        self.boxes = boxes
-        self.left = boxes[0].left
-        self.right = max([box.right for box in boxes])
+            self.right = max(self.right, box.right)
+            self.first = min(self.first, box.order)
+            self.last = max(self.last, box.order)
         self.top = main.top
         self.bottom = main.bottom
         self.size = main.size
@@ -68,6 +79,10 @@ class Line:
 
     def whole(self) -> Phrase:
         return join_phrases(self.phrases)
+
+
+def boxes_of(lines: list[Line]) -> list[Box]:
+    return [box for line in lines for phrase in line.phrases for box in phrase.boxes]
 
 
 def join_phrases(phrases: list[Phrase]) -> Phrase:
@@ -166,7 +181,7 @@ def _parted(before: Box, box: Box) -> bool:
         return False
     if _is_syllable(first) and _is_syllable(second):
         return gap > 4  # A label spread out to fill its cell.
-    if gap > _WIDE_GAP:
+    if gap > _WIDE_GAP or (abs(box.order - before.order) > 1 and gap > _CELL_GAP):
         return True
     alike = 0.85 * before.size < box.size < 1.18 * before.size
     return alike and after_figure and is_figure(second) and second.strip("-–") != ""
@@ -196,6 +211,10 @@ def _is_justified(groups: list[list[Box]]) -> bool:
 def _runs(boxes: list[Box], main: Box) -> list[Run]:
     runs: list[Run] = []
     before = boxes[0]
+    if len(boxes) == 1:
+        runs += before.runs
+        _strip_end(runs)
+        return runs
     spread = all(_is_syllable(text_of(box.runs).strip()) for box in boxes)
     for box in boxes:
         script = _script(box, main)
@@ -216,7 +235,8 @@ def _is_syllable(text: str) -> bool:
 
 def _strip_end(runs: list[Run]) -> None:
     last = runs[-1]
-    runs[-1] = Run(last.text.rstrip(" "), last.style, last.link)
+    if last.text.endswith(" "):
+        runs[-1] = Run(last.text.rstrip(" "), last.style, last.link)
 
 
 def _space_between(before: Box, box: Box) -> bool:

@@ -3,20 +3,31 @@
 from collections import Counter
 from itertools import pairwise
 
+from builder.geometry.area import Area
 from builder.geometry.lines import Line, Phrase, add_run, add_space
-from builder.geometry.shapes import Area
+from builder.geometry.usage import Usage
 from builder.geometry.wording import (
     ends_sentence,
     is_marker,
+    is_unfinished,
     is_wide,
-    parts_korean_words,
     starts_with_bullet,
     starts_with_number,
 )
-from builder.model import BOLD, CENTER, LEFT, RIGHT, Paragraph, Run
+from builder.model import BOLD, CENTER, LEFT, RIGHT, Paragraph, Run, text_of
 
 
 def find_paragraphs(lines: list[Line], area: Area) -> list[Paragraph]:
+    paragraphs = []
+    for group in group_lines(lines, area):
+        offset, align = _placement(group, area)
+        size = round(group[0].size * 2) / 2
+        paragraphs.append(Paragraph(wrapped_runs(group, area.usage), offset, align, size))
+    return paragraphs
+
+
+def group_lines(lines: list[Line], area: Area) -> list[list[Phrase]]:
+    """The lines of each paragraph."""
     texts = [line.whole() for line in lines]
     pitch = _usual_pitch(texts, area)
     groups: list[list[Phrase]] = []
@@ -26,21 +37,27 @@ def find_paragraphs(lines: list[Line], area: Area) -> list[Paragraph]:
             groups[-1].append(text)
         else:
             groups.append([text])
-    return [
-        Paragraph(wrapped_runs(group), *_placement(group, area), round(group[0].size * 2) / 2)
-        for group in groups
-    ]
+    return groups
 
 
-def wrapped_runs(lines: list[Phrase]) -> list[Run]:
+def wrapped_runs(lines: list[Phrase], usage: Usage) -> list[Run]:
     """The text of `lines` as it was before it was wrapped."""
     runs = list(lines[0].runs)
     for before, line in pairwise(lines):
-        if _broke_at_space(before, line):
-            add_space(runs, line.runs[0])
-        for run in line.runs:
-            add_run(runs, run)
+        run_on(runs, line.runs, before.spaced, usage)
     return runs
+
+
+def run_on(runs: list[Run], following: list[Run], spaced: bool, usage: Usage) -> None:
+    """Append the next line to `runs`. `spaced` says that a space was drawn at the break."""
+    last = runs[-1]
+    before, after = text_of(runs[-2:])[-30:], text_of(following[:2])[:30]
+    if last.text.endswith("-") and usage.is_hyphenated(before, after):
+        runs[-1] = Run(last.text[:-1], last.style, last.link)
+    elif before and after and _broke_at_space(before, after, spaced, usage):
+        add_space(runs, following[0])
+    for run in following:
+        add_run(runs, run)
 
 
 def is_full(line: Phrase, following: Phrase, margin: float) -> bool:
@@ -56,16 +73,20 @@ def same_weight(line: Phrase, following: Phrase) -> bool:
     """False where a line that is all bold meets one that does not start so, or the reverse."""
     if line.runs[-1].style & BOLD == following.runs[0].style & BOLD:
         return True
-    return len(line.runs) > 1 or len(following.runs) > 1
+    return _has_both_weights(line) or _has_both_weights(following)
 
 
-def _broke_at_space(before: Phrase, line: Phrase) -> bool:
-    last = before.text[-1]
-    if last in "-–—/" and before.text[-2:-1].isalnum():
-        return False
-    if not (is_wide(last) and is_wide(line.text[0])):
+def _has_both_weights(line: Phrase) -> bool:
+    return len({run.style & BOLD for run in line.runs if len(run.text.strip()) > 1}) > 1
+
+
+def _broke_at_space(before: str, after: str, spaced: bool, usage: Usage) -> bool:
+    last = before[-1]
+    if last in "-–—/" and before[-2:-1].isalnum():
+        return after.startswith(("and ", "or "))  # As in `short- and long-term`.
+    if spaced or not is_wide(after[0]) or not (is_wide(last) or last in "·ㆍ‧(「"):
         return True
-    return before.spaced or parts_korean_words(before.text, line.text)
+    return is_wide(last) and usage.parts_words(before, after)
 
 
 def _usual_pitch(lines: list[Phrase], area: Area) -> float:
@@ -88,17 +109,30 @@ def _continues(group: list[Phrase], line: Phrase, hangs: bool, usual: float, are
     if pitch > 2.6 or line.left > before.right or starts_with_bullet(line.text):
         return False
     if line.text[0].islower() and not (ended or hangs or starts_with_number(line.text)):
-        return pitch < max(usual, 1.3) + 0.3
+        in_line = abs(line.left - before.left) < 6 * size or line.left < before.left
+        return pitch < max(usual, 1.3) + 0.3 and (in_line or _wraps(group, line, area))
     if pitch > (usual or 1.3) + (0.2 if ended or len(group) > 1 else 0.45):
         return False
     if min(before.size, line.size) < 0.9 * size and not _mixed(before) and not _mixed(line):
         return False
     if (hangs or starts_with_number(line.text)) and (ended or not _is_running_on(group, line)):
         return False
-    return (
-        same_weight(before, line)
-        and is_full(before, line, _margin(group, line, area))
-        and (not ended or _in_line(group, line))
+    return _wraps(group, line, area) and (not ended or _in_line(group, line))
+
+
+def _wraps(group: list[Phrase], line: Phrase, area: Area) -> bool:
+    """Whether the last line of `group` ends only for want of room."""
+    before = group[-1]
+    if not same_weight(before, line):
+        return False
+    if is_full(before, line, _margin(group, line, area)):
+        return True
+    if area.in_cell or ends_sentence(before.text) or is_wide(before.text[-1]):
+        return False
+    # A stray wide line makes the margin seem further out than it is.
+    long = before.right - before.left > 0.8 * (area.right - area.left)
+    return (long and line.left < before.left + 1) or (
+        not before.text.endswith((",", ")")) and is_unfinished(before.text.replace("(", ""))
     )
 
 
@@ -135,7 +169,9 @@ def _in_line(group: list[Phrase], line: Phrase) -> bool:
 
 
 def _is_centred(line: Phrase, area: Area) -> bool:
-    return abs((line.left - area.left) - (area.right - line.right)) < 1.5 * line.size
+    middle = (line.left + line.right) / 2
+    miss = min(abs(middle - area.axis), abs(middle - (area.left + area.right) / 2))
+    return miss < 0.75 * line.size
 
 
 def _placement(group: list[Phrase], area: Area) -> tuple[float, int]:

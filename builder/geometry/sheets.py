@@ -1,22 +1,26 @@
 """Arranges a run of pages that have rules as well as text."""
 
 import re
+from itertools import pairwise
 from typing import Final
 
+from builder.geometry.area import Area
 from builder.geometry.continuation import drop_repeated_header, fits_under, join
-from builder.geometry.flow import flow
+from builder.geometry.flow import flow, margins
 from builder.geometry.grids import Grid, Region, fill_grids
-from builder.geometry.lines import Line, find_lines
-from builder.geometry.overflow import append_rules, closing_rows, opening_rows
+from builder.geometry.lines import Line, boxes_of, find_lines
+from builder.geometry.overflow import append_rules, closing_rows, opening_rows, rest_of_paragraph
 from builder.geometry.ruled import region_blocks
-from builder.geometry.shapes import Area, Box, Rule
+from builder.geometry.shapes import Box, Rule
 from builder.geometry.unruled import dissolve_partial_grids
+from builder.geometry.usage import Usage
 from builder.model import Block, text_of
 from builder.omissions import Omission, Reason
 
 _DIGITS: Final = re.compile(r"[\d\s()/.–-]+")
 _FOLIO: Final = re.compile(r"[-– ]*\d{1,3}[-– ]*")
 _MARGIN: Final = 0.14
+_USAGE_PAGES: Final = 60
 
 
 class Sheet:
@@ -31,9 +35,9 @@ class Sheet:
         edges: list[Rule],
     ) -> None:
         self.height = height
-        left = min([box.left for box in boxes], default=0.0)
-        right = max([box.right for box in boxes], default=0.0)
-        self.area = Area(left, right, levels, edges)
+        self.boxes = boxes
+        left, right = margins(boxes)
+        self.area = Area(left, right, levels, edges, Usage(boxes))
         self.region = Region(left, 0.0, right, height)
         fill_grids(self.region, boxes, levels, uprights)
         self.marginal = {
@@ -49,6 +53,7 @@ class Sheet:
 def arrange_sheets(sheets: list[Sheet], omissions: list[Omission]) -> list[list[Block]]:
     """The blocks of each sheet. A table that runs over pages stands whole on the first of them."""
     _share_margins(sheets)
+    _share_usage(sheets)
     for index, sheet in enumerate(sheets):
         dissolve_partial_grids(sheet.region)
         _set_furniture_apart(
@@ -56,6 +61,8 @@ def arrange_sheets(sheets: list[Sheet], omissions: list[Omission]) -> list[list[
         )
     _join_ruled(sheets, omissions)
     _join_borderless(sheets)
+    for above, below in pairwise(sheets):
+        _join_paragraph(above, below)
     return [
         flow(find_lines(sheet.head), sheet.area)
         + region_blocks(sheet.region, sheet.area)
@@ -87,7 +94,7 @@ def _set_furniture_apart(sheet: Sheet, neighbours: list[Sheet]) -> None:
     while lines and lines[-1].top > max(bottom, sheet.height / 2):
         if not _is_furniture(lines[-1], sheet, neighbours):
             break
-        sheet.foot += _boxes(lines.pop())
+        sheet.foot += boxes_of([lines.pop()])
     while lines and lines[0].bottom < top and _is_furniture(lines[0], sheet, neighbours):
         if (
             len(lines) > 1
@@ -95,13 +102,9 @@ def _set_furniture_apart(sheet: Sheet, neighbours: list[Sheet]) -> None:
             and lines[1].top - lines[0].bottom < lines[0].size
         ):
             break
-        sheet.head += _boxes(lines.pop(0))
-    region.boxes = [box for line in lines for box in _boxes(line)]
+        sheet.head += boxes_of([lines.pop(0)])
+    region.boxes = boxes_of(lines)
     sheet.lines = lines
-
-
-def _boxes(line: Line) -> list[Box]:
-    return [box for phrase in line.phrases for box in phrase.boxes]
 
 
 def _is_furniture(line: Line, sheet: Sheet, neighbours: list[Sheet]) -> bool:
@@ -109,7 +112,7 @@ def _is_furniture(line: Line, sheet: Sheet, neighbours: list[Sheet]) -> bool:
         return False
     return all(
         mark in sheet.marginal and any(mark in other.marginal for other in neighbours)
-        for mark in map(_fingerprint, _boxes(line))
+        for mark in map(_fingerprint, boxes_of([line]))
     ) or (
         _FOLIO.fullmatch(line.whole().text) is not None
         and _fingerprint(line.phrases[0].boxes[0]) in sheet.marginal
@@ -152,13 +155,14 @@ def _join_borderless(sheets: list[Sheet]) -> None:
         if host and rows and all(grid.top > rows[-1].bottom for grid in grids):
             size = rows[0].size
             shift = bottom + 0.75 * size - rows[0].top
-            host.region.boxes += [box.lowered(shift) for row in rows for box in _boxes(row)]
+            host.region.boxes += [box.lowered(shift) for box in boxes_of(rows)]
             top, end = rows[0].top - 0.4 * size, rows[-1].bottom + 0.7 * size
             append_rules(host.area.rules, sheet.area.rules, top, end, shift)
             append_rules(host.area.edges, sheet.area.edges, top, end, shift)
             bottom = rows[-1].bottom + shift
             lines = lines[len(rows) :]
-            sheet.region.boxes = [box for line in lines for box in _boxes(line)]
+            sheet.lines, sheet.region.boxes = lines, boxes_of(lines)
+            host.lines = []  # It ends in a table now.
             if not lines and not grids:
                 continue
         closing = closing_rows(lines, sheet.area)
@@ -166,6 +170,29 @@ def _join_borderless(sheets: list[Sheet]) -> None:
             host, bottom = sheet, closing[-1].bottom
         if host is not sheet or bottom < 0.6 * sheet.height:
             closing = []
+
+
+def _join_paragraph(above: Sheet, below: Sheet) -> None:
+    """Bring the rest of a paragraph back from the next page."""
+    if not above.lines or not below.lines:
+        return
+    last = above.lines[-1]
+    if last.bottom < 0.6 * above.height or any(g.bottom > last.top for g in above.region.grids):
+        return
+    rest = rest_of_paragraph(above.lines, below.lines, above.area)
+    if rest and all(grid.top > below.lines[len(rest) - 1].top for grid in below.region.grids):
+        above.region.boxes += boxes_of(rest)
+        below.lines = below.lines[len(rest) :]
+        below.region.boxes = boxes_of(below.lines)
+
+
+def _share_usage(sheets: list[Sheet]) -> None:
+    """Neighbouring pages are enough to go by, and keep the time for each page the same."""
+    for start in range(0, len(sheets), _USAGE_PAGES):
+        near = sheets[max(min(start, len(sheets) - _USAGE_PAGES), 0) : start + _USAGE_PAGES]
+        usage = Usage([box for sheet in near for box in sheet.boxes])
+        for sheet in sheets[start : start + _USAGE_PAGES]:
+            sheet.area.usage = usage
 
 
 def _share_margins(sheets: list[Sheet]) -> None:
@@ -177,5 +204,6 @@ def _share_margins(sheets: list[Sheet]) -> None:
         left = sorted([area.left for area in areas])[len(areas) // 2]
         right = sorted([area.right for area in areas])[len(areas) // 2]
         for area in areas:
+            area.axis = (left + right) / 2
             if area.right - area.left < 0.9 * (right - left):
                 area.left, area.right = min(area.left, left), max(area.right, right)

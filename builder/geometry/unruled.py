@@ -22,7 +22,9 @@ def dissolve_partial_grids(region: Region) -> None:
     kept = []
     for grid in region.grids:
         beside = boxes[bisect_left(heights, grid.top) : bisect_left(heights, grid.bottom)]
-        above = boxes[bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)]
+        above = boxes[
+            bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)
+        ]
         if _lies_in_text(grid, beside) or _lacks_columns(grid) or _lacks_header(grid, above):
             region.boxes += [box for cell in grid.cells for box in cell.boxes]
             kept += [inner for cell in grid.cells for inner in cell.grids]

@@ -5,7 +5,7 @@ from typing import Final
 
 _CURRENCY: Final = r"(?:[A-Z]{0,3}[$€£¥₩]|RMB|CHF|EUR|USD)"
 _FIGURE: Final = re.compile(
-    rf"[(\[]? ?{_CURRENCY}? ?[(\[]? ?[-+−–△▲▽▼Δ]? ?(?:\d[\d,]*(?:\.\d+)?|\.\d+|[-–—−]+)"
+    rf"[(\[]? ?{_CURRENCY}? ?[(\[]? ?[-+−–△▲▽▼Δ]? ?(?:\d+(?:,\d+)*(?:\.\d+)?|\d{1, 3}(?:\.\d{3})+,\d+|\.\d+|[-–—−]+)"
     r" ?%? ?[)\]]? ?(?:%p?|x|bps?|pts?\.?)?(?: ?(?:\(\w{1,2}\)|[*†‡]+))*"
 )
 _YEAR: Final = re.compile(r"(?:19|20)\d\d(?: ?(?:\(\w{1,2}\)|\*+))*")
@@ -21,15 +21,14 @@ _BULLETED: Final = re.compile(rf"[{_BULLETS}]|(?:-|\*{{1,3}}) ")
 _NUMBERED: Final = re.compile(rf"(?:{_NUMBERING}) ")
 _ENDED: Final = re.compile(r"[.:?!。][\"'”’)\]]*$")
 _UNFINISHED: Final = re.compile(
-    r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|in|on|from|by|with|at|the|an?|per|before|under))$"
+    r"(?i:[,&/]|\w-|\b(?:and|or|of|to|for|in|on|from|by|with|at|the|an|(?-i:a)|per|before|under))$"
+)
+_UNIT: Final = re.compile(
+    r"(?i)\([^()]*(?:thousands|millions|billions|000['’]?s|unaudited|dollars|단위).*"
 )
 _PERIOD: Final = re.compile(
     r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,|[년기]$"
 )
-_KOREAN_ENDING: Final = re.compile(
-    r"[가-힣][은는을를며]$|[가-힣]{2}[에의로고서도와과여된할될]$|(?:^| )[및등]$"
-)
-_PARTICLES: Final = "은는을를의도서와과에로만게써"
 
 
 def is_figure(text: str) -> bool:
@@ -47,6 +46,10 @@ def closes_figure(text: str) -> bool:
 
 def names_period(text: str) -> bool:
     return _PERIOD.search(text) is not None
+
+
+def is_unit(text: str) -> bool:
+    return _UNIT.match(text) is not None
 
 
 def is_marker(text: str) -> bool:
@@ -68,11 +71,6 @@ def ends_sentence(text: str) -> bool:
 def is_unfinished(text: str) -> bool:
     """Whether `text` cannot be the end of a label: `Proceeds from sales of`."""
     return _UNFINISHED.search(text[-8:]) is not None or text.count("(") > text.count(")")
-
-
-def parts_korean_words(before: str, after: str) -> bool:
-    """Korean wraps in mid-word too. After a particle or an ending, a new word most likely starts."""
-    return _KOREAN_ENDING.search(before[-3:]) is not None and after[0] not in _PARTICLES
 
 
 def is_wide(character: str) -> bool:

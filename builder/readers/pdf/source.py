@@ -1,8 +1,8 @@
 """A PDF as a source: its pages scanned once, then laid out and audited."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 
 from builder.audit.pdf import Recognised, audit_pages
 from builder.audit.report import Audit
@@ -95,7 +95,7 @@ class PdfSource:
     def _contents(self, indexes: Sequence[int], arrange: Arranger) -> list[list[Block]]:
         """The blocks of each of these pages."""
         own = [index for index in indexes if index not in self._recognised]
-        arranged = iter(arrange([_sheet(x) for index in own for x in self._pages[index].layers]))
+        arranged = iter(arrange(_sheets([x for index in own for x in self._pages[index].layers])))
         contents = []
         for index in indexes:
             page = self._pages[index]
@@ -112,9 +112,14 @@ class PdfSource:
         return page_blocks(self._recognised[index])
 
 
-def _sheet(layer: Layer) -> Sheet:
+def _sheets(layers: list[Layer]) -> list[Sheet]:
+    order = count()
+    return [_sheet(layer, order) for layer in layers]
+
+
+def _sheet(layer: Layer, order: Iterator[int]) -> Sheet:
     boxes = [
-        Box([Run(standard(text), style)], left, top, right, bottom, size)
+        Box([Run(standard(text), style)], left, top, right, bottom, size, next(order))
         for text, style, left, top, right, bottom, size in layer.spans
     ]
     levels, uprights, edges = (
