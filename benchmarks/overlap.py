@@ -83,7 +83,7 @@ def time_scan_past_full_index(folder: Path, pages: Path) -> tuple[float, int]:
 
 def time_peer(dataset: Path, pages: Path, index: Path) -> list[float]:
     python = peer_python(
-        "datatrove", "datatrove==0.10.1", "orjson", "pyarrow", "regex", "spacy", "xxhash"
+        "datatrove", "datatrove==0.10.1", "orjson", "pyarrow", "regex", "spacy", "xxhash<4"
     )
     index.mkdir()
     command = offline(python, "-c", PEER, dataset / "data", pages.parent, index)

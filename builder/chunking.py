@@ -1,12 +1,17 @@
 """Chunks for retrieval: pieces of a conversion that each say where they come from."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from builder.errors import SetupError
 from builder.markdown.blocks import Kind, find_blocks
-from builder.markdown.cutting import Size, cut
+from builder.markdown.cutting import cut
+from builder.markdown.plain import plain_text
+from builder.markdown.typed import item_titles
+from builder.markdown.units import Size
 from builder.metadata import Metadata
 
 if TYPE_CHECKING:
@@ -16,6 +21,9 @@ if TYPE_CHECKING:
     from builder.source import Options
 
 FEWEST_TOKENS = 16
+
+_DEEPEST_HEADING = 6
+_TEXT = re.compile(r"[^\s`-]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,22 +82,23 @@ def chunks(
     found: list[Chunk] = []
     markdown = conversion.markdown
     for start, end, document in _documents(conversion):
-        for first, last, headings in _sections(markdown, start, end):
-            for piece in cut(markdown, max_tokens, count, first, last):
-                chunk = Chunk(
-                    input=name,
-                    index=len(found),
-                    text=piece.text,
-                    tokens=piece.size,
-                    oversized=piece.size > max_tokens,
-                    headings=headings,
-                    start=piece.start,
-                    end=piece.end,
-                    document=document.type if document else "",
-                    file_name=document.file_name if document else "",
-                    metadata=conversion.metadata,
-                )
-                found.append(chunk)
+        sections = _sections(markdown, start, end)
+        starts = list(sections)
+        for piece in cut(markdown, max_tokens, count, start, end, starts):
+            chunk = Chunk(
+                input=name,
+                index=len(found),
+                text=piece.text,
+                tokens=piece.size,
+                oversized=piece.size > max_tokens,
+                headings=sections[starts[bisect_left(starts, piece.end) - 1]],
+                start=piece.start,
+                end=piece.end,
+                document=document.type if document else "",
+                file_name=document.file_name if document else "",
+                metadata=conversion.metadata,
+            )
+            found.append(chunk)
     return found
 
 
@@ -122,21 +131,25 @@ def _documents(conversion: "Conversion") -> Iterator[tuple[int, int, "DocumentSp
     yield done, len(conversion.markdown), None
 
 
-def _sections(markdown: str, start: int, end: int) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    """Spans that have one heading path. A title with no text of its own opens the next span."""
-    from builder.markdown.plain import plain_text
-
+def _sections(markdown: str, start: int, end: int) -> dict[int, tuple[str, ...]]:
+    """The heading path from each place on. A title with no text of its own opens the next span."""
     path: dict[int, str] = {}
-    has_text = False
+    sections: dict[int, tuple[str, ...]] = {start: ()}
+    done = start
+    for first, last, level, title in _titles(markdown, start, end):
+        if _TEXT.search(markdown, done, first):
+            start = first
+        path = {above: text for above, text in path.items() if above < level} | {level: title}
+        sections[start], done = tuple(path.values()), last
+    return sections
+
+
+def _titles(markdown: str, start: int, end: int) -> Iterator[tuple[int, int, int, str]]:
+    """Where each title starts and ends, its level and its text."""
     for block in find_blocks(markdown, start, end):
-        if block.kind is not Kind.HEADING:
-            has_text = True
-            continue
-        if has_text:
-            yield start, block.start, tuple(path.values())
-            start, has_text = block.start, False
-        line = markdown[block.start : block.end]
-        level = line.index(" ")
-        path = {above: title for above, title in path.items() if above < level}
-        path[level] = " ".join(plain_text(line).split())
-    yield start, end, tuple(path.values())
+        if block.kind is Kind.HEADING:
+            line = markdown[block.start : block.end]
+            yield block.start, block.end, line.index(" "), " ".join(plain_text(line).split())
+        elif block.kind is Kind.FENCE:
+            for first, last, level, title in item_titles(markdown, block.start, block.end):
+                yield first, last, _DEEPEST_HEADING + level, title

@@ -4,19 +4,21 @@ import json
 import re
 from dataclasses import dataclass
 
-from builder.dataset.manifest import MANIFEST
+from builder.dataset.manifest import KIND, MANIFEST
 from builder.dataset.reading import STATS
 from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.files import StrPath
 from cards.dataset_card import draft_dataset
-from cards.draft import Folder, read_json
+from cards.draft import Draft, Folder, read_json
 from cards.notes import MARKER_START, Notes, compose, read_notes
 from cards.set_cards import draft_forecast_set, draft_ocr_set
 from cards.sizes import check_archive
+from forecast_bench import sets as forecast
+from ocr_bench import sets as ocr
 
 README = "README.md"
-DATASET, OCR_SET, FORECAST_SET = "dataset", "edgar-ocr", "edgar-forecast"
+DATASET, OCR_SET, FORECAST_SET = KIND, ocr.KIND, forecast.KIND
 _PICTURE = re.compile(r"charts/[^/.][^/]*\.(?:svg|png|jpe?g|webp|gif)", re.IGNORECASE)
 
 
@@ -33,7 +35,8 @@ def write_card(
 ) -> str:
     """Write the card and its charts into the folder at `location`, or else into `output`."""
     folder = Store(location)
-    files = card_files(folder, notes_of(folder), choices or Choices())
+    notes = notes_of(folder)
+    files = card_files(draft_card(folder, notes, choices or Choices()), notes)
     return save(files, folder if output is None else card_folder(output))
 
 
@@ -42,7 +45,8 @@ def copy_card(original: StrPath, copy: StrPath) -> None:
     source, folder = Store(original), Store(copy)
     for path in picture_paths(source):
         folder.write(path, source.read(path) or b"")
-    save(card_files(folder, notes_of(source), Choices()), folder)
+    notes = notes_of(source)
+    save(card_files(draft_card(folder, notes, Choices()), notes), folder)
 
 
 def picture_paths(folder: Folder) -> list[str]:
@@ -64,21 +68,27 @@ def notes_of(folder: Folder) -> Notes:
     return read_notes(folder.read(README), f"{folder.name}/{README}")
 
 
-def card_files(
-    folder: Folder,
-    notes: Notes,
-    choices: Choices,
-    with_answers: bool = False,
-) -> dict[str, bytes]:
-    """The charts and, last, the card, by path."""
+def draft_card(folder: Folder, notes: Notes, choices: Choices, with_answers: bool = False) -> Draft:
+    """The generated part of a card. `notes` takes the choices."""
     kind = kind_of(folder)
-    apply_choices(choices, notes, folder)
-    if kind == DATASET:
-        draft = draft_dataset(folder, notes)
-    elif kind == OCR_SET:
-        draft = draft_ocr_set(folder, notes)
-    else:
-        draft = draft_forecast_set(folder, notes, with_answers)
+    try:
+        _apply_choices(choices, notes, folder)
+        if kind == DATASET:
+            draft = draft_dataset(folder, notes)
+        elif kind == OCR_SET:
+            draft = draft_ocr_set(folder, notes)
+        else:
+            draft = draft_forecast_set(folder, notes, with_answers)
+    except KeyError as key:
+        raise SetupError(
+            f"{folder.name}: its manifest, statistics or a report lacks {key}: write them again"
+        ) from None
+    notes.sort_out(draft)
+    return draft
+
+
+def card_files(draft: Draft, notes: Notes) -> dict[str, bytes]:
+    """The charts and, last, the card, by path."""
     return draft.charts | {README: compose(draft, notes).encode("utf-8")}
 
 
@@ -103,7 +113,7 @@ def kind_of(folder: Folder) -> str:
     return str(kind)
 
 
-def apply_choices(choices: Choices, notes: Notes, folder: Folder) -> None:
+def _apply_choices(choices: Choices, notes: Notes, folder: Folder) -> None:
     if choices.license is not None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.+-]*", choices.license):
             raise SetupError(
@@ -115,9 +125,9 @@ def apply_choices(choices: Choices, notes: Notes, folder: Folder) -> None:
             notes.front.pop("license_name", None)
             notes.front.pop("license_link", None)
     if choices.archive_size in (0, "0"):
-        notes.archive_size = None
+        notes.choices.pop("archive_size", None)
     elif choices.archive_size is not None:
         if kind_of(folder) != DATASET:
             raise SetupError(f"{folder.name} is a benchmark set, and no sample of an archive")
         check_archive(read_json(folder, STATS), str(choices.archive_size))
-        notes.archive_size = str(choices.archive_size).strip()
+        notes.choices["archive_size"] = str(choices.archive_size).strip()

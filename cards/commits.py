@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cards.card import README
-from cards.parcel import Entry, is_bulk
+from cards.packing import Entry, is_bulk
 
 FILES_A_COMMIT = 100
 BYTES_A_COMMIT = 5_000_000_000

@@ -34,12 +34,12 @@ def draft_dataset(folder: Folder, notes: Notes) -> Draft:
     snapshot = hashlib.sha256(stored).hexdigest()
     stats = read_json(folder, STATS)
     front = _front(manifest, stats)
-    draft = Draft(front, {})
-    draft.sections = {
-        "summary": _summary(manifest, stats, snapshot),
-        "use": _use(front["configs"], notes.address),
-        "contents": sizes.contents(draft, stats),
-        "archive": sizes.whole_archive(stats, notes.archive_size),
+    draft = Draft.titled(front)
+    draft.sections |= {
+        "summary": _summary(manifest, stats, snapshot, findings.headlines(folder, snapshot)),
+        "use": _use(front["configs"], wording.address(notes.repository)),
+        **sizes.contents(draft, stats),
+        "archive": sizes.whole_archive(stats, notes.choices.get("archive_size")),
         "schema": _schema(),
         "dialect": wording.DIALECTS[manifest.settings.dialect],
         "audit": _audit(stats),
@@ -79,29 +79,39 @@ def _configs(paths: Iterable[str]) -> list[Record]:
     sources = sorted({(source,) for source, _ in years})
     parts = [part for kind in (sources, years) if len(kind) > 1 for part in kind]
     return [
-        config("default", "train", "data/**/*.parquet"),
-        *(config("-".join(part), "train", f"data/{'/'.join(part)}/**/*.parquet") for part in parts),
+        config("default", "train", _shards_of()),
+        *(config("-".join(part), "train", _shards_of(*part)) for part in parts),
     ]
 
 
-def _summary(manifest: Manifest, stats: Record, snapshot: str) -> list[str]:
-    origins = " and ".join(name for key, name in _ORIGINS.items() if key in stats["by_source"])
-    if origins and "other" in stats["by_source"]:
-        origins += ", and from elsewhere,"
+def _shards_of(source: str = "*", year: str = "*") -> str:
+    return f"data/{source}/{year}/*.parquet"
+
+
+def _summary(manifest: Manifest, stats: Record, snapshot: str, found: dict[str, str]) -> list[str]:
+    named = [name for key, name in _ORIGINS.items() if key in stats["by_source"]]
+    if named and "other" in stats["by_source"]:
+        named.append("elsewhere")
+    origins = " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
+    audit = stats["audit"]
     versions = ", ".join(map(text, stats["converter_versions"]))
     facts = {
         "Filings": f"{stats['filings']:,}",
         "Tokens": f"{stats['tokens']:,} ({text(stats['tokenizer'])}, counted exactly)",
-        "Filed": stats["first_date"] and f"{stats['first_date']} to {stats['last_date']}",
+        "Filed": stats["first_date"] and text(f"{stats['first_date']} to {stats['last_date']}"),
         "Text": f"{size(stats['text_bytes'])}, from {size(stats['source_bytes'])} of source files",
         "Download": f"{size(stats['shard_bytes'])} in {counted(len(manifest.shards), 'shard')}",
+        "Audit": audit["words"]
+        and f"{percent(audit['words_kept'], audit['words'])} of words and numbers kept,"
+        f" {counted(stats['inputs']['quarantined'], 'filing')} quarantined",
+        **found,
         "Converter": versions and f"filingmill {versions}",
         "Snapshot": f"`{snapshot[:12]}`, which begins the SHA-256 of `{MANIFEST}`",
     }
     return [
-        f"{counted(stats['filings'], 'filing')}{origins and ' from ' + origins} as Markdown that"
-        f" keeps their layout: {short(stats['tokens'])} tokens. Each was compared with its source"
-        " after conversion.",
+        f"{counted(stats['filings'], 'filing')}{origins and ' from ' + origins}, as"
+        f" {short(stats['tokens'])} tokens of Markdown that keeps their layout. Each was compared"
+        " with its source after conversion.",
         table(["Dataset", ""], [fact for fact in facts.items() if fact[1]], labels=2),
     ]
 
@@ -117,8 +127,10 @@ def _use(configs: list[Record], address: str) -> list[str]:
     )
     if len(configs) == 1:
         return ["## Use", example]
-    part = configs[-1]["config_name"]
-    return ["## Use", example, f"A config, such as `{part}`, loads one part of the dataset."]
+    names = [one["config_name"] for one in configs]
+    latest = max(names, key=lambda name: (name[-1].isdigit(), name[-4:]))
+    part = f'`load_dataset({address}, "{latest}")`'
+    return ["## Use", example, f"A config loads one source or year alone, as in {part}."]
 
 
 def _schema() -> list[str]:
@@ -168,8 +180,8 @@ def _limits(manifest: Manifest, stats: Record) -> list[str]:
     settings = manifest.settings
     filters = {
         "of the forms": ", ".join(map(text, settings.forms)),
-        "from": settings.since,
-        "up to": settings.until,
+        "from": text(settings.since or ""),
+        "up to": text(settings.until or ""),
     }
     chosen = " ".join(f"{words} {value}" for words, value in filters.items() if value)
     incomplete = (
@@ -182,7 +194,7 @@ def _limits(manifest: Manifest, stats: Record) -> list[str]:
     )
     return [
         "## Limits",
-        bullets(
+        *bullets(
             chosen and f"The build kept only filings {chosen}.",
             incomplete if stats["incomplete"] else "",
             with_ocr if stats["with_ocr"] else "",

@@ -26,12 +26,16 @@ class Folder(Protocol):
 class Draft:
     """Front matter, named sections as lists of Markdown blocks, and charts by path.
 
-    A block has no blank line in it.
+    A block is a heading, a paragraph, a table, a fence or an item of a list. It has no blank line.
     """
 
     front: Record
     sections: dict[str, list[str]]
     charts: dict[str, bytes] = field(default_factory=dict)
+
+    @classmethod
+    def titled(cls, front: Record) -> "Draft":
+        return cls(front, {"title": [f"# {front['pretty_name']}"]})
 
     def chart(self, name: str, title: str, svg: bytes) -> str:
         """Keep a chart, and give the block that shows it."""

@@ -4,10 +4,8 @@ import re
 
 from cards.draft import Folder, Record, read_json
 from cards.markup import counted, percent, short, size, table, text, visible
-
-OVERLAP_REPORT = re.compile(r"reports/overlap-[\w.-]+\.json")
-DUPLICATES_REPORT = "reports/duplicates.json"
-CLUSTERS = "reports/duplicate-clusters.jsonl"
+from cards.wording import OVERLAP_METHOD
+from dedup.reports import CLUSTERS, DUPLICATES, OVERLAP
 
 _FORMS_SHOWN = 10
 _MATCHES_SHOWN = 5
@@ -18,7 +16,7 @@ def report_paths(folder: Folder) -> list[str]:
     return [
         path
         for path in folder.files("reports")
-        if OVERLAP_REPORT.fullmatch(path) or path in (DUPLICATES_REPORT, CLUSTERS)
+        if OVERLAP.fullmatch(path) or path in (DUPLICATES, CLUSTERS)
     ]
 
 
@@ -27,17 +25,36 @@ def stale_reports(folder: Folder, snapshot: str) -> list[str]:
     return [path for path in paths if read_json(folder, path)["manifest_sha256"] != snapshot]
 
 
+def headlines(folder: Folder, snapshot: str) -> dict[str, str]:
+    """Rows for the card's first table. A stale figure is not one to lead with."""
+    rows = {}
+    for path in filter(OVERLAP.fullmatch, report_paths(folder)):
+        report = read_json(folder, path)
+        if report["manifest_sha256"] == snapshot:
+            qualifier = "at least " * report["lower_bound"] + "about " * (
+                not report["sample"]["exact"]
+            )
+            rows[f"Overlap with {text(_reference_name(report))}"] = (
+                f"{qualifier}{percent(report['overlap'])} of tokens, in"
+                f" {counted(report['reference']['pages'], 'page')}"
+            )
+    return rows
+
+
 def overlap(folder: Folder, snapshot: str) -> list[str]:
     blocks = []
-    for path in filter(OVERLAP_REPORT.fullmatch, report_paths(folder)):
+    for path in filter(OVERLAP.fullmatch, report_paths(folder)):
         report = read_json(folder, path)
         blocks += [
-            f"### Against {text(report['reference']['name'])}",
+            f"### Against {text(_reference_name(report))}",
             *_staleness(report, snapshot, "overlap"),
             f"{overlap_sentence(report)} The report is `{path}`.",
             *_overlap_details(report),
         ]
-    return ["## Overlap with other corpora", *(blocks or ["Not measured."])]
+    return [
+        "## Overlap with other corpora",
+        *([OVERLAP_METHOD, *blocks] if blocks else ["Not measured."]),
+    ]
 
 
 def overlap_sentence(report: Record) -> str:
@@ -70,14 +87,15 @@ def overlap_sentence(report: Record) -> str:
 
 
 def duplicates(folder: Folder, snapshot: str) -> list[str]:
-    if DUPLICATES_REPORT not in report_paths(folder):
+    if DUPLICATES not in report_paths(folder):
         return ["## Duplicates", "Each filing is here once. Similar texts were not looked for."]
-    report = read_json(folder, DUPLICATES_REPORT)
+    report = read_json(folder, DUPLICATES)
     return [
         "## Duplicates",
         *_staleness(report, snapshot, "dedup"),
-        f"{duplicates_sentence(report)} A near duplicate shares {percent(report['threshold'])} or"
-        " more of its five-word sequences with another filing, which also holds its figures."
+        f"{duplicates_sentence(report)} A near duplicate shares {report['threshold']:.0%} or"
+        " more of its five-word sequences with another filing, which also holds its figures (of a"
+        " long report, 199 in 200)."
         f" `{CLUSTERS}` lists them.",
     ]
 
@@ -91,7 +109,7 @@ def duplicates_sentence(report: Record) -> str:
     share = percent(report["duplicate_tokens"], report["tokens"])
     if report["removed"]:
         return f"From {among}, {found} were removed, with {share} of the tokens."
-    return f"Among {among} there are {found}, with {share} of the tokens."
+    return f"Found among {among}: {found}, with {share} of the tokens."
 
 
 def filing_name(filing: Record) -> str:
@@ -99,6 +117,12 @@ def filing_name(filing: Record) -> str:
     id_ = filing["id"][:12] if re.fullmatch("[0-9a-f]{64}", filing["id"]) else filing["id"]
     names = (id_, filing["form_type"], filing["company"] or filing["file_name"])
     return visible(" ".join(filter(None, names)))
+
+
+def _reference_name(report: Record) -> str:
+    """A folder called `c4` need not be all of C4."""
+    reference = report["reference"]
+    return f"{reference['name']}{'' if reference['hub_revisions'] else ' (local files)'}"
 
 
 def _staleness(report: Record, snapshot: str, command: str) -> list[str]:
@@ -124,7 +148,8 @@ def _overlap_details(report: Record) -> list[str]:
     ]
     return [
         table(["Form type", "Tokens checked", "Overlap"], forms),
-        table(["Filing", "Longest matches", "Words"], matches, labels=2),
+        "The longest passages that one filing and one page share:",
+        table(["Filing", "Passage", "Words"], matches, labels=2),
     ]
 
 

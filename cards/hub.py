@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
+import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,31 +21,35 @@ from huggingface_hub.errors import (
 )
 from huggingface_hub.hf_api import DatasetInfo
 from huggingface_hub.utils import (  # type: ignore[attr-defined]
+    disable_progress_bars,
     parse_ratelimit_headers,
     validate_repo_id,
 )
 
 from builder.errors import ServiceError, SetupError
+from cards.packing import Entry
 
 T = TypeVar("T")
 
 ATTEMPTS = 8
+_ATTEMPTS_TO_CONNECT = 3
 _PASSING = (408, 429, 500, 502, 503, 504)
 _BACKOFF = tenacity.wait_exponential(max=60)
 _log = logging.getLogger(__name__)
 
 
 class Repository:
-    """The files of `main` as they were when this was made. It need not exist yet."""
+    """The files of `main` or a tag, as they were when this was made. It need not exist yet."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, branch: str = "main") -> None:
         try:
             validate_repo_id(name)
             if "/" not in name:
                 raise HFValidationError
         except HFValidationError:
             raise SetupError(f"a repository on the Hub is named OWNER/NAME, not {name!r}") from None
-        self.name = name
+        self.name, self._branch = name, branch
+        self._answered = False
         self._api = HfApi(library_name="filingmill")
         self._fetched: dict[str, bytes] = {}
         self._revision: str | None = None
@@ -63,20 +69,14 @@ class Repository:
             self._fetched[path] = self._call(lambda: self._download(path))
         return self._fetched.get(path)
 
-    def has(self, path: str, size: int, sha256: str, content: Callable[[], bytes]) -> bool:
+    def has(self, entry: Entry, content: Callable[[], bytes]) -> bool:
         """Whether the file is there with these bytes, which the Hub's hashes tell."""
-        file = self._files.get(path)
-        if file is None or file.size not in (size, None):
+        file = self._files.get(entry.path)
+        if file is None or file.size not in (entry.size, None):
             return False
-        return file.lfs.sha256 == sha256 if file.lfs else file.blob_id in _git_hashes(content())
-
-    def tagged(self, tag: str, path: str) -> bytes | None:
-        """The file at a tag: None if there is no such tag, and empty if it has no such file."""
-        info = self._info(tag) if self.exists else None
-        if info is None:
-            return None
-        listed = any(file.rfilename == path for file in info.siblings or ())
-        return self._call(lambda: self._download(path, info.sha)) if listed else b""
+        if file.lfs:
+            return file.lfs.sha256 == entry.sha256
+        return file.blob_id in _git_hashes(content())
 
     def check_card(self, card: str) -> None:
         self._call(lambda: DatasetCard(card).validate())
@@ -89,50 +89,66 @@ class Repository:
         )
         self._look()
 
-    def commit(self, adds: Mapping[str, Path | bytes], deletes: Sequence[str], title: str) -> None:
+    def commit(
+        self,
+        adds: Mapping[str, Path | bytes],
+        deletes: Sequence[str],
+        title: str,
+        progress: bool = False,
+    ) -> None:
+        """Refused if someone else has committed since we looked, as their edit could be undone."""
+        parent = self._revision
+
         def send() -> str:
             operations: list[CommitOperationAdd | CommitOperationDelete] = [
                 *(CommitOperationDelete(path) for path in deletes if path in self._files),
                 *(CommitOperationAdd(path, source) for path, source in adds.items()),
             ]
             return self._api.create_commit(
-                self.name, operations, commit_message=title, repo_type="dataset"
+                self.name,
+                operations,
+                commit_message=title,
+                repo_type="dataset",
+                parent_commit=parent,
             ).oid
 
-        # A commit may land although its answer is lost, and a file cannot be deleted twice.
-        self._revision = self._call(send, before_again=self._look if deletes else None)
+        with nullcontext() if progress and sys.stderr.isatty() else disable_progress_bars():
+            # A commit may land although its answer is lost, and a file cannot be deleted twice.
+            self._revision = self._call(send, before_again=self._look if deletes else None)
 
-    def tag(self, tag: str) -> None:
-        self._call(
-            lambda: self._api.create_tag(
-                self.name, tag=tag, revision=self._revision, repo_type="dataset", exist_ok=True
-            )
-        )
+    def tag(self, tag: str) -> bool:
+        """Whether the tag is new."""
+
+        def create() -> bool:
+            try:
+                self._api.create_tag(
+                    self.name, tag=tag, revision=self._revision, repo_type="dataset"
+                )
+            except HfHubHTTPError as error:
+                if _status(error) != 409:
+                    raise
+                return False
+            return True
+
+        return self._call(create)
 
     def _look(self) -> None:
-        info = self._info("main")
-        self.exists = info is not None
+        def ask() -> DatasetInfo | None:
+            try:
+                return self._api.dataset_info(self.name, revision=self._branch, files_metadata=True)
+            except (RepositoryNotFoundError, RevisionNotFoundError):
+                return None
+
+        info = self._call(ask)
+        self._answered, self.exists = True, info is not None
         self.private = info and info.private
         self._revision = info.sha if info else None
         self._files = {file.rfilename: file for file in (info and info.siblings) or ()}
 
-    def _info(self, revision: str) -> DatasetInfo | None:
-        def ask() -> DatasetInfo | None:
-            try:
-                return self._api.dataset_info(self.name, revision=revision, files_metadata=True)
-            except (RepositoryNotFoundError, RevisionNotFoundError):
-                return None
-
-        return self._call(ask)
-
-    def _download(self, path: str, revision: str | None = None) -> bytes:
-        with tempfile.TemporaryDirectory() as cache:
+    def _download(self, path: str) -> bytes:
+        with tempfile.TemporaryDirectory() as cache, disable_progress_bars():
             file = self._api.hf_hub_download(
-                self.name,
-                path,
-                repo_type="dataset",
-                revision=revision or self._revision,
-                cache_dir=cache,
+                self.name, path, repo_type="dataset", revision=self._revision, cache_dir=cache
             )
             return Path(file).read_bytes()
 
@@ -141,7 +157,7 @@ class Repository:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_passing),
             wait=_wait,
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            stop=self._gives_up,
             before=lambda state: (
                 before_again() if before_again and state.attempt_number > 1 else None
             ),
@@ -153,8 +169,19 @@ class Repository:
         except (httpx2.HTTPError, LocalEntryNotFoundError, ValueError, RuntimeError) as error:
             raise self._explained(error) from error
 
+    def _gives_up(self, state: tenacity.RetryCallState) -> bool:
+        """Soon, if there has never been a connection: the network or the address is wrong."""
+        self._answered |= bool(state.outcome and _status(state.outcome.exception()))
+        return state.attempt_number >= (ATTEMPTS if self._answered else _ATTEMPTS_TO_CONNECT)
+
     def _explained(self, error: BaseException) -> ServiceError | SetupError:
         cause = " ".join(str(getattr(error, "server_message", None) or error).split())
+        if isinstance(error, httpx2.TransportError) and not self._answered:
+            return SetupError(f"{self.name}: cannot reach the Hub at {self._api.endpoint}: {cause}")
+        if _status(error) == 412:
+            return ServiceError(
+                f"{self.name} was changed on the Hub meanwhile: run again to resume"
+            )
         if _is_passing(error):
             return ServiceError(f"{self.name}: the Hub still fails ({cause}): run again to resume")
         if _status(error) in (401, 403):
@@ -165,7 +192,7 @@ class Repository:
         return SetupError(f"{self.name}: the Hub refuses: {cause}")
 
 
-def _status(error: BaseException) -> int | None:
+def _status(error: BaseException | None) -> int | None:
     return error.response.status_code if isinstance(error, HfHubHTTPError) else None
 
 

@@ -25,8 +25,9 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1
     return "\n".join(f"| {' | '.join(row)} |" for row in (headers, rule, *rows))
 
 
-def bullets(*items: str) -> str:
-    return "\n".join(f"- {item}" for item in items if item)
+def bullets(*items: str) -> list[str]:
+    """A block each, so that the user can add one to a generated list."""
+    return [f"- {item}" for item in items if item]
 
 
 def fenced(language: str, *lines: str) -> str:

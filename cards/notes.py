@@ -6,15 +6,18 @@ is the user's, wherever it stands, and so is a generated block that the user has
 
 import hashlib
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import yaml
 
-from builder.errors import SetupError
+from builder.decoding import decode
+from builder.errors import InputError, SetupError
 from cards.draft import Draft, Record, refuse_newer
 from cards.markup import text
 
@@ -22,10 +25,11 @@ MARKER_START = "<!-- filingmill:"
 _VERSION = 1
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _MARKER = re.compile(MARKER_START + r" [^{\n]*(\{.*\}) -->")
-_MARKER_NOTE = "this line lets `filingmill card` tell its own text from yours."
-_BLOCK = re.compile(r"^.*\S.*(?:\n(?!#{1,6} ).*\S.*)*", re.MULTILINE)
+_MARKER_NOTE = "keep this line: it lets `filingmill card` tell its own text from yours."
+_BLOCK = re.compile(r"^#{1,6} .*|^[^\S\n]*\S.*(?:\n(?!#{1,6} |- )[^\S\n]*\S.*)*", re.MULTILINE)
 _HEADING = re.compile(r"^(?=#{1,2} )", re.MULTILINE)
 _ALWAYS_GENERATED = ("size_categories",)
+_log = logging.getLogger(__name__)
 
 
 class Note(NamedTuple):
@@ -41,80 +45,100 @@ class Note(NamedTuple):
 
 @dataclass
 class Notes:
-    """`published` has digests of the sections and entries that `publish` has sent from here."""
+    """`published` has digests of the sections and entries that `publish` last sent from here.
+
+    Text from a card that has lost its comment is `unsorted`: some of it may be generated.
+    """
 
     front: Record = field(default_factory=dict)
     sections: list[Note] = field(default_factory=list)
-    archive_size: str | None = None
+    choices: Record = field(default_factory=dict)
     repository: str | None = None
     published: set[str] = field(default_factory=set)
-
-    @property
-    def address(self) -> str:
-        """What a reader of the card gives to `load_dataset`, as a literal."""
-        return json.dumps(self.repository or "path/to/this/folder")
+    unsorted: bool = False
 
     def adopt(self, hub: "Notes") -> None:
-        """Take what was written on the Hub. It replaces only what has not changed here since."""
-        for key, value in hub.front.items():
-            ours_is_old = key not in self.front or self._was_sent([key, self.front[key]])
-            if ours_is_old and not self._was_sent([key, value]):
-                self.front[key] = value
-        for note in hub.sections:
-            here = [ours.markdown for ours in self.sections]
-            if self._was_sent(note.markdown) or note.markdown in here:
-                continue
-            for place, ours in enumerate(self.sections):
-                if ours.heading == note.heading and self._was_sent(ours.markdown):
-                    self.sections[place] = note
-                    break
-            else:
-                self.sections.append(note)
-        self.archive_size = self.archive_size or hub.archive_size
+        """Make here the changes that were made on the Hub, except to what has changed here too."""
+        # A repository that was made anew has deleted nothing.
+        if hub.repository is None:
+            self.published = set()
+        self.unsorted |= hub.unsorted
+        self._adopt_entries(self.front, hub.front)
+        self._adopt_entries(self.choices, hub.choices)
+        here, there = ({_digest(note.markdown) for note in one.sections} for one in (self, hub))
+        new = [note for note in hub.sections if _digest(note.markdown) not in here | self.published]
+        merged = []
+        for note in self.sections:
+            if _digest(note.markdown) not in self.published - there:
+                merged.append(note)
+            elif edited := next((other for other in new if other.heading == note.heading), None):
+                merged.append(new.pop(new.index(edited)))
+        self.sections = merged + new
 
     def mark_published(self) -> None:
-        self.published |= {_digest([key, value]) for key, value in self.front.items()}
-        self.published |= {_digest(note.markdown) for note in self.sections}
+        entries = (self.front | self.choices).items()
+        self.published = {*map(_digest, entries), *(_digest(n.markdown) for n in self.sections)}
 
-    def _was_sent(self, value: object) -> bool:
-        return _digest(value) in self.published
+    def sort_out(self, draft: Draft) -> None:
+        """Let go of unsorted text that `draft` has too, word for word."""
+        if self.unsorted:
+            generated = _digests(draft, {})
+            self.front = _own_entries(self.front, generated.pop("front"))
+            self.sections, _ = _own_sections(self.sections, generated)
+            self.unsorted = False
+
+    def _adopt_entries(self, ours: Record, theirs: Record) -> None:
+        for key in ours | theirs:
+            if key in ours and _digest((key, ours[key])) not in self.published:
+                continue
+            if key not in theirs:
+                del ours[key]
+            elif _digest((key, theirs[key])) not in self.published:
+                ours[key] = theirs[key]
 
 
 def read_notes(card: bytes | None, name: str) -> Notes:
     """The user's part of the card called `name`."""
     try:
-        # Editors on Windows add a byte-order mark and change line ends.
-        body = (card or b"").decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise SetupError(f"{name} is not UTF-8, which the Hub needs: save it as that") from None
+        body = re.sub(r"\r\n?", "\n", decode(card or b""))
+    except InputError as error:
+        raise SetupError(f"{name} {error}") from None
     front: Record = {}
     if head := _FRONT.match(body):
         front, body = _parse_front(head[1], name), body[head.end() :]
     state = _parse_marker(body, name)
     generated = {section: digests.split() for section, digests in state["generated"].items()}
-    return Notes(
-        _own_entries(front, generated.pop("front", [])),
-        list(_own_sections(_MARKER.sub("", body), generated)),
-        state.get("archive_size"),
-        state.get("repository"),
-        set(state.get("published", "").split()),
-    )
+    own_front = _own_entries(front, generated.pop("front", []))
+    sections, changed = _own_sections([Note("", _MARKER.sub("", body))], generated)
+    if changed and sections:
+        _log.warning(
+            "filingmill: %s: generated text was changed (%s). It is written again, and what you"
+            " wrote is kept after it, where its figures are no longer updated.",
+            *(name, ", ".join(changed)),
+        )
+    published = set(state.get("published", "").split())
+    choices, unsorted = state.get("choices", {}), bool(sections and not generated)
+    return Notes(own_front, sections, choices, state.get("repository"), published, unsorted)
 
 
 def compose(draft: Draft, notes: Notes) -> str:
     """The whole card."""
     front = _front(draft, notes)
-    titled = any(note.after == "" and note.markdown.startswith("# ") for note in notes.sections)
-    sections = {"title": [] if titled else [f"# {text(front['pretty_name'])}"], **draft.sections}
-    last = list(sections)[-1]
+    own_title = any(note.after == "" and note.heading.startswith("# ") for note in notes.sections)
+    title = [] if own_title else [f"# {text(front['pretty_name'])}"]
+    draft = replace(draft, sections=draft.sections | {"title": title})
+    last = list(draft.sections)[-1]
     blocks = [note.markdown for note in notes.sections if note.after == ""]
-    for name, generated in sections.items():
+    for name, generated in draft.sections.items():
         blocks += generated
         for note in notes.sections:
-            if note.after and name == (note.after if note.after in sections else last):
+            if note.after and name == (note.after if note.after in draft.sections else last):
                 blocks.append(note.markdown)
-    head = f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---"
-    return "\n\n".join([head, *blocks, _marker(draft, sections, notes)]) + "\n"
+    blocks.append(_marker(draft, notes))
+    card = f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---"
+    for before, block in pairwise(["", *blocks]):
+        card += ("\n" if before[:2] == block[:2] == "- " else "\n\n") + block
+    return card + "\n"
 
 
 def _front(draft: Draft, notes: Notes) -> Record:
@@ -123,13 +147,17 @@ def _front(draft: Draft, notes: Notes) -> Record:
     return draft.front | notes.front | {"configs": draft.front["configs"] + added}
 
 
-def _marker(draft: Draft, sections: dict[str, list[str]], notes: Notes) -> str:
-    entries = [[key, value] for key, value in draft.front.items() if key not in notes.front]
-    generated = {"front": entries + draft.front["configs"], **sections}
+def _digests(draft: Draft, own_front: Record) -> dict[str, list[str]]:
+    entries = [entry for entry in draft.front.items() if entry[0] not in own_front]
+    generated = {"front": entries + draft.front["configs"], **draft.sections}
+    return {name: list(map(_digest, made)) for name, made in generated.items()}
+
+
+def _marker(draft: Draft, notes: Notes) -> str:
     state = {
         "format_version": _VERSION,
-        "generated": {name: " ".join(map(_digest, made)) for name, made in generated.items()},
-        "archive_size": notes.archive_size,
+        "generated": {name: " ".join(made) for name, made in _digests(draft, notes.front).items()},
+        "choices": notes.choices,
         "repository": notes.repository,
         "published": " ".join(sorted(notes.published)),
     }
@@ -168,22 +196,28 @@ def _own_entries(front: Record, generated: list[str]) -> Record:
     own = {
         key: value
         for key, value in front.items()
-        if key not in _ALWAYS_GENERATED and _digest([key, value]) not in generated
+        if key not in _ALWAYS_GENERATED and _digest((key, value)) not in generated
     }
     return own | ({"configs": configs} if configs else {})
 
 
-def _own_sections(body: str, generated: dict[str, list[str]]) -> Iterator[Note]:
+def _own_sections(
+    texts: list[Note], generated: dict[str, list[str]]
+) -> tuple[list[Note], list[str]]:
+    """What is left of `texts` without the generated blocks, and the sections that lack some."""
     section_of = {digest: name for name, digests in generated.items() for digest in digests}
     unseen = Counter(digest for digests in generated.values() for digest in digests)
-    after, start = "", 0
-    for block in _BLOCK.finditer(body):
-        digest = _digest(block[0])
-        if unseen[digest]:
-            unseen[digest] -= 1
-            yield from _split(after, body[start : block.start()])
-            after, start = section_of[digest], block.end()
-    yield from _split(after, body[start:])
+    own: list[Note] = []
+    reached = ""
+    for after, body in texts:
+        reached, start = after or reached, 0
+        for block in _BLOCK.finditer(body):
+            if unseen[digest := _digest(block[0])]:
+                unseen[digest] -= 1
+                own += _split(reached, body[start : block.start()])
+                reached, start = section_of[digest], block.end()
+        own += _split(reached, body[start:])
+    return own, sorted({section_of[digest] for digest in +unseen} - {"title"})
 
 
 def _split(after: str, markdown: str) -> Iterator[Note]:

@@ -1,129 +1,54 @@
-"""The files of a dataset or set that are published. What is not named here stays at home."""
+"""All that one `publish` puts in a repository, and how that differs from what is there."""
 
 import hashlib
-import os
-import re
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+import shutil
+from functools import partial
+from pathlib import Path
 
 from builder.dataset.manifest import MANIFEST
-from builder.dataset.reading import STATS
 from builder.dataset.store import Store
 from builder.errors import SetupError
-from builder.progress import progress_bar
-from builder.workers import core_count
-from cards.card import DATASET, OCR_SET, picture_paths
-from cards.dataset_card import finished_manifest
-from cards.draft import read_json, read_lines
-from cards.findings import CLUSTERS, DUPLICATES_REPORT, OVERLAP_REPORT, report_paths
-from cards.set_cards import ANSWERS, OCR_TABLES, TARGETS, repeated_companies
-
-GIVEAWAYS = (ANSWERS, "rejected.jsonl")
-"""The files of a forecast set that quote the hidden filings."""
-
-_SHARD = r"data/\w+/\w+/[0-9a-f]{64}\.parquet"
-_IMAGE = r"images/[\w-]+\.png"
-_VISIBLE = r"instances/([^/]+)/(?:index\.md|questions\.json|filings/[^/]+\.md)"
-_DATASET_FILES = [_SHARD, OVERLAP_REPORT.pattern, *map(re.escape, (DUPLICATES_REPORT, CLUSTERS))]
-_FORECAST_FILES = [_VISIBLE, *map(re.escape, GIVEAWAYS)]
-_FAULTS_SHOWN = 5
+from cards.card import DATASET
+from cards.hub import Repository
+from cards.packing import Entry, is_data, is_ours
 
 
-@dataclass(frozen=True)
-class Entry:
-    path: str
-    size: int
-    sha256: str
+class Parcel:
+    """The card's files are `made`, and the bytes of the other `entries` are in `store`."""
 
+    def __init__(
+        self, store: Store, kind: str, entries: list[Entry], made: dict[str, bytes]
+    ) -> None:
+        self.store, self.kind, self.made = store, kind, made
+        self.entries = {entry.path: entry for entry in entries}
+        self.entries |= {path: Entry.of(path, data) for path, data in made.items()}
 
-def is_ours(kind: str, path: str) -> bool:
-    """Whether only `publish` puts such a file in a repository, and so may remove it."""
-    patterns = {DATASET: _DATASET_FILES, OCR_SET: [_IMAGE]}.get(kind, _FORECAST_FILES)
-    return re.fullmatch("|".join(patterns), path) is not None
+    @property
+    def snapshot(self) -> str:
+        """A dataset's manifest names all its data. A set's leaves out its review and answers."""
+        if self.kind == DATASET:
+            return self.entries[MANIFEST].sha256
+        lines = (f"{e.sha256} {path}\n" for path, e in self.entries.items() if is_data(path))
+        return hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
 
+    def changes(self, hub: Repository) -> tuple[list[Entry], list[str]]:
+        """What to send, and what to remove."""
+        adds = [e for e in self.entries.values() if not hub.has(e, partial(self._read, e))]
+        ours = (path for path in hub.files() if is_ours(self.kind, path))
+        return adds, [path for path in ours if path not in self.entries]
 
-def is_bulk(path: str) -> bool:
-    """Whether a file is sent ahead, and not with the card."""
-    return re.fullmatch(f"{_SHARD}|{_IMAGE}|{_VISIBLE}", path) is not None
+    def source(self, entry: Entry, staging: Path) -> Path | bytes:
+        """What the client can upload. A build may have changed a file since it was checked."""
+        if not entry.path.endswith(".parquet"):
+            data = self._read(entry)
+            if Entry.of(entry.path, data) != entry:
+                raise SetupError(f"{self.store.name}: {entry.path} has just changed: publish again")
+            return data
+        if self.store.local:
+            return Path(self.store.path(entry.path))
+        with self.store.open(entry.path) as file, (staging / entry.sha256).open("wb") as copy:
+            shutil.copyfileobj(file, copy, 1 << 23)
+        return staging / entry.sha256
 
-
-def pack(store: Store, kind: str, with_answers: bool, progress: bool) -> list[Entry]:
-    """All that is published but the card, each file checked against any hash on record."""
-    if kind == DATASET:
-        recorded = _dataset_files(store)
-    elif kind == OCR_SET:
-        recorded = _ocr_files(store)
-    else:
-        recorded = dict.fromkeys(_forecast_files(store, with_answers))
-    recorded |= dict.fromkeys([MANIFEST, *picture_paths(store)])
-    entries, faults = [], []
-    threads = ThreadPoolExecutor(core_count())
-    try:
-        with progress_bar(len(recorded), "files checked", progress) as bar:
-            for entry in threads.map(lambda path: _checked(store, path, recorded[path]), recorded):
-                bar.update()
-                if isinstance(entry, Entry):
-                    entries.append(entry)
-                else:
-                    faults.append(entry)
-    finally:
-        threads.shutdown(cancel_futures=True)
-    if faults:
-        more = f", and {len(faults) - _FAULTS_SHOWN:,} more" if len(faults) > _FAULTS_SHOWN else ""
-        raise SetupError(
-            f"{store.name}: {'; '.join(faults[:_FAULTS_SHOWN])}{more}. Nothing was sent"
-        )
-    return entries
-
-
-def _dataset_files(store: Store) -> dict[str, str | None]:
-    shards = finished_manifest(store.read(MANIFEST) or b"", store.name).shards
-    if not shards:
-        raise SetupError(f"{store.name} has no filings to publish")
-    hashes = _recorded(store, _SHARD, {shard.path: shard.sha256 for shard in shards})
-    return hashes | dict.fromkeys([STATS, *report_paths(store)])
-
-
-def _ocr_files(store: Store) -> dict[str, str | None]:
-    images = {table["file_name"]: table["sha256"] for table in read_lines(store, OCR_TABLES)}
-    return _recorded(store, _IMAGE, images) | {OCR_TABLES: None}
-
-
-def _recorded(store: Store, pattern: str, hashes: dict[str, str | None]) -> dict[str, str | None]:
-    for path in hashes:
-        if not re.fullmatch(pattern, path):
-            raise SetupError(f"{store.name} lists {path}, which is no file that filingmill writes")
-    return hashes
-
-
-def _forecast_files(store: Store, with_answers: bool) -> list[str]:
-    instances = read_json(store, MANIFEST)["instances"]
-    if not with_answers and (repeated := repeated_companies(instances)):
-        raise SetupError(
-            f"{store.name} has several instances of {', '.join(repeated)}, and the later ones show"
-            " the earlier ones' answers: generate one for each company, or pass --with-answers"
-        )
-    ids = {instance["id"] for instance in instances}
-    matches = (re.fullmatch(_VISIBLE, path) for path in store.files("instances"))
-    visible = [match[0] for match in matches if match and match[1] in ids]
-    needed = [f"instances/{one}/{name}" for one in ids for name in ("index.md", "questions.json")]
-    optional = [path for path in ("review.txt", GIVEAWAYS[1]) if store.read(path) is not None]
-    paths = sorted({*visible, *needed, TARGETS, ANSWERS, *optional})
-    return [path for path in paths if with_answers or path not in GIVEAWAYS]
-
-
-def _checked(store: Store, path: str, recorded: str | None) -> Entry | str:
-    """The file's entry, or what is wrong with it."""
-    if store.local and not recorded and os.path.islink(store.path(path)):
-        return f"{path} is a link, and could lead to what must not be published"
-    try:
-        with store.open(path) as file:
-            digest, size = hashlib.sha256(), 0
-            while chunk := file.read(1 << 23):
-                digest.update(chunk)
-                size += len(chunk)
-    except FileNotFoundError:
-        return f"{path} is missing"
-    if recorded not in (None, digest.hexdigest()):
-        return f"{path} does not have the hash that was recorded for it"
-    return Entry(path, size, digest.hexdigest())
+    def _read(self, entry: Entry) -> bytes:
+        return self.made.get(entry.path) or self.store.read(entry.path) or b""

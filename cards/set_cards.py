@@ -35,9 +35,9 @@ def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
     manifest = read_json(folder, MANIFEST)
     count = manifest["count"]
     files = config("default", "test", ["images/*.png", OCR_TABLES])
-    draft = Draft(_front("EDGAR-OCR", "image-to-text", count, [files]), {})
+    draft = Draft.titled(_front("EDGAR-OCR", "image-to-text", count, [files]))
     columns = [(f"`{name}`", meaning) for name, meaning in _OCR_COLUMNS.items()]
-    draft.sections = {
+    draft.sections |= {
         "summary": [
             f"{counted(count, 'picture')} of hard financial tables, to be read back into grids."
             " Each has the layout of a table from a filing, with new names, dates and values that"
@@ -55,7 +55,7 @@ def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
         ],
         "limits": [
             "## Limits",
-            bullets(
+            *bullets(
                 "The pictures are clean screenshots, and say little about scans or photographs.",
                 "The answers are published, so a model may come to be trained on them. Generate a"
                 " set with another seed for a fair test.",
@@ -72,9 +72,9 @@ def draft_forecast_set(folder: Folder, notes: Notes, with_answers: bool) -> Draf
     counts, kinds = manifest["counts"], Counter(t["kind"] for t in read_lines(folder, TARGETS))
     configs = [config("default", "test", TARGETS)]
     configs += [config("answers", "test", ANSWERS)] if with_answers else []
-    draft = Draft(_front("EDGAR-Forecast", "question-answering", kinds.total(), configs), {})
+    draft = Draft.titled(_front("EDGAR-Forecast", "question-answering", kinds.total(), configs))
     files = [(f"`{path}`", meaning) for path, meaning in _FORECAST_FILES.items()]
-    draft.sections = {
+    draft.sections |= {
         "summary": [
             f"{counted(counts['targets'], 'target')} in {counted(counts['instances'], 'instance')}."
             " In each instance a model sees one company's earlier filings, and predicts numbers in"
@@ -118,7 +118,7 @@ def _front(name: str, task: str, rows: int, configs: list[Record]) -> Record:
 
 
 def _use(notes: Notes, command: str) -> list[str]:
-    load = f'rows = load_dataset({notes.address}, split="test")'
+    load = f'rows = load_dataset({wording.address(notes.repository)}, split="test")'
     return [
         "## Use",
         fenced("python", "from datasets import load_dataset", load),
@@ -178,7 +178,7 @@ def _forecast_limits(instances: list[Record]) -> list[str]:
     repeated = ", ".join(map(text, repeated_companies(instances)))
     return [
         "## Limits",
-        bullets(
+        *bullets(
             "The hidden filings are public. A model that knows anything from after"
             f" {text(earliest)}, or that can search the web, may have seen answers.",
             repeated

@@ -10,30 +10,31 @@ _FORMS_SHOWN = 15
 _FEW_FILINGS = 1000
 
 
-def contents(draft: Draft, stats: Record) -> list[str]:
+def contents(draft: Draft, stats: Record) -> dict[str, list[str]]:
+    """Sections by name."""
     if not stats["filings"]:
-        return []
+        return {}
     kinds = {
         "form type": largest(stats["by_form_type"], _FORMS_SHOWN),
         "source format": largest(stats["by_source_format"], _FORMS_SHOWN),
         "year": stats["by_year"],
         "length": stats["by_length"],
     }
-    blocks = ["## Contents"]
+    note = "A filing's source format is that of its first document. Lengths are in tokens."
+    sections = {"contents": ["## Contents", note]}
     for kind, groups in kinds.items():
         title = f"Tokens by {kind}"
-        svg = (
-            charts.stacks(f"{title} and source format", _years(stats))
-            if kind == "year"
-            else charts.bars(title, _tokens(groups))
-        )
+        if kind == "year" and (years := _years(stats)):
+            svg = charts.stacks(f"{title} and source format", years)
+        else:
+            svg = charts.bars(title, _tokens(groups))
         rows = [_row(name, group, stats["tokens"]) for name, group in groups.items()]
-        blocks += [
+        sections[kind] = [
             f"### {title}",
             draft.chart(title.lower().replace(" ", "-"), title, svg),
             table([kind.capitalize(), "Filings", "Tokens", "Share", "Mean tokens"], rows),
         ]
-    return [*blocks, "A filing's source format is its first document's. Lengths are in tokens."]
+    return sections
 
 
 def largest(groups: Record, shown: int) -> Record:
@@ -90,11 +91,11 @@ def _tokens(groups: Record) -> dict[str, int]:
 
 
 def _years(stats: Record) -> dict[str, dict[str, int]]:
-    """With the years in which nothing was filed, so that the axis is one of time."""
-    filed = {year: _tokens(groups) for year, groups in stats["by_year_and_source_format"].items()}
+    """An axis of time: it has the years in which nothing was filed, and no undated filings."""
+    filed = stats["by_year_and_source_format"]
     years = [int(year) for year in filed if year.isdigit()]
-    span = range(min(years), max(years) + 1) if years else ()
-    return {str(year): {} for year in span} | filed
+    span = map(str, range(min(years), max(years) + 1) if years else ())
+    return {year: _tokens(filed.get(year, {})) for year in span}
 
 
 def _row(name: str, group: Record, total: int) -> tuple[str, ...]:

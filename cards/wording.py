@@ -1,5 +1,7 @@
 """What cards say whatever their dataset holds."""
 
+import json
+
 from cards.draft import Record
 from cards.markup import bullets, fenced, text
 
@@ -21,7 +23,7 @@ DIALECTS = {
             "|Revenue^(1)^|$46,743|$30,040|",
             "|&emsp;Other, net|(1,204)|—|",
         ),
-        bullets(
+        *bullets(
             "`||` continues the cell to its left, and `^^` the cell above. An empty cell is one"
             " space. A table with no header starts with its divider.",
             f"{_INLINE} `^raised^` and `~lowered~` are superscript and subscript.",
@@ -32,7 +34,7 @@ DIALECTS = {
         "## The dialect",
         "The text is GitHub Flavored Markdown. A table has one header row, and a merged cell's text"
         " is repeated in each cell that it covers.",
-        bullets(_INLINE, _AS_FILED),
+        *bullets(_INLINE, _AS_FILED),
     ],
 }
 
@@ -41,6 +43,11 @@ AUDIT = (
     " sign, row and column. Hidden text, page furniture, repeated headers, machine-made companion"
     " files and graphics are left out on purpose. A document that fails is written again plainly,"
     " with no layout guesses. If that fails too, its filing is quarantined."
+)
+
+OVERLAP_METHOD = (
+    "Both sides are compared as runs of 13 words, without markup, case, accents or punctuation. A"
+    " word of a filing counts if it lies in a run that one page of the reference has too."
 )
 
 LIMITS = (
@@ -58,6 +65,11 @@ PERSONAL_DATA = [
     " telephone numbers. Some, mostly older ones, give tax, account or identity numbers. Data"
     " protection law may apply to your use of them.",
 ]
+
+
+def address(repository: str | None) -> str:
+    """What a reader of the card gives to `load_dataset`, as a literal."""
+    return json.dumps(repository or "path/to/this/folder")
 
 
 def licence(front: Record) -> list[str]:

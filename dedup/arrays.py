@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from builder.files import replacing
-
-Record = dict[str, Any]
+from dedup.reports import Record
 
 
 def save(path: Path, record: Record, **arrays: Any) -> None:

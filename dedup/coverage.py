@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from dedup.arrays import Record
 from dedup.index import GRAM_WORDS
+from dedup.reports import Record
 from dedup.sample import Passages
 from dedup.words import Positions
 

@@ -1,41 +1,26 @@
 """Clusters of exact and near duplicates in a dataset, and a copy of it without them."""
 
 import shutil
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from builder.dataset.folder import Dataset, copy_without, existing_manifest
-from builder.dataset.shards import read_groups
 from builder.dataset.store import Store
 from builder.errors import SetupError
 from builder.files import StrPath, json_bytes
-from dedup.arrays import Record
 from dedup.crew import Crew
 from dedup.facts import FACT_COLUMNS, facts_of
-from dedup.reports import stamped, write_report
-from dedup.signatures import (
-    SIGNATURE,
-    Signatures,
-    figures_path,
-    sign_shard,
-    signatures_path,
-)
+from dedup.reports import CLUSTERS, DUPLICATES, Record, stamped, write_report
+from dedup.signatures import SIGNATURE, Signatures, figures_path, sign_shard, signatures_path
 from dedup.similar import Comparer
 from dedup.words import Positions
-from dedup.workspace import working_home
+from dedup.workspace import scratch
 
-REPORT = "reports/duplicates.json"
-CLUSTERS = "reports/duplicate-clusters.jsonl"
 _LEAST_THRESHOLD = 0.5
 
 
@@ -48,14 +33,14 @@ class _Link(NamedTuple):
 
 
 def find_duplicates(
-    dataset: Dataset, threshold: float, output: StrPath | None, crew: Crew
+    dataset: Dataset, threshold: float, output: StrPath | None, work_dir: StrPath | None, crew: Crew
 ) -> Record:
     """The report with its `clusters`. It is kept in the dataset, and in any `output`."""
     if not _LEAST_THRESHOLD <= threshold <= 1:
         raise SetupError(f"the threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
     if output is not None:
         _check_output(dataset, Store(output))
-    clusters = _clusters(dataset, threshold, crew) if dataset.manifest.shards else []
+    clusters = _clusters(dataset, threshold, work_dir, crew) if dataset.manifest.shards else []
     duplicates = [duplicate for cluster in clusters for duplicate in cluster["duplicates"]]
     summary = {
         "threshold": threshold,
@@ -83,36 +68,32 @@ def _check_output(dataset: Dataset, output: Store) -> None:
 def _keep(dataset: Dataset, summary: Record, clusters: list[Record]) -> Record:
     report = stamped(dataset, "duplicates", summary)
     dataset.store.write(CLUSTERS, b"".join(map(json_bytes, clusters)))
-    write_report(dataset, REPORT, report)
+    write_report(dataset, DUPLICATES, report)
     return report
 
 
-def _clusters(dataset: Dataset, threshold: float, crew: Crew) -> list[Record]:
-    facts = _facts(dataset)
-    by_age = pc.sort_indices(facts, [("filing_date", "ascending"), ("id", "ascending")])
-    with _scratch(dataset) as folder:
+def _clusters(
+    dataset: Dataset, threshold: float, work_dir: StrPath | None, crew: Crew
+) -> list[Record]:
+    with scratch(dataset, work_dir) as folder:
         crew.over_shards(partial(sign_shard, dataset, folder), dataset)
         signed = _Signed(dataset, folder)
-        comparer = Comparer(signed.signatures, signed.figures_of, threshold)
-        links = _link(signed.signatures, by_age.to_numpy().astype(np.intp), comparer)
-        return _describe(links, facts, np.array(signed.signatures["tokens"]))
+        links = _link(signed.signatures, Comparer(signed.signatures, signed.figures_of, threshold))
+        involved = {*links, *(link.kept for link in links.values())}
+        return _describe(links, _facts(dataset, involved, signed.signatures["tokens"]))
 
 
-def _facts(dataset: Dataset) -> Any:
-    """An Arrow table with a row for each signature."""
-    return pa.concat_tables(
-        group.filter(group["part"].to_numpy() == 1)
-        for shard in dataset.manifest.shards
-        for group in read_groups(dataset.store, shard.path, [*FACT_COLUMNS, "part"])
-    )
-
-
-@contextmanager
-def _scratch(dataset: Dataset) -> Iterator[Path]:
-    home = working_home(dataset, None)
-    home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(None, "dedup-", home, ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+def _facts(dataset: Dataset, wanted: set[int], tokens: Positions) -> dict[int, Record]:
+    """Of the filings with these numbers. Only their shards are read."""
+    facts, first = {}, 0
+    for shard in dataset.manifest.shards:
+        numbers = range(first, first := first + shard.filings)
+        if not wanted.isdisjoint(numbers):
+            rows = dataset.rows([*FACT_COLUMNS, "part"], shard.path)
+            for number, row in zip(numbers, (r for r in rows if r["part"] == 1), strict=True):
+                if number in wanted:
+                    facts[number] = facts_of(row) | {"tokens": int(tokens[number])}
+    return facts
 
 
 class _Signed:
@@ -136,7 +117,8 @@ class _Signed:
         return np.fromfile(path, "<u4", signature["figures"], offset=4 * signature["first_figure"])
 
 
-def _link(signatures: Signatures, by_age: Positions, comparer: Comparer) -> dict[int, _Link]:
+def _link(signatures: Signatures, comparer: Comparer) -> dict[int, _Link]:
+    by_age = np.argsort(signatures["day"], kind="stable")
     digests = np.ascontiguousarray(signatures["digest"][by_age]).view("V16").ravel()
     _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
     originals = by_age[np.sort(firsts)]
@@ -152,14 +134,8 @@ def _link(signatures: Signatures, by_age: Positions, comparer: Comparer) -> dict
     return links
 
 
-def _describe(links: dict[int, _Link], facts: Any, tokens: Positions) -> list[Record]:
+def _describe(links: dict[int, _Link], described: dict[int, Record]) -> list[Record]:
     """The clusters, those with the most tokens to lose first."""
-    involved = sorted({*links, *(link.kept for link in links.values())})
-    rows = facts.take(np.array(involved, np.intp)).to_pylist()
-    described = {
-        filing: facts_of(row) | {"tokens": int(tokens[filing])}
-        for filing, row in zip(involved, rows, strict=True)
-    }
     members: dict[int, list[Record]] = defaultdict(list)
     for filing, (kept, kind, similarity) in sorted(links.items()):
         members[kept].append(described[filing] | {"kind": kind, "similarity": similarity})

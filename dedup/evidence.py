@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dedup.arrays import Record
 from dedup.index import GRAM_WORDS, Index, runs
+from dedup.reports import Record
 from dedup.sample import Passages
 from dedup.words import Hashes, Positions, excerpt, ngrams, words_of
 

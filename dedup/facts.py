@@ -1,6 +1,6 @@
 """What names a filing in a report."""
 
-from dedup.arrays import Record
+from dedup.reports import Record
 
 _NAMES = ("id", "company", "form_type")
 FACT_COLUMNS = [*_NAMES, "filing_date", "documents.list.element.file_name"]

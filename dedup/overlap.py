@@ -6,7 +6,6 @@ of our n-grams it has.
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,21 +20,22 @@ from builder.errors import FilingmillError, SetupError
 from builder.files import StrPath
 from builder.workers import Failure
 from dedup import coverage
-from dedup.arrays import Record
 from dedup.boilerplate import count_filings
 from dedup.crew import Crew
 from dedup.evidence import Evidence
 from dedup.index import GRAM_WORDS, Index
 from dedup.reference import Reference, find_reference
-from dedup.reports import stamped, write_report
+from dedup.reports import Record, overlap_path, stamped, write_report
 from dedup.sample import PASSAGE_TOKENS, Plan, draw
 from dedup.scan import index_stem, load_scan, longest_of, scan_part
 from dedup.words import ngrams
-from dedup.workspace import release, workspace
+from dedup.workspace import release, resumable
 
 _PARTS_TRIED = 3
 _PAGES_TRIED = 100
 _PROBLEMS_KEPT = 100
+# A scan takes hours, so one report answers for other ideas of "many filings" too.
+_SHARED_BY = (2, 10, 100, 1000)
 
 
 @dataclass(frozen=True)
@@ -84,15 +84,14 @@ def measure_overlap(dataset: Dataset, request: Request) -> Record:
     _refuse_unreadable(reference)
     share = min(request.sample_tokens / tokens, 1.0)
     with (
-        workspace(dataset, request.work_dir, share, request.seed) as folder,
+        resumable(dataset, request.work_dir, share, request.seed) as folder,
         Crew(request.workers, request.progress) as crew,
     ):
         plan = Plan(dataset, share, request.seed, folder)
         _build_index(plan, crew)
         found = _gather(folder, reference, _scan(folder, reference, request.limit, crew))
-        partial_scan = bool(found.problems or reference.gaps) or found.finished < len(
-            reference.parts
-        )
+        unfinished = len(reference.parts) - found.finished
+        partial_scan = bool(unfinished or found.problems or reference.gaps)
         measured = _measure(plan, found, request.boilerplate, crew)
         head = {"overlap": measured["overlap"], "lower_bound": partial_scan, "tokens": tokens}
         report = stamped(dataset, "overlap", head | _describe(reference, found) | measured)
@@ -100,11 +99,6 @@ def measure_overlap(dataset: Dataset, request: Request) -> Record:
         if not partial_scan:
             release(folder, reference.parts)
     return report
-
-
-def report_path(reference: str) -> str:
-    slug = re.sub(r"[^\w.]+", "-", reference.lower())[:80].strip("-.")
-    return f"reports/overlap-{slug or 'reference'}.json"
 
 
 def _refuse_unreadable(reference: Reference) -> None:
@@ -161,6 +155,7 @@ def _gather(folder: Path, reference: Reference, problems: list[str]) -> _Found:
 def _describe(reference: Reference, found: _Found) -> Record:
     scanned = {
         "name": reference.name,
+        "hub_revisions": reference.revisions,
         "pages": found.pages,
         "characters": found.characters,
         "parts": len(reference.parts),
@@ -174,18 +169,21 @@ def _describe(reference: Reference, found: _Found) -> Record:
 def _measure(plan: Plan, found: _Found, many: int, crew: Crew) -> Record:
     matched, evidence = found.matched, Evidence(found.candidates)
     counts_folder = plan.folder / f"matched-{hashlib.sha256(matched.keys.data).hexdigest()[:12]}"
-    common = count_filings(plan.dataset, matched, counts_folder, crew) >= many
-    checked, covered, filings, boilerplate = [], [], [], 0.0
+    sharing = count_filings(plan.dataset, matched, counts_folder, crew)
+    shared = dict.fromkeys(sorted({many, *_SHARED_BY}), 0.0)
+    checked, covered, filings = [], [], []
     for passages in plan.passages():
         starts, keys = matched.search(passages.words)
         checked.append(passages.tokens)
         covered.append(coverage.covered_tokens(passages, starts))
         filings += coverage.by_filing(passages, covered[-1])
-        boilerplate += coverage.covered_tokens(passages, starts[common[keys]]).sum()
+        for least in shared:
+            shared[least] += coverage.covered_tokens(passages, starts[sharing[keys] >= least]).sum()
         evidence.seek(passages, starts, matched.keys[keys])
     tokens, hits = np.concatenate(checked), np.concatenate(covered)
     whole = coverage.with_share({"tokens": float(tokens.sum()), "covered": float(hits.sum())})
     touched = [coverage.with_share(filing) for filing in filings if filing["covered"]]
+    shares = {str(n): min(float(part / (hits.sum() or 1)), 1.0) for n, part in shared.items()}
     return {
         "overlap": whole["overlap"],
         "interval": coverage.interval(hits, tokens, plan.share),
@@ -195,10 +193,7 @@ def _measure(plan: Plan, found: _Found, many: int, crew: Crew) -> Record:
             "filings": len(filings),
             "seed": plan.seed,
         },
-        "boilerplate": {
-            "filings": many,
-            "share_of_overlap": min(float(boilerplate / hits.sum()), 1.0) if touched else 0.0,
-        },
+        "boilerplate": {"filings": many, "share_of_overlap": shares[str(many)], "ladder": shares},
         "by_form_type": coverage.by_group(filings, lambda row: row["form_type"] or "unknown"),
         "longest_matches": evidence.longest(),
         "by_document": sorted(touched, key=lambda filing: (-filing["overlap"], filing["id"])),
@@ -207,7 +202,7 @@ def _measure(plan: Plan, found: _Found, many: int, crew: Crew) -> Record:
 
 def _keep(dataset: Dataset, report: Record) -> None:
     """A trial must not take the place of a whole scan that is still good."""
-    path = report_path(report["reference"]["name"])
+    path = overlap_path(report["reference"]["name"])
     with suppress(ValueError, KeyError, TypeError):
         old = json.loads(dataset.store.read(path) or b"")
         current = old["manifest_sha256"] == dataset.manifest_sha256

@@ -1,6 +1,5 @@
 """A reference corpus as parts that can be scanned apart, whether it is files or on the Hub."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,22 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.errors import SetupError
+from builder.hub_names import hub_name
 from dedup.pages import Part
 from dedup.reference_files import file_parts, is_data_file, reference_files
 
-_HUB_ID = re.compile(
-    r"(?P<named>hf://datasets/)?(?P<id>\w[\w.-]*/[\w.-]+)(?::(?P<config>[\w.-]+))?"
-)
+_WITH_CONFIG = re.compile(r"(.+):([\w.-]+)")
 _NUMBERED = re.compile(r"(.*?)[-._]?(\d{3,})-of-(\d{3,})(.*)")
 
 
 @dataclass(frozen=True)
 class Reference:
-    """`name` holds no path of this machine. `gaps` tells of files that are known to be absent."""
+    """`name` holds no path of this machine. `gaps` tells of files that are known to be absent.
+
+    `revisions` has the commit of each dataset that is on the Hub.
+    """
 
     name: str
     parts: list[Part]
     gaps: list[str]
+    revisions: dict[str, str]
 
 
 def find_reference(inputs: Sequence[str], config: str | None, column: str) -> Reference:
@@ -32,11 +34,14 @@ def find_reference(inputs: Sequence[str], config: str | None, column: str) -> Re
     names: list[str] = []
     files: list[Path] = []
     parts: list[Part] = []
-    for given in inputs:
-        if hub := _hub_id(given):
+    revisions: dict[str, str] = {}
+    for given in dict.fromkeys(inputs):
+        named = _WITH_CONFIG.fullmatch(given)
+        repository, own_config = named.groups() if named else (given, None)
+        if (hub := hub_name(repository)) and not (hub == given and is_data_file(given)):
             from dedup.reference_hub import hub_parts
 
-            name, found = hub_parts(hub["id"], hub["config"] or config, column)
+            name, revisions[hub], found = hub_parts(hub, own_config or config, column)
             names.append(name)
             parts += found
         else:
@@ -47,19 +52,8 @@ def find_reference(inputs: Sequence[str], config: str | None, column: str) -> Re
     files = list(dict.fromkeys(files))
     parts += [part for file in files for part in file_parts(file, column)]
     first, *others = sorted(set(names))
-    return Reference(f"{first} and {len(others)} more" if others else first, parts, _gaps(files))
-
-
-def _hub_id(given: str) -> re.Match[str] | None:
-    """A mistyped path must not be sent to the Hub."""
-    match = _HUB_ID.fullmatch(given)
-    if (
-        match
-        and not match["named"]
-        and (os.path.exists(given.split("/")[0]) or is_data_file(given))
-    ):
-        return None
-    return match
+    name = f"{first} and {len(others)} more" if others else first
+    return Reference(name, parts, _gaps(files), revisions)
 
 
 def _gaps(files: list[Path]) -> list[str]:

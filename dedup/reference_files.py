@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,8 +16,16 @@ from builder.errors import InputError, SetupError
 from dedup.pages import Page, Part, no_text, pages_of_tables
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zst", ".bz2", ".parquet")
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_PACKINGS = {
+    b"\x1f\x8b": "gzip",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"BZh": "bz2",
+    b"\xff\xfe": "utf-16",
+    b"\xfe\xff": "utf-16",
+}
+# What `datasets` keeps beside its data.
+_NO_PAGES = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json")
+_LFS_POINTER = b"version https://git-lfs"
 _TEXT_TO_PACKED = 3
 PART_BYTES = 128_000_000
 LINE_BYTES = 256_000_000
@@ -38,6 +47,7 @@ def reference_files(path: Path) -> list[Path]:
         file.resolve()
         for file in sorted(path.rglob("*"))
         if is_data_file(file.name)
+        and file.name not in _NO_PAGES
         and file.is_file()
         and not any(name.startswith(".") for name in file.relative_to(path).parts)
     ]
@@ -47,19 +57,15 @@ def reference_files(path: Path) -> list[Path]:
 
 
 def file_parts(path: Path, column: str) -> list[Part]:
-    """A large file is shared among workers, unless compression forbids starting in its middle."""
+    """A large file is shared among workers, unless it cannot be read from its middle."""
     status = path.stat()
     with path.open("rb") as file:
         head = file.read(4)
-    compression = next(
-        (name for mark, name in _COMPRESSIONS.items() if head.startswith(mark)), None
-    )
+    packing = next((name for mark, name in _PACKINGS.items() if head.startswith(mark)), None)
     kind = _Parquet if head == b"PAR1" else _Lines
-    step = status.st_size + 1 if compression else PART_BYTES
+    step = status.st_size + 1 if packing else PART_BYTES
     return [
-        kind(
-            path, status.st_mtime_ns, column, compression, start, min(start + step, status.st_size)
-        )
+        kind(path, status.st_mtime_ns, column, packing, start, min(start + step, status.st_size))
         for start in range(0, status.st_size or 1, step)
     ]
 
@@ -71,7 +77,7 @@ class _FilePart:
     path: Path
     modified: int
     column: str
-    compression: str | None
+    packing: str | None
     start: int
     end: int
 
@@ -81,7 +87,7 @@ class _FilePart:
 
     @property
     def size(self) -> float:
-        return (self.end - self.start) * (_TEXT_TO_PACKED if self.compression else 1)
+        return (self.end - self.start) * (_TEXT_TO_PACKED if self.packing else 1)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -119,14 +125,12 @@ class _Lines(_FilePart):
                 raw.seek(self.start - 1)
                 raw.readline(LINE_BYTES)
             position, number = raw.tell(), 0
-            file = raw
-            if self.compression:
-                file = io.BufferedReader(pa.CompressedInputStream(raw, self.compression), 1 << 20)
-            while (self.compression or position < self.end) and (line := file.readline(LINE_BYTES)):
+            file = _unpacked(raw, self.packing) if self.packing else raw
+            while (self.packing or position < self.end) and (line := file.readline(LINE_BYTES)):
                 if len(line) == LINE_BYTES:
                     raise InputError(f"has a line of over {LINE_BYTES // 1_000_000} MB")
-                if not position and line.startswith(_UTF16_MARKS):
-                    raise InputError("is UTF-16, and JSON Lines are UTF-8: save it as that")
+                if not position and line.startswith(_LFS_POINTER):
+                    raise InputError("is a Git LFS pointer: fetch the file with `git lfs pull`")
                 position, number = position + len(line), number + 1
                 if not line.isspace():
                     yield number, line
@@ -146,3 +150,11 @@ class _Lines(_FilePart):
             fault = "is not a JSON object: a reference is JSON Lines or Parquet"
         counted_from = f" after byte {self.start:,}" if self.start else ""
         return Page("", fault=f"line {number:,}{counted_from} {fault}")
+
+
+def _unpacked(raw: BinaryIO, packing: str) -> BinaryIO:
+    if packing == "utf-16":
+        stream = pa.transcoding_input_stream(pa.PythonFile(raw, "r"), packing, "utf-8")
+    else:
+        stream = pa.CompressedInputStream(raw, packing)
+    return io.BufferedReader(stream, 1 << 20)

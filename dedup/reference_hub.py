@@ -14,8 +14,8 @@ from dedup.pages import Page, Part, pages_of_tables
 _DEFAULT_CONFIGS = {"allenai/c4": "en"}
 
 
-def hub_parts(repository: str, config: str | None, column: str) -> tuple[str, list[Part]]:
-    """The reference's name, and every file of every split at the revision that is there now."""
+def hub_parts(repository: str, config: str | None, column: str) -> tuple[str, str, list[Part]]:
+    """The reference's name, its present revision, and every file of every split at that."""
     require("hub", "datasets", "huggingface_hub")
     from huggingface_hub import HfApi
 
@@ -25,13 +25,15 @@ def hub_parts(repository: str, config: str | None, column: str) -> tuple[str, li
         splits = _splits(repository, config, revision)
     except Exception as error:  # `datasets` and each file system under it raise kinds of their own
         cause = " ".join(str(error).split())
-        raise SetupError(f"{repository} is not a file here, and the Hub says: {cause}") from error
+        raise SetupError(
+            f"{repository} is not a file here, and cannot be read from the Hub: {cause}"
+        ) from error
     parts: list[Part] = [
         _HubPart(repository, config, revision, str(split), index, column)
         for split, stream in splits.items()
         for index in range(stream.num_shards)
     ]
-    return f"{repository}:{config}" if config else repository, parts
+    return f"{repository}:{config}" if config else repository, revision, parts
 
 
 @dataclass(frozen=True)

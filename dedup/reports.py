@@ -1,10 +1,22 @@
 """Results kept in a dataset's `reports/`, each with the hash of the manifest that it measured."""
 
+import re
+from typing import Any
+
 from builder.dataset.folder import Dataset
 from builder.files import json_bytes
-from dedup.arrays import Record
+
+Record = dict[str, Any]
 
 FORMAT_VERSION = 1
+OVERLAP = re.compile(r"reports/overlap-[\w.-]+\.json")
+DUPLICATES = "reports/duplicates.json"
+CLUSTERS = "reports/duplicate-clusters.jsonl"
+
+
+def overlap_path(reference: str) -> str:
+    slug = re.sub(r"[^\w.]+", "-", reference.lower())[:60].strip("-.")
+    return f"reports/overlap-{slug or 'reference'}.json"
 
 
 def stamped(dataset: Dataset, kind: str, result: Record) -> Record:

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from builder.dataset.folder import Dataset
 from builder.dataset.shards import read_groups
 from dedup import arrays
-from dedup.arrays import Record
 from dedup.facts import FACT_COLUMNS, facts_of
 from dedup.index import GRAM_WORDS
+from dedup.reports import Record
 from dedup.words import Positions, Words, batches, mix, words_of
 
 PASSAGE_TOKENS = 1024

@@ -11,9 +11,9 @@ import numpy as np
 
 from builder.errors import InputError, ServiceError
 from dedup import arrays
-from dedup.arrays import Record
 from dedup.index import GRAM_WORDS, Index, runs
 from dedup.pages import Page, Part
+from dedup.reports import Record
 from dedup.words import Positions, Words, batches, excerpt, words_of
 
 CANDIDATES = 30

@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from builder.dataset.folder import Dataset
-from dedup.arrays import Record
 from dedup.index import distinct
+from dedup.reports import Record
 from dedup.words import Words, batches, ngrams, words_and_figures
 
 SHINGLE_WORDS = 5
@@ -21,19 +22,25 @@ SIGNATURE = np.dtype(
     [
         ("digest", "<u8", 2),
         ("tokens", "<i8"),
+        ("day", "<i8"),
         ("words", "<i8"),
         ("comparable", "?"),
         ("first_figure", "<i8"),
         ("figures", "<i8"),
-        ("distinct_figures", "<i8"),
+        ("leeway", "<i8"),
         ("figure_bits", "<u8", 4),
         ("minhash", "<u2", BINS),
     ]
 )
+"""`leeway` is the number of a filing's figures that one which stands for it may lack."""
 Signatures = NDArray[np.void]
 
 _LEAST_WORDS = 50
-_COLUMNS = ["text", "tokens", "part", "parts", "complete", "source_sha256", "documents"]
+_FIGURES_PER_DIFFERENCE = 200
+_COLUMNS = [
+    *("text", "tokens", "part", "parts", "complete"),
+    *("filing_date", "source_format", "source_sha256", "documents"),
+]
 _NO_SHINGLE = np.iinfo(np.uint64).max
 
 
@@ -70,6 +77,7 @@ def _sign_rows(rows: list[Record]) -> tuple[Signatures, Words]:
     words, figures = words_and_figures(bodies)
     signed = np.zeros(len(rows), SIGNATURE)
     signed["tokens"] = [row["tokens"] for row in rows]
+    signed["day"] = [(row["filing_date"] or date.max).toordinal() for row in rows]
     signed["words"], signed["figures"] = np.diff(words.bounds), np.diff(figures.bounds)
     # Placeholders and a few stock words look alike, whatever the filings say.
     long_enough = (signed["words"] >= _LEAST_WORDS) | [row["parts"] > 1 for row in rows]
@@ -77,7 +85,10 @@ def _sign_rows(rows: list[Record]) -> tuple[Signatures, Words]:
     digests = map(_digest, rows, bodies, signed["comparable"])
     signed["digest"] = np.frombuffer(b"".join(digests), "<u8").reshape(-1, 2)
     signed["minhash"] = _minhashes(words)
-    signed["distinct_figures"], signed["figure_bits"] = _summarise(figures)
+    kinds, signed["figure_bits"] = _summarise(figures)
+    # A long report may be filed again under a new date. A form says nothing but its figures.
+    is_report = [row["source_format"] != "xml" for row in rows]
+    signed["leeway"] = kinds // _FIGURES_PER_DIFFERENCE * is_report
     return signed, figures
 
 
@@ -127,7 +138,7 @@ def _joined(parts: list[Signatures]) -> Signatures:
     rows, whole = np.concatenate(parts), parts[0].copy()
     for name in ("tokens", "words", "figures"):
         whole[name] = rows[name].sum()
-    whole["distinct_figures"] = rows["distinct_figures"].max()
+    whole["leeway"] = rows["leeway"].max()
     whole["digest"] = np.frombuffer(hashlib.sha256(rows["digest"].tobytes()).digest()[:16], "<u8")
     whole["figure_bits"] = np.bitwise_or.reduce(rows["figure_bits"])
     whole["minhash"] = rows["minhash"].min(axis=0)

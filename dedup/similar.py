@@ -10,7 +10,6 @@ from dedup.index import distinct
 from dedup.signatures import BINS, EMPTY, Signatures
 from dedup.words import Hashes, Positions, mix
 
-FIGURES_PER_DIFFERENCE = 200
 _BANDS = 32
 # That two filings at the threshold agree on a band. Of 32 bands, one then does 99 times in 100.
 _BAND_CHANCE = 0.14
@@ -30,7 +29,7 @@ class Comparer:
     ) -> None:
         self._signatures, self._figures_of, self._threshold = signatures, figures_of, threshold
         self._bits = np.array(signatures["figure_bits"])
-        self._allowed = signatures["distinct_figures"] // FIGURES_PER_DIFFERENCE
+        self._allowed = np.array(signatures["leeway"])
 
     def link(self, ranked: Positions) -> dict[int, tuple[int, float]]:
         """For each near duplicate, the filing earlier in `ranked` to keep, and their similarity.
@@ -68,7 +67,7 @@ class Comparer:
         return zip(*(column.tolist() for column in columns), strict=True)
 
     def _holds_figures(self, kept: int, other: int) -> bool:
-        """Whether `kept` has the figures of `other`: all and in order, unless they are hundreds."""
+        """Whether `kept` has the figures of `other`: all and in order, unless it has leeway."""
         ours, theirs = self._figures_of(kept), self._figures_of(other)
         if not self._allowed[other]:
             remaining = iter(ours.tolist())

@@ -1,4 +1,4 @@
-"""The folder in which an overlap keeps its index and checkpoints, so that it can resume."""
+"""The folders in which a job keeps its working files, and an overlap its checkpoints."""
 
 import hashlib
 import shutil
@@ -20,15 +20,9 @@ _METHOD = 1
 
 
 @contextmanager
-def workspace(dataset: Dataset, parent: StrPath | None, *settings: object) -> Iterator[Path]:
-    """A folder for this dataset and these settings. Those for an older dataset are removed."""
-    home = working_home(dataset, parent) / "overlap"
-    home.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(home / "lock").acquire(blocking=False)
-    except Timeout:
-        raise SetupError(f"{dataset.store.name}: another overlap is in progress there") from None
-    with held:
+def resumable(dataset: Dataset, parent: StrPath | None, *settings: object) -> Iterator[Path]:
+    """A folder for an overlap with these settings. Those for an older snapshot are removed."""
+    with _claimed(dataset, parent, "overlap") as home:
         snapshot = _name(_METHOD, dataset.manifest_sha256)
         for old in home.glob("run-*"):
             if not old.name.startswith(f"run-{snapshot}-"):
@@ -36,12 +30,15 @@ def workspace(dataset: Dataset, parent: StrPath | None, *settings: object) -> It
         yield home / f"run-{snapshot}-{_name(*settings)}"
 
 
-def working_home(dataset: Dataset, parent: StrPath | None) -> Path:
-    """By default on the dataset's own disk, as the system's temporary folder may be memory."""
-    if parent is None and dataset.store.local:
-        return Path(dataset.store.path(STATE))
-    parent = Path(parent or Path.home() / ".cache" / "filingmill")
-    return parent / f"dataset-{_name(dataset.store.path())}"
+@contextmanager
+def scratch(dataset: Dataset, parent: StrPath | None) -> Iterator[Path]:
+    """A folder for a search for duplicates, which takes the place of any that a kill has left."""
+    with _claimed(dataset, parent, "dedup") as home:
+        (home / "run").mkdir(exist_ok=True)
+        try:
+            yield home / "run"
+        finally:
+            shutil.rmtree(home / "run", ignore_errors=True)
 
 
 def release(folder: Path, parts: Iterable[Part]) -> None:
@@ -51,6 +48,23 @@ def release(folder: Path, parts: Iterable[Part]) -> None:
         path.unlink(missing_ok=True)
     if not any(paths[0].parent.glob("*.npz")):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _claimed(dataset: Dataset, parent: StrPath | None, job: str) -> Iterator[Path]:
+    """By default on the dataset's own disk, as the system's temporary folder may be memory."""
+    if parent is None and dataset.store.local:
+        home = Path(dataset.store.path(STATE), job)
+    else:
+        parent = parent or Path.home() / ".cache" / "filingmill"
+        home = Path(parent, f"dataset-{_name(dataset.store.path())}", job)
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(home / "lock").acquire(blocking=False)
+    except Timeout:
+        raise SetupError(f"{dataset.store.name}: another {job} is in progress there") from None
+    with held:
+        yield home
 
 
 def _name(*values: object) -> str:

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from builder.errors import require
 from builder.files import StrPath
+
+if TYPE_CHECKING:
+    from builder.dataset.folder import Dataset
 
 SAMPLE_TOKENS = 50_000_000
 BOILERPLATE_FILINGS = 5
@@ -32,7 +35,6 @@ def overlap(
     dataset and its card. The keywords are the flags of `filingmill overlap`.
     """
     require("dedup", "numpy")
-    from builder.dataset.folder import open_dataset
     from cards import write_card
     from dedup.overlap import Request, measure_overlap
 
@@ -49,7 +51,7 @@ def overlap(
         work_dir=work_dir,
         progress=progress,
     )
-    report = measure_overlap(open_dataset(dataset), request)
+    report = measure_overlap(_opened(dataset), request)
     write_card(dataset)
     return report
 
@@ -60,6 +62,7 @@ def dedup(
     *,
     threshold: float = THRESHOLD,
     workers: int | None = None,
+    work_dir: StrPath | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
     """Find exact and near duplicates and, given `output`, write a new dataset without them.
@@ -67,14 +70,23 @@ def dedup(
     Gives the report with its "clusters", and puts it in the dataset and its card.
     """
     require("dedup", "numpy")
-    from builder.dataset.folder import open_dataset
     from cards.card import copy_card, write_card
     from dedup.crew import Crew
     from dedup.duplicates import find_duplicates
 
     with Crew(workers, progress) as crew:
-        report = find_duplicates(open_dataset(dataset), threshold, output, crew)
+        report = find_duplicates(_opened(dataset), threshold, output, work_dir, crew)
     write_card(dataset)
     if output is not None:
         copy_card(dataset, output)
     return report
+
+
+def _opened(location: StrPath) -> "Dataset":
+    """A card that cannot be rewritten is refused now, and not after hours of work."""
+    from builder.dataset.folder import open_dataset
+    from cards.card import notes_of
+
+    dataset = open_dataset(location)
+    notes_of(dataset.store)
+    return dataset

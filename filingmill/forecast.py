@@ -6,7 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from builder.errors import SetupError
+from builder.errors import SetupError, require
 from forecast_bench.agents.limits import Limits
 
 if TYPE_CHECKING:
@@ -40,9 +40,10 @@ def generate(
     `count` asks for so many instances, going back to earlier 10-Qs once every issuer has one.
     `model`, such as `openai:MODEL`, also proposes targets, until `token_budget` is spent.
     """
+    from cards import write_card
     from forecast_bench.generate import generation
 
-    return generation.generate(
+    generated = generation.generate(
         inputs,
         Path(output),
         after=_day(after),
@@ -53,6 +54,8 @@ def generate(
         workers=workers,
         progress=progress,
     )
+    write_card(generated.folder)
+    return generated
 
 
 def review(set_folder: Folder) -> "ForecastSet":
@@ -124,6 +127,7 @@ def report(
     tolerance: tuple[float, float] = TOLERANCE,
 ) -> "Report":
     """Write a leaderboard of runs on one set, which is where they ran unless `set_folder` says."""
+    require("forecast", "jinja2")
     from forecast_bench import reporting, scoring
 
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else list(map(Path, runs))

@@ -50,6 +50,9 @@ def plot(target: Target, truth: float, predictions: dict[int, float], tolerance:
         )
         for end, v in target.history
     ]
+    # Zero is marked where it is crossed, unless its label would stand on another.
+    crosses = low < 0 < high and min(-low, high) > (high - low) / 10
+    levels = (low, 0, high) if crosses else (low, high)
     step = min(10, 50 / max(len(predictions), 1))
     marks = {
         run: Mark(RIGHT + 14 + step * place, y(near[place]), figure(value))
@@ -60,6 +63,6 @@ def plot(target: Target, truth: float, predictions: dict[int, float], tolerance:
         Mark(RIGHT, y(truth), figure(truth)),
         (y(band[0]), y(band[1])),
         marks,
-        [Mark(LEFT, y(level), figure(float(f"{level:.3g}"))) for level in (low, high)],
+        [Mark(LEFT, y(level), figure(float(f"{level:.3g}"))) for level in levels],
         [Mark(LEFT, BOTTOM, str(first)), Mark(RIGHT, BOTTOM, str(target.period_end))],
     )

@@ -20,10 +20,12 @@ def review_text(questions: dict[str, str]) -> str:
 
 def read_review(path: Path, generated: dict[str, str]) -> dict[str, str]:
     """The questions that stand, by id. Without the file, all do."""
-    if not path.exists():
-        return generated
+    return parse_review(path.read_bytes(), str(path), generated) if path.exists() else generated
+
+
+def parse_review(data: bytes, path: str, generated: dict[str, str]) -> dict[str, str]:
     try:
-        lines = decode(path.read_bytes()).splitlines()
+        lines = decode(data).splitlines()
     except InputError as error:
         raise SetupError(f"{path}: {error}") from None
     questions: dict[str, str] = {}

@@ -2,21 +2,25 @@
 
 from functools import lru_cache
 from operator import itemgetter
+from typing import Final
 
 from builder.audit.report import MOST_MISSING
 from builder.audit.xml_expected import Owed, Source, shown
 from builder.audit.xml_tally import Tally
 from builder.audit.xml_written import BLANK, Grid, Passage
 from builder.readers.xml.description import Node
-from builder.readers.xml.tree import Part
+from builder.readers.xml.tree import SHAPES, Part
 
-_NUMBER = "#"
-_ROW_NAME = "Item"
+_NUMBER: Final = "#"
+_ROW_NAME: Final = "Item"
 # What `_Shortcut.matches` puts after a record's values, counted from the end.
-_END, _NUMBER_AT, _ROW_NAME_AT, _BLANK_AT = range(-4, 0)
+_END: Final = -4
+_NUMBER_AT: Final = -3
+_ROW_NAME_AT: Final = -2
+_BLANK_AT: Final = -1
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=SHAPES)
 def _owed_by_record(node: Node, part: Part) -> Owed:
     return Owed(node.opened(), part, record=True)
 
@@ -69,7 +73,7 @@ class ListCheck:
         faults = len(self._tally.faults)
         self._compare(node, owed, values, number, grid, row)
         if faults == len(self._tally.faults) < MOST_MISSING and not shortcut:
-            if len(self._shortcuts) > 4096:
+            if len(self._shortcuts) > SHAPES:
                 self._shortcuts.clear()
             met = (owed, grid) in self._shortcuts
             self._shortcuts[owed, grid] = _Shortcut(node, owed, grid, values) if met else None
@@ -87,8 +91,8 @@ class ListCheck:
             tally.fault(f"{where}: its row has another number")
         if node.row_name and found.pop(_ROW_NAME, None) != node.row_name:
             tally.fault(f"{where}: its row is not named {node.row_name}")
-        for label, slot, unexplained in _unexplained(owed, grid):
-            if values[slot] in unexplained:
+        for label, slot, codes, explained in _coded(owed, grid):
+            if values[slot] in codes and values[slot] not in explained:
                 tally.fault(f"{where}, {label}: the header does not say what {values[slot]} means")
         tally.compare(where, owed, values, found, grid.labels)
 
@@ -98,13 +102,13 @@ class ListCheck:
         return grid
 
 
-def _unexplained(owed: Owed, grid: Grid) -> list[tuple[str, int, set[str]]]:
-    """For each coded value in a column, the codes that the column's key lacks or misstates."""
+def _coded(owed: Owed, grid: Grid) -> list[tuple[str, int, dict[str, str], set[str]]]:
+    """Each coded value in a column, with its codes and those that the column's key explains."""
     found = []
     for label, sources in owed.fields.items():
         for node, slot in sources:
             if node.codes and label in grid.labels:
-                found.append((label, slot, grid.unexplained(label, node.codes)))
+                found.append((label, slot, node.codes, grid.explained(label, node.codes)))
     return found
 
 
@@ -128,7 +132,9 @@ class _Shortcut:
             _BLANK_AT, *[x for label in grid.constants for _, x in owed.fields[label]]
         )
         self._constants = self._fixed([*values, BLANK])
-        self._unexplained = [(slot, codes) for _, slot, codes in _unexplained(owed, grid) if codes]
+        self._unexplained = [
+            (slot, set(codes) - known) for _, slot, codes, known in _coded(owed, grid)
+        ]
 
     def matches(self, row: str, values: list[str], number: str) -> bool:
         for slot, codes in self._unexplained:

@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import Final
 
 from builder.markdown.plain import plain_lines
 
-BLANK = " "
-_STRIDE = 1 << 18
-_CONSTANTS = "|In every row:|Value|\n"
+BLANK: Final = " "
+_STRIDE: Final = 1 << 18
+_CONSTANTS: Final = "|In every row:|Value|\n"
 
 
 class Grid:
@@ -18,7 +19,6 @@ class Grid:
         self.constants = constants
         self.labels = header.split("\t")[:-1]
         self._keys: dict[str, str] = {}
-        self._unexplained: dict[str, set[str]] = {}
         if " = " in header:
             self.labels = [self._without_key(label) for label in self.labels]
 
@@ -30,14 +30,10 @@ class Grid:
         self._keys[label] = header[len(label) + 2 : -1]
         return label
 
-    def unexplained(self, label: str, codes: dict[str, str]) -> set[str]:
-        """The `codes` whose meaning the header of the column `label` does not give."""
-        if label not in self._unexplained:
-            key = set(self._keys.get(label, "").split("; "))
-            self._unexplained[label] = {
-                x for x, text in codes.items() if f"{x} = {text}" not in key
-            }
-        return self._unexplained[label]
+    def explained(self, label: str, codes: dict[str, str]) -> set[str]:
+        """The `codes` whose meaning the header of the column `label` gives rightly."""
+        entries = [entry.partition(" = ") for entry in self._keys.get(label, "").split("; ")]
+        return {code for code, _, meaning in entries if codes.get(code) == meaning}
 
 
 class Passage:

@@ -1,16 +1,27 @@
-"""Courtesy copies: filers add a PDF of what they filed as HTML or text."""
+"""Documents that only repeat others of their filing, in a poorer format."""
 
 from builder.convert.document import Written
 
+_EXTRACT = "TEXT-EXTRACT"
 
-def courtesy_copies(documents: list[Written]) -> list[Written]:
-    """The PDFs that say nothing which the HTML and text documents do not."""
-    pdfs = [each for each in documents if each.source_format == "pdf" and not each.document.unread]
-    originals = [each.markdown for each in documents if each.source_format in ("html", "text")]
-    if not pdfs or not originals:
+
+def copies_among(documents: list[tuple[str, Written]]) -> list[Written]:
+    """Of documents with their types: a filer's courtesy PDFs, and EDGAR's text of a PDF letter."""
+    whole = [(kind, each) for kind, each in documents if not each.document.unread]
+    pdfs = [each for _, each in whole if each.source_format == "pdf"]
+    if not pdfs:
         return []
+    extracts = [each for kind, each in whole if kind == _EXTRACT]
+    filed = [
+        each for kind, each in whole if kind != _EXTRACT and each.source_format in ("html", "text")
+    ]
+    return _repeating(pdfs, filed) + _repeating(extracts, pdfs)
+
+
+def _repeating(copies: list[Written], originals: list[Written]) -> list[Written]:
     from builder.same_text import same_document
 
-    if len(originals) > 1:
-        originals.append("\n".join(originals))  # a copy often holds the report and its exhibits
-    return [pdf for pdf in pdfs if any(same_document(pdf.markdown, each) for each in originals)]
+    texts = [each.markdown for each in originals]
+    if len(texts) > 1:
+        texts.append("\n".join(texts))  # a copy often holds the report and its exhibits in one
+    return [copy for copy in copies if any(same_document(copy.markdown, text) for text in texts)]

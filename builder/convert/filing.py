@@ -8,7 +8,7 @@ from builder.audit.envelope import audit_header, audit_left_out
 from builder.audit.report import Audit, combine
 from builder.body import Body
 from builder.conversion import Conversion, DocumentSpan
-from builder.convert.copies import courtesy_copies
+from builder.convert.copies import copies_among
 from builder.convert.document import Written, format_of, write_document
 from builder.errors import InputError
 from builder.markdown.writer import write
@@ -153,8 +153,12 @@ class Filing:
     def _drop_copies(self) -> None:
         if len(self.pieces) < 2:
             return
-        whole = [piece.written for piece in self.pieces if piece.written and not piece.causes]
-        copies = {id(copy) for copy in courtesy_copies(whole)}
+        read = [
+            (each.part.type, each.written)
+            for each in self.pieces
+            if each.written and not each.causes
+        ]
+        copies = {id(copy) for copy in copies_among(read)}
         names = [_name(piece.part) for piece in self.pieces if id(piece.written) in copies]
         self._audits += [Audit(omissions=(Omission(Reason.COMPANION, name),)) for name in names]
         self.pieces = [piece for piece in self.pieces if id(piece.written) not in copies]

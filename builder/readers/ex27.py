@@ -10,7 +10,7 @@ from builder.decoding import decode
 from builder.errors import InputError
 from builder.model import Block, Paragraph, Records, Run
 from builder.omissions import Omission
-from builder.readers.xml.description import read_description
+from builder.readers.xml.forms import read_description
 from builder.source import Document, Options
 
 _LAYOUT = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|SERIES)>|<PAGE>", re.IGNORECASE)

@@ -9,7 +9,7 @@ from builder.body import Body
 from builder.decoding import decode
 from builder.model import Block, Heading, Paragraph, Records, Run
 from builder.omissions import Omission, Reason
-from builder.readers.xml.description import read_description
+from builder.readers.xml.forms import read_description
 from builder.source import Document, Options
 
 # `074 T000100` is item 74, letter T, part 00, series 01, and occurrence 00.

@@ -1,64 +1,116 @@
-// Shows one document at a time, and keeps its two panes at the same share of their text.
+// Shows one document at a time, and keeps its two panes at the same words.
 const sections = [...document.querySelectorAll("body > section")];
 const chooser = document.getElementById("document");
 const together = document.getElementById("together");
+const PHRASE = 3;
+const MOST_ANCHORS = 4000;
 
 class Pane {
   constructor(box) {
-    this.frame = box.querySelector("iframe");
     this.box = box;
-    this.marks = null;
+    this.frame = box.querySelector("iframe");
+    if (this.frame) this.redraw();
   }
   get page() { return this.frame ? this.frame.contentDocument : document; }
   get scroller() { return this.frame ? this.page.scrollingElement : this.box; }
 
-  // Pairs of a height and the share of the letters that stand above it, both rising.
-  measure() {
-    const origin = (this.frame ? 0 : this.box.getBoundingClientRect().top) - this.scroller.scrollTop;
+  // A srcdoc frame is always in standards mode, and most filings were written for quirks mode.
+  redraw() {
+    const frame = this.frame.cloneNode();
+    frame.removeAttribute("srcdoc");
+    this.frame.replaceWith(frame);
+    frame.contentDocument.write(this.frame.srcdoc);
+    frame.contentDocument.close();
+    this.frame = frame;
+  }
+
+  // Where each run of words that occurs only once starts: a text node, and an offset in it.
+  phrases() {
     const walker = this.page.createTreeWalker(this.scroller, NodeFilter.SHOW_TEXT);
-    const range = this.page.createRange();
-    const marks = [[0, 0]];
-    let letters = 0;
+    const hidden = this.box.querySelector(document.getElementById("raw").checked ? ".drawn" : ".raw");
+    const found = new Map();
+    const recent = [];
     for (let node; (node = walker.nextNode()); ) {
-      const count = node.data.replace(/[^\p{L}\p{N}]/gu, "").length;
-      range.selectNodeContents(node);
-      const place = count && range.getBoundingClientRect();
-      if (!place || !place.height) continue;
-      if (place.top - origin > marks.at(-1)[0]) marks.push([place.top - origin, letters]);
-      letters += count;
+      if (hidden?.contains(node)) continue;
+      for (const word of node.data.matchAll(/<[^<>]*>|[\p{L}\p{N}]+/gu)) {
+        if (word[0][0] === "<") continue;
+        recent.push([word[0], node, word.index]);
+        if (recent.length < PHRASE) continue;
+        const phrase = recent.map(([text]) => text).join(" ").toLowerCase();
+        const [, ...start] = recent.shift();
+        found.set(phrase, found.has(phrase) ? null : start);
+      }
     }
-    marks.push([this.scroller.scrollHeight, letters || 1]);
-    return marks.map(([height, above]) => [height, above / (letters || 1)]);
+    return found;
   }
-  convert(value, from, to) {
-    this.marks ??= this.measure();
-    const next = Math.max(this.marks.findIndex((mark) => mark[from] > value), 0) || this.marks.length - 1;
-    const [low, high] = [this.marks[next - 1], this.marks[next]];
-    return low[to] + ((value - low[from]) / (high[from] - low[from] || 1)) * (high[to] - low[to]);
+  heightOf([node, offset]) {
+    const range = this.page.createRange();
+    range.setStart(node, offset);
+    range.setEnd(node, offset + 1);
+    const place = range.getBoundingClientRect();
+    const origin = this.frame ? 0 : this.box.getBoundingClientRect().top;
+    return place.height ? place.top - origin + this.scroller.scrollTop : NaN;
   }
-  lead(other) {
-    (this.frame ? this.page : this.box).addEventListener("scroll", () => {
-      const top = this.scroller.scrollTop;
-      if (!together.checked || top === this.placedAt) return;
-      other.scroller.scrollTop = top && other.convert(this.convert(top, 0, 1), 1, 0);
-      other.placedAt = other.scroller.scrollTop;
+}
+
+class Pair {
+  constructor(section) {
+    this.panes = [...section.querySelectorAll(":scope > div")].map((box) => new Pane(box));
+    this.anchors = null;
+    this.lead(0, 1);
+    this.lead(1, 0);
+  }
+
+  // Pairs of heights, one in each pane, at which the same words stand. Both rise.
+  measure() {
+    const [source, result] = this.panes;
+    const theirs = result.phrases();
+    const shared = [...source.phrases()].filter(([phrase, start]) => start && theirs.get(phrase));
+    const step = Math.ceil(shared.length / MOST_ANCHORS);
+    const pairs = shared
+      .filter((_, index) => index % step === 0)
+      .map(([phrase, start]) => [source.heightOf(start), result.heightOf(theirs.get(phrase))])
+      .filter(([left, right]) => left > 0 && right > 0)
+      .sort((one, other) => one[0] - other[0] || other[1] - one[1]);
+    return [[0, 0], ...longestRising(pairs), this.panes.map((pane) => pane.scroller.scrollHeight)];
+  }
+  lead(from, to) {
+    const [leader, follower] = [this.panes[from], this.panes[to]];
+    (leader.frame ? leader.page : leader.box).addEventListener("scroll", () => {
+      const top = leader.scroller.scrollTop;
+      if (!together.checked || top === leader.placedAt) return;
+      this.anchors ??= this.measure();
+      const next = this.anchors.findIndex((anchor) => anchor[from] > top);
+      if (next < 1) return;
+      const [low, high] = this.anchors.slice(next - 1);
+      const share = (top - low[from]) / (high[from] - low[from]);
+      follower.scroller.scrollTop = low[to] + share * (high[to] - low[to]);
+      follower.placedAt = follower.scroller.scrollTop;
+      leader.placedAt = null;
     });
   }
 }
 
+// The most pairs whose second heights rise: text that the conversion moved is no guide.
+function longestRising(pairs) {
+  const ends = [];
+  for (const pair of pairs) {
+    const length = ends.findLastIndex((end) => end.pair[1] < pair[1]) + 1;
+    ends[length] = { pair, before: ends[length - 1] };
+  }
+  const rising = [];
+  for (let end = ends.at(-1); end; end = end.before) rising.push(end.pair);
+  return rising.reverse();
+}
+
+const pairs = new Map();
 function show() {
   sections.forEach((section, index) => (section.hidden = index !== chooser.selectedIndex));
+  const section = sections[chooser.selectedIndex];
+  if (!pairs.has(section)) pairs.set(section, new Pair(section));
 }
+const forget = () => pairs.forEach((pair) => (pair.anchors = null));
 chooser.addEventListener("change", show);
+addEventListener("resize", forget);
+document.getElementById("raw").addEventListener("change", forget);
 show();
-
-addEventListener("load", () => {
-  const pairs = sections.map((section) => [...section.querySelectorAll(":scope > div")].map((box) => new Pane(box)));
-  for (const [source, result] of pairs) {
-    source.lead(result);
-    result.lead(source);
-  }
-  const forget = () => pairs.flat().forEach((pane) => (pane.marks = null));
-  addEventListener("resize", forget);
-  document.getElementById("raw").addEventListener("change", forget);
-});

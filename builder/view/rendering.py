@@ -19,7 +19,7 @@ _TAGS = {
     model.LOWERED: "sub",
 }
 _ITEM = re.compile(r"^( *)(-|\d{1,9}[.)]) ", re.M)
-_NUMBER = re.compile(r"[^\w\n]{0,4}[\d.,]*\d[^\w\n]{0,4}\w{0,3}\)?|[$ ]*[—–-]+ ?%?")
+_NUMBER = re.compile(r"(?!0\d)[^\w\n]{0,4}[\d.,]*\d[^\w\n]{0,4}\w{0,3}\)?|[$ ]*[—–-]+ ?%?")
 
 
 def markdown_html(markdown: str) -> str:

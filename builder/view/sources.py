@@ -1,6 +1,7 @@
 """A document as it was filed, in a form that runs nothing and fetches nothing."""
 
 import base64
+import re
 import struct
 import zlib
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from builder.view.rendering import blocks_html
 # The frame's sandbox and the page's policy stop these too, but for a link's early connection.
 _ACTIVE = "script,link,meta,base,iframe,frame,object,embed,applet,template,audio,video,source"
 _ADDRESSES = ("href", "xlink:href", "src", "srcset", "background", "action", "formaction", "ping")
+_DOCTYPE = re.compile(r"<!doctype[^<>]*>", re.I)
 _MOST_PAGES = 300
 _PAGE_PIXELS = 1200
 
@@ -61,7 +63,8 @@ def _frame(html: str, losses: Losses, pictures: Mapping[str, Body]) -> str:
         elif node.tag == "img" and source.startswith("data:image/"):
             node.attrs["src"] = source
     losses.mark_page(tree)
-    page = escape(tree.html or "")
+    doctype = _DOCTYPE.search(html, 0, 2000)  # it decides the browser's mode, so it stays as filed
+    page = escape((doctype[0] if doctype else "") + ((tree.root and tree.root.html) or ""))
     return f'<iframe title="Source" sandbox="allow-same-origin" srcdoc="{page}"></iframe>'
 
 

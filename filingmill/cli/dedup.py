@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from filingmill._dedup import THRESHOLD, dedup
+from filingmill.cli.options import workers_option
 
 _CLUSTERS_SHOWN = 20
 _DUPLICATES_SHOWN = 10
@@ -16,10 +17,11 @@ _DUPLICATES_SHOWN = 10
 @click.argument("dataset")
 @click.option("-o", "--output", metavar="DIR", help="Write a new dataset without the duplicates.")
 @click.option("--threshold", default=THRESHOLD, help="The least similarity of near duplicates.")
-@click.option("--workers", type=int, metavar="N", help="Processes.  [default: one for each core]")
+@workers_option
+@click.option("--work-dir", metavar="DIR", help="Keep the working files here.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report and clusters, as JSON.")
 def command(dataset: str, as_json: bool, **options: Any) -> None:
-    """Find exact and near duplicates. Filings that differ in their figures are neither.
+    """Find exact and near duplicates. Forms that differ in their figures are neither.
 
     The report goes into the dataset's reports/ and its card. Its shards are never changed.
     """
@@ -28,7 +30,8 @@ def command(dataset: str, as_json: bool, **options: Any) -> None:
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from cards.findings import CLUSTERS, duplicates_sentence, filing_name
+    from cards.findings import duplicates_sentence, filing_name
+    from dedup.reports import CLUSTERS
 
     yield duplicates_sentence(report)
     for cluster in report["clusters"][:_CLUSTERS_SHOWN]:

@@ -101,7 +101,7 @@ def run(**options: Any) -> None:
 @_tolerance_option
 def score(as_json: bool, **options: Any) -> None:
     """Score a run, or JSON Lines of "id" and "value"."""
-    from forecast_bench.reporting import summary
+    from forecast_bench.summary import summary
 
     result = forecast.score(**options)
     click.echo(json.dumps(result.record(), indent=1) if as_json else summary(result))

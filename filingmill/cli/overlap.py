@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from filingmill._dedup import BOILERPLATE_FILINGS, SAMPLE_TOKENS, overlap
+from filingmill.cli.options import workers_option
 
 _ROWS_SHOWN = 10
 _MATCHES_SHOWN = 5
@@ -33,7 +34,7 @@ _MATCHES_SHOWN = 5
     metavar="N",
     help="Text that this many filings share is boilerplate.",
 )
-@click.option("--workers", type=int, metavar="N", help="Processes.  [default: one for each core]")
+@workers_option
 @click.option("--work-dir", metavar="DIR", help="Keep the index and checkpoints here.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report, as JSON.")
 def command(

@@ -98,13 +98,16 @@ class Codex:
         ended = self._run(instance, arguments, prompt, relay)
         if relay.error:
             raise relay.error
-        lines = ended.stdout.decode("utf-8", "replace").split("\n")
-        events = [event for event in map(json_object, lines) if event]
+        if relay.is_full:
+            raise SetupError(
+                f"{self._service.model} has no room for {self._limits.context:,} tokens, and Codex "
+                "cannot go on from there: lower --context-tokens"
+            )
         if ended.stopped == "time" or (ended.status and not (relay.limit or ended.stopped)):
             raise ServiceError(f"Codex failed: {_said(ended)}")
-        for item in (event.get("item") or {} for event in events):
-            if item.get("type") == "agent_message":
-                answers = (json_object(object_in(item["text"])) or {}).get("answers")
+        for entry in conversation.transcript:
+            if entry["role"] == "assistant":
+                answers = (json_object(object_in(entry["text"])) or {}).get("answers")
                 conversation.submitted |= forecasting.read_answers(answers, questions)
         if ended.stopped:
             return f"{ended.stopped} limit"

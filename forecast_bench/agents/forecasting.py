@@ -15,7 +15,7 @@ _BRIEF = (
     "cannot see. You have its earlier SEC filings as Markdown files; index.md lists them. In their "
     "tables || continues the cell to the left and ^^ the cell above. Study the history, the "
     "seasons and any guidance, then give one number for each question, in the unit and scale that "
-    "it asks for. The nearer to the reported figure the better, and no answer scores nothing."
+    "it asks for. The nearer to the reported figure the better, and a missing answer scores 0."
 )
 _WITH_TOOLS = (
     " When the context fills, old tool results are dropped but your own messages stay, so write "

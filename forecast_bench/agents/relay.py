@@ -32,7 +32,8 @@ _CONTEXT_FULL = {
 class Relay:
     """Counts one instance's requests and holds it to its limits.
 
-    Afterwards `error` is what the service failed with, and `limit` the limit that was reached.
+    Afterwards `error` is what the service failed with, `limit` the limit that was reached, and
+    `is_full` whether the last request did not fit the model.
     """
 
     def __init__(self, service: Service, limits: Limits, conversation: Conversation) -> None:
@@ -44,6 +45,7 @@ class Relay:
         self._noted: set[str] = set()
         self.error: FilingmillError | None = None
         self.limit = ""
+        self.is_full = False
 
     @contextmanager
     def serving(self, listener: socket.socket) -> Iterator[None]:
@@ -81,9 +83,11 @@ class Relay:
                 return b""
             if self._replied:  # since then, Codex has been running commands
                 self._conversation.seconds += time.monotonic() - self._replied
+            self.is_full = False
             try:
                 return self._exchange(request, headers)
             except ContextFullError:
+                self.is_full = True
                 return f"data: {json.dumps(_CONTEXT_FULL)}\n\n".encode()
             except FilingmillError as error:
                 self.error = error

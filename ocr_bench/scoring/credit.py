@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from builder.errors import InputError
 from builder.markdown.reader import read_tables
@@ -24,7 +25,7 @@ _ROWS, _COLUMNS = 0, 1
 class TableScore:
     """A prediction against `answer`, the one that suits it best. `credits` follow its boxes.
 
-    `claimed` counts the predicted cells with text, and the blanks where the answer has text.
+    `claimed` is the number of cells that precision is taken over.
     `fault` is `missing` or `unreadable` where there was no table to score.
     """
 
@@ -59,14 +60,22 @@ def score_table(answers: Sequence[str], output: str | None) -> TableScore:
     """Score a model's `output` against the HTML `answers` of one picture."""
     prediction = read_sheet(output or "")
     if prediction is None:
-        main = sheet_of(*read_tables(answers[0]))
+        main = _answer(answers[0])
         fault = "unreadable" if output and output.strip() else "missing"
         return TableScore(main, (0.0,) * len(main.boxes), fault=fault)
-    sheets = [sheet_of(*read_tables(answer)) for answer in answers]
+    sheets = [_answer(answer) for answer in answers]
     shape = (prediction.height, prediction.width)
     exact_shape = any((sheet.height, sheet.width) == shape for sheet in sheets)
     scores = (_Comparison(sheet, prediction).score(exact_shape) for sheet in sheets)
     return max(scores, key=lambda score: (score.weighted_recall, score.f1))
+
+
+@lru_cache(maxsize=32)
+def _answer(html: str) -> Sheet:
+    sheet = read_sheet(html)
+    if sheet is None:
+        raise InputError("has an answer that is no table")
+    return sheet
 
 
 def read_sheet(text: str) -> Sheet | None:
@@ -124,22 +133,21 @@ class _Comparison:
         return box.row < self._height and box.column < self._width
 
     def score(self, exact_shape: bool) -> TableScore:
-        scores = []
-        for rows, columns in self._pairings():
-            claimed = len(self._prediction.boxes) + self._blanks(rows, columns)
-            scores.append(
-                TableScore(self._answer, self._credits(rows, columns), claimed, exact_shape)
-            )
+        scores = (
+            TableScore(self._answer, self._credits(rows, columns), self._claimed(rows), exact_shape)
+            for rows, columns in self._pairings()
+        )
         return max(scores, key=lambda score: (score.weighted_recall, score.f1))
 
     def _pairings(self) -> list[tuple[Pairing, Pairing]]:
-        """Rows and columns settle each other in turn, once starting from each."""
+        """Rows and columns settle each other in turn, starting from each, or pair as they stand."""
         found: list[tuple[Pairing, Pairing]] = []
         for columns in (self._align(_COLUMNS, self._align(_ROWS)), self._align(_COLUMNS)):
             if not found or columns != found[0][1]:
                 rows = self._align(_ROWS, columns)
                 found.append((rows, self._align(_COLUMNS, rows)))
-        return found
+        straight = {n: n for n in range(self._height)}, {n: n for n in range(self._answer.width)}
+        return found if straight in found else [*found, straight]
 
     def _align(self, axis: int, across: Pairing | None = None) -> Pairing:
         weights: defaultdict[tuple[int, int], float] = defaultdict(float)
@@ -169,22 +177,12 @@ class _Comparison:
                 spare[text] -= 1
         return tuple(credits)
 
-    def _blanks(self, rows: Pairing, columns: Pairing) -> int:
-        """How many cells of the answer face nothing but blank slots of the prediction."""
-        filled: set[Place] = {
-            (r, c) for box in self._prediction.boxes for r in box.rows for c in box.columns
-        }
-        faced = (
-            [
-                (rows[r], columns[c])
-                for r in box.rows
-                if r in rows
-                for c in box.columns
-                if c in columns
-            ]
-            for box in self._answer.boxes
-        )
-        return sum(1 for slots in faced if slots and filled.isdisjoint(slots))
+    def _claimed(self, rows: Pairing) -> int:
+        """A cell left blank in a row that was attempted costs as much as a wrong one."""
+        due = self._answer.boxes
+        if self._prediction.height < self._answer.height:
+            due = tuple(box for box in due if box.row in rows)
+        return max(len(self._prediction.boxes), len(due))
 
 
 def _twin(wanted: int, box: Box, given: int, other: Box, *counts: int) -> _Twin:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench_core.intervals import Interval, bootstrap
 from bench_core.records import Record
+from builder.errors import InputError, SetupError
 from ocr_bench.predictions import Prediction, read_predictions
 from ocr_bench.scoring.credit import TableScore, score_table
 from ocr_bench.sets import TableSet
@@ -72,11 +73,13 @@ class Scores:
 
 def score_set(tables: TableSet, path: Path) -> Scores:
     model, predictions = read_predictions(path, tables)
-    scores = {
-        item.id: score_table(item.answers, predictions[item.id].output)
-        for item in tables.items
-        if item.id in predictions
-    }
+    scores = {}
+    for item in tables.items:
+        if item.id in predictions:
+            try:
+                scores[item.id] = score_table(item.answers, predictions[item.id].output)
+            except InputError as error:
+                raise SetupError(f"{tables.folder}: table {item.id} {error}") from None
     return Scores(model, tables, predictions, scores)
 
 

@@ -10,7 +10,7 @@ from datasets_made import make_dataset, row
 import filingmill
 from builder.errors import ServiceError, SetupError
 from cards.commits import BYTES_A_COMMIT, FILES_A_COMMIT, plan_commits
-from cards.parcel import Entry
+from cards.packing import Entry
 
 NAME = "harbor/filings"
 

@@ -203,7 +203,13 @@ def test_codex_sums_up_when_its_context_fills(a_set, serve, truths, tmp_path, co
         return reply(request, text=json.dumps(answers(request, truths)))
 
     server = serve(script)
-    forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1, context_tokens=6000)
+    forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1, context_tokens=1000)
     assert not results(server.requests[2])
     assert "Revenue grows." in json.dumps(server.requests[2].json)
     assert forecast.score(a_set, tmp_path / "run").score == 1
+
+
+def test_a_model_too_small_for_codex_stops_the_run(a_set, serve, tmp_path, codex):
+    serve(lambda request: (400, {"error": {"code": "context_length_exceeded"}}, {}))
+    with pytest.raises(SetupError, match="lower --context-tokens"):
+        forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1)

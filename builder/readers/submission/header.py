@@ -5,10 +5,10 @@ from typing import Final
 
 from builder.decoding import decode
 
-_LINE: Final = re.compile(r"^\]?[ \t]*(<[^<>\n]+>|[A-Z][A-Z0-9 _/&().-]*:|)[ \t]*(.*)\n*", re.M)
-_STAMPS: Final = {"SEC DOCUMENT", "SEC HEADER", "IMS DOCUMENT", "IMS HEADER", "SUBMISSION"}
+_LINE: Final = re.compile(r"^(\]?[ \t]*)(<[^<>\n]+>|[A-Z][A-Z0-9 _/&().-]*:|)[ \t]*(.*)\n*", re.M)
+_STAMPS: Final = {"<SEC-DOCUMENT>", "<SEC-HEADER>", "<IMS-DOCUMENT>", "<IMS-HEADER>"}
 # In a filer's own copy, never in what the SEC publishes.
-_ACCESS_CODES: Final = {"CCC", "PASSWORD"}
+_ACCESS_CODES: Final = {"<CCC>", "<PASSWORD>"}
 _OF_FILING: Final = {"ACCESSION NUMBER", "ACCEPTANCE DATETIME", "TYPE", "PERIOD", "FILING DATE"}
 _FLAGS: Final = {"PAPER", "CONFIRMING COPY", "PRIVATE TO PUBLIC", "CORRECTION", "DELETION"}
 _PARTY_DATA: Final = {"COMPANY DATA", "OWNER DATA"}
@@ -53,7 +53,8 @@ _keys: Final[dict[str, str]] = {}
 class Section:
     """The filing's own fields, a party's or a series'.
 
-    A field with no value is a flag of the filing or, in any other section, opens a group.
+    A field with no value is a flag of the filing or, in any other section, opens a group. With
+    no key either, it closes one.
     """
 
     __slots__ = ("fields", "is_party", "title")
@@ -80,15 +81,21 @@ def parse_header(text: str) -> list[Section]:
     filing = current = Section("")
     sections: list[Section] = []
     role = series_kind = ""
-    lines: list[tuple[str, str]] = _LINE.findall(text)
-    for written, padded in lines:
+    indented = False
+    lines: list[tuple[str, str, str]] = _LINE.findall(text)
+    for margin, written, padded in lines:
         key = _keys.get(written) or _key(written)
         value = padded.strip()
-        if key in _STAMPS or key in _OF_FILING:
+        if written in _STAMPS or written in _ACCESS_CODES:
+            continue
+        if key in _OF_FILING:
             current = filing
+        elif margin:
+            indented = indented or bool(written and value)
+        elif indented and value and written.endswith(":"):
+            current = filing  # a party's fields are indented, unless a copy lost all its tabs
         if value:
-            if key not in _STAMPS and key not in _ACCESS_CODES:
-                current.fields.append((key, value))
+            current.fields.append((key, value))
         elif key in _GROUPS:
             if current is not filing:
                 current.fields.append((key, ""))
@@ -98,7 +105,9 @@ def parse_header(text: str) -> list[Section]:
             current = Section(role, True)
             sections.append(current)
         elif key.startswith("/"):
-            if key[1:] in _SERIES or key[1:].lower() == current.title:
+            if key[1:] in _GROUPS and current is not filing:
+                current.fields.append(("", ""))
+            elif key[1:] in _SERIES or key[1:].lower() == current.title:
                 current = filing
         elif key in _SERIES or key in _SERIES_KINDS:
             series_kind = _SERIES_KINDS.get(key, series_kind)
@@ -107,7 +116,7 @@ def parse_header(text: str) -> list[Section]:
         elif key in _FLAGS:
             filing.fields.append((key, ""))
         else:
-            role = role if key in _STAMPS or not key else key
+            role = key or role
             continue
         role = ""
     if [key for key, _ in filing.fields].count("ACCESSION NUMBER") > 1:

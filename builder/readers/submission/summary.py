@@ -51,15 +51,23 @@ def header_blocks(sections: list[Section], metadata: Metadata) -> list[Block]:
         line = "; ".join(_phrases(section, form))
         if line:
             line = f"{section.title}: {line}" if section.title else line
-            blocks.append(Paragraph([Run(line[0].upper() + line[1:])]))
+            if section.title or all([_label(key) for key, _ in section.fields]):
+                line = line[0].upper() + line[1:]  # our word, and no value
+            blocks.append(Paragraph([Run(line)]))
     return blocks
 
 
 def document_heading(part: Part) -> Heading:
     """The type and the description, as in `EX-21: Subsidiaries`, or else the file's name."""
-    detail = "" if part.description.casefold() == part.type.casefold() else part.description
-    title = f"{part.type}: {detail}" if part.type and detail else part.type or detail
+    kind = _form_name(part.type)
+    detail = "" if _gist(part.description) == _gist(part.type) else part.description
+    title = f"{kind}: {detail}" if kind and detail else kind or detail
     return Heading(1, [Run(title or part.file_name or "Document")])
+
+
+def _gist(name: str) -> str:
+    """What `EX-99.1` and `Exhibit 99.1`, or `8-K` and `FORM 8-K`, have in common."""
+    return name.upper().removeprefix("FORM ").replace("EXHIBIT ", "EX-", 1)
 
 
 def _form_name(form: str) -> str:

@@ -1,23 +1,28 @@
 """Which description fits a document."""
 
 from functools import cache
+from typing import Final
 from xml.etree.ElementTree import Element
 
-from builder.readers.xml.description import Form, read_description
+from builder.readers.xml.description import Form
+from builder.readers.xml.forms import read_description
 from builder.readers.xml.tree import local_name
 
-_SEC = "{http://www.sec.gov/edgar/"
+_SEC: Final = "{http://www.sec.gov/edgar/"
 
 
 def form_for(root: Element) -> Form:
-    """The form of the root's namespace or, where it has none, of its name and its children's."""
+    """The form of the root's namespace or, where it has none, of its name and what it holds."""
     catalog = read_description("catalog")["forms"]
     name = local_name(root.tag)
     if root.tag.startswith(_SEC):
-        keys = [root.tag[len(_SEC) : root.tag.index("}")]]
+        described = catalog.get(root.tag[len(_SEC) : root.tag.index("}")])
     else:
-        keys = [f"{name}/{local_name(child.tag)}" for child in root[:10]]
-    described = next(filter(None, map(catalog.get, [*keys, name])), None)
+        stated = (root.findtext("documentType") or "").strip().removesuffix("/A")
+        described = catalog.get(f"{name} {stated}")
+        for child in () if described else root[:10]:
+            described = described or catalog.get(f"{name}/{local_name(child.tag)}")
+    described = described or catalog.get(name)
     return _described(described) if described else generic_form()
 
 

@@ -1,51 +1,22 @@
-"""What a form's description says of each element: its label, its codes and how it is laid out.
+"""What a form's description says of each element: its label, its codes and how it is laid out."""
 
-Descriptions are the files in forms/, and docs/forms.md gives their syntax.
-"""
-
-import os
 import re
-from functools import cache
+from typing import Final
 
+from builder.readers.xml.forms import read_description
 from builder.readers.xml.labels import join_labels, label_for
 
-SECTION = "section"
-TABLE = "table"
-HIDDEN = "hidden"
-COMMENTS = "XML-comments"
+SECTION: Final = "section"
+TABLE: Final = "table"
+HIDDEN: Final = "hidden"
+COMMENTS: Final = "XML-comments"
 
-LIST_JOINT = "; "
+LIST_JOINT: Final = "; "
 
-_FOLDER = os.path.join(os.path.dirname(__file__), "forms")
 # A filer's access code is a password, and a schema's location is a hint to parsers.
-_HIDDEN = re.compile(r"ccc|\w*(?:Ccc|CCC)|\w*[sS]chemaLocation")
-_PLACE = re.compile(r"state|country|jurisdiction|citizenship", re.IGNORECASE)
-_FLAGS = {"1": "Yes", "true": "Yes", "Y": "Yes", "0": "No", "false": "No", "N": "No"}
-
-Lists = dict[str, dict[str, str]]
-
-
-@cache
-def read_description(name: str) -> Lists:
-    """Each `[list]` of a file. In `fields`, a name maps to the rest of every line that has it."""
-    lists: Lists = {"fields": {}}
-    with open(os.path.join(_FOLDER, f"{name}.form"), encoding="utf-8") as file:
-        lines = file.read().splitlines()
-    entries = lists["fields"]
-    for line in lines:
-        if line.startswith("["):
-            entries = lists.setdefault(line[1:-1], {})
-        elif line.startswith("include "):
-            for title, included in read_description(line[8:]).items():
-                lists.setdefault(title, {}).update(included)
-        elif line and not line.startswith("#"):
-            names, _, rest = line.replace(" =", " | label", 1).partition(" | ")
-            if entries is lists["fields"]:
-                for key in names.split():
-                    entries[key] = f"{entries[key]} | {rest}" if key in entries else rest
-            else:
-                entries[names] = rest.removeprefix("label").strip()
-    return lists
+_HIDDEN: Final = re.compile(r"ccc|\w+Ccc|\w*[sS]chemaLocation")
+_PLACE: Final = re.compile(r"state|country|jurisdiction|citizenship", re.IGNORECASE)
+_FLAGS: Final = {"1": "Yes", "true": "Yes", "Y": "Yes", "0": "No", "false": "No", "N": "No"}
 
 
 class Form:
@@ -55,12 +26,13 @@ class Form:
         self.name = name
         self.lists = read_description(name or "generic")
         fields = self.lists["fields"]
-        self.bulk = next((key for key in reversed(fields) if "| bulk" in fields[key]), "")
+        self.bulk = [name for name, options in fields.items() if "| bulk" in options]
         self.root = Node(self, (), None)
 
     def options(self, path: tuple[str, ...]) -> dict[str, str]:
         """What is said of the ends of `path`. A longer end overrules a shorter one."""
-        fields, options = self.lists["fields"], {}
+        fields = self.lists["fields"]
+        options: dict[str, str] = {}
         for start in range(1, min(len(path), 3) + 1):
             for option in fields.get("/".join(path[-start:]), "").split(" | "):
                 word, _, argument = option.partition(" ")
@@ -90,6 +62,10 @@ class Node:
         self.path = path
         self.kind = _kind(name, options)
         self.own_label = options["label"] if "label" in options and parent else label_for(name)
+        if "item" in options:
+            self.own_label = f"{options['item']}. {self.own_label}"
+        elif "label" in options and self.own_label and name in path[:-2]:
+            self.own_label += f" (level {path.count(name)})"
         groups = parent.groups if parent else ()
         self.label = join_labels((*groups, self.own_label)) or label_for(name)
         if "prose" in options or (self.kind == SECTION and not parent):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from typing import Final
 
 from builder.metadata import Filer, Metadata
 from builder.readers.xml.placing import Field
 
-_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(\d\d?)[-/](\d\d?)[-/](\d{4})")
+_DATE: Final = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(\d\d?)[-/](\d\d?)[-/](\d{4})")
 
 
 class Facts:

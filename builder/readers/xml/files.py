@@ -1,13 +1,14 @@
 """Recognize a file that a form carries in Base64."""
 
 import binascii
+from typing import Final
 from xml.etree.ElementTree import Element
 
 from builder.body import Body
 from builder.readers.xml.tree import FILE_FIELDS, local_name
 from builder.source import Attachment
 
-_SIGNATURES = (
+_SIGNATURES: Final = (
     b"%PDF",
     b"\xff\xd8\xff",
     b"GIF8",
@@ -17,8 +18,8 @@ _SIGNATURES = (
     b"<html",
     b"<HTML",
 )
-_NAMES = ("conformedName", "documentName", "fileName")
-_TYPES = ("conformedDocumentType", "documentType")
+_NAMES: Final = ("conformedName", "documentName", "fileName")
+_TYPES: Final = ("conformedDocumentType", "documentType")
 
 
 def attached_file(field: str, text: str, parent: Element) -> Attachment | None:

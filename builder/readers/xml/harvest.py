@@ -1,16 +1,17 @@
 """Turn parsed elements into the shared tree, taking records out as they finish."""
 
 import re
+from typing import Final
 from xml.etree.ElementTree import Element
 
 from builder.readers.xml.catalog import form_for, generic_form
 from builder.readers.xml.description import COMMENTS, SECTION, TABLE, Form, Node
 from builder.readers.xml.files import attached_file
+from builder.readers.xml.grouping import divide, group_repeats
+from builder.readers.xml.texts import BLOCK_MARKUP, MARKUP, tidy
 from builder.readers.xml.tree import (
-    BLOCK_MARKUP,
     FILE_FIELDS,
     LONGEST_PLAIN,
-    MARKUP,
     NO_SLOT,
     SERIES,
     Part,
@@ -20,12 +21,11 @@ from builder.readers.xml.tree import (
     flatten,
     local_name,
     may_be_file,
-    tidy,
 )
 from builder.source import Attachment
 
-_MANY = 32
-_ACCESS_CODE = re.compile(r"(?<=ccc>)[^<]{1,32}(?=</)", re.IGNORECASE)
+_MANY: Final = 32
+_ACCESS_CODE: Final = re.compile(r"(?<=ccc>)[^<]{1,32}(?=</)", re.IGNORECASE)
 
 
 class Parsed:
@@ -113,7 +113,9 @@ class Harvest:
             self._parsed.attachments.append(file)
             text = ""
         if node and node.divided:
-            children = _divide(node, children)
+            children = divide(node, children)
+        elif node and len(children) > 2 and not self._parsed.form.name:
+            children = group_repeats(children)
         if not text and not children:
             return None
         part = Part(name, self._slot(text) if text else NO_SLOT)
@@ -128,11 +130,10 @@ class Harvest:
             element = members[index]
             if element.tail and not element.tail.isspace():
                 begun.texts.append(element.tail)
+            if not len(element) and self._take_simple(element, parts):
+                continue
             inner = None
-            if not len(element):
-                if self._take_simple(element, parts):
-                    continue
-            elif node:
+            if node:
                 inner = node.child(local_name(element.tag))
                 if _is_record(inner, members, index, parts) and element not in self._begun:
                     inner = None
@@ -196,15 +197,3 @@ def _prose(element: Element) -> str:
         if local_name(inner.tag) in BLOCK_MARKUP:
             inner.text, inner.tail = f"\n\n{inner.text or ''}", f"\n\n{inner.tail or ''}"
     return "".join(element.itertext())
-
-
-def _divide(node: Node, parts: list[Part]) -> list[Part]:
-    """Group a flat list as the printed form does. A new field stays with its neighbours."""
-    divided: list[Part] = []
-    groups: list[tuple[str, list[Part]]] = []
-    for part in parts:
-        name = node.child(part.name).starts
-        if name and not (groups and groups[-1][0] == name):
-            groups.append((name, []))
-        (groups[-1][1] if groups else divided).append(part)
-    return divided + [Part(name, NO_SLOT).adopt(members) for name, members in groups]

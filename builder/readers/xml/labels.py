@@ -1,29 +1,25 @@
 """Labels for the elements that a description does not name."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import Final
 
-_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_QUESTION = re.compile(r"(?:is|are|has|have|did|does|was)[A-Z]")
-_SENTENCE = re.compile(r"[A-Z][a-z]|A ")
-_ENDING = re.compile(r"(?:ies|y|(?<=ss)es|(?<!s)s)$")
-_PLAIN = frozenset({"Address", "Name", "Date"})
-_FILLER = frozenset(
+from builder.readers.xml.forms import read_description
+
+_WORD: Final = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_QUESTION: Final = re.compile(r"(?:is|are|has|have|did|does|was)[A-Z]")
+_SENTENCE: Final = re.compile(r"[A-Z][a-z]|A ")
+_ENDING: Final = re.compile(r"(?:ies|y|(?<=ss)es|(?<!s)s)$")
+_PLAIN: Final = frozenset({"Address", "Name", "Date"})
+_FILLER: Final = frozenset(
     {"info", "information", "detail", "list", "data", "type", "conditional", "of", "the", "and"}
 )
-
-
-@cache
-def _spellings() -> dict[str, str]:
-    from builder.readers.xml.description import read_description
-
-    return read_description("words")["words"]
 
 
 @lru_cache(maxsize=8192)
 def label_for(name: str) -> str:
     """`rptOwnerCik` as `Reporting owner CIK`."""
-    spellings = _spellings()
+    spellings = read_description("words")["words"]
     words = [
         spellings.get(word.lower(), word if word[:2].isupper() else word.lower())
         for word in _WORD.findall(name)

@@ -43,7 +43,8 @@ def _parse(text: Iterable[str], described: bool, spooled: bool) -> Parsed:
     parser = XMLParser(target=builder)
     series: dict[Element, list[Record]] = {}
     harvest = None
-    bulk, size = "", 0
+    bulk: list[str] = []
+    size = 0
     for piece in text:
         if described and not bulk and len(holder):
             bulk = form_for(holder[0]).bulk

@@ -2,36 +2,36 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Final
 
 from builder.body import Body
 from builder.decoding import decode
 
-PIECE = 1 << 17
-OPENING = 1 << 11
+PIECE: Final = 1 << 17
+OPENING: Final = 1 << 11
 """The first piece is short, so that the form is known before its records come."""
-WIDTH = 1023
+WIDTH: Final = 1023
 """EDGAR breaks a longer line at this column, even inside a tag or a number."""
 
-_BROKEN = re.compile(rb"^([^\r\n]{%d})\r?\n" % WIDTH, re.MULTILINE)
+_BROKEN: Final = re.compile(rb"^([^\r\n]{%d})\r?\n" % WIDTH, re.MULTILINE)
 
 
 def pieces(body: Body) -> Iterator[str]:
     """The text, cut only before a tag that is outside any comment or CDATA section."""
-    if len(body) <= PIECE:
-        data = body.read()
-        body, start = Body.of(data), data[:4]
-    else:
-        start = body.head(4)
-    if b"\0" in start:
+    if b"\0" in body.head(4):
         body = Body.of(decode(body.read()).encode())
-    lines = map(_rejoin, _recut(body.chunks(PIECE), _after_last_line))
-    cut = _recut(lines, _before_last_tag)
+    if len(body) <= PIECE:
+        cut = iter([_rejoin(body.read())])
+    else:
+        lines = map(_rejoin, _recut(body.chunks(PIECE), _after_last_line))
+        cut = _recut(lines, _before_last_tag)
     first = next(cut, b"")
-    opening = max(_before_last_tag(first[:OPENING]), 0) if len(first) > 8 * OPENING else 0
+    opening = max(_before_last_tag(first[: min(OPENING, len(first) // 8)]), 0)
     yield _text(first[:opening] or first).lstrip("\ufeff \t\r\n")
     if opening:
         yield _text(first[opening:])
-    yield from map(_text, cut)
+    for piece in cut:
+        yield _text(piece)
 
 
 def _text(piece: bytes) -> str:

@@ -1,9 +1,11 @@
 """Sort what a section or a record holds into labelled fields, tables and further sections."""
 
+from typing import Final
+
 from builder.readers.xml.description import HIDDEN, SECTION, TABLE, Node
 from builder.readers.xml.tree import NO_SLOT, Part
 
-MOST_IN_A_ROW = 3
+MOST_IN_A_ROW: Final = 3
 """A group that repeats more often within one record gets a table of its own."""
 
 Member = tuple[Node, Part]
@@ -20,9 +22,11 @@ class Field:
         self.slots: list[tuple[Node, int]] = []
 
     def text(self, values: list[str]) -> str:
-        (node, slot), *others = self.slots
+        node, slot = self.slots[0]
         text = node.spell(values[slot])
-        return text + "".join([node.joint + node.spell(values[slot]) for node, slot in others])
+        if len(self.slots) == 1:
+            return text
+        return text + "".join([x.joint + x.spell(values[at]) for x, at in self.slots[1:]])
 
 
 class Listing:

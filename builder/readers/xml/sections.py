@@ -1,6 +1,7 @@
 """A parsed form as blocks: a title, then sections of labelled fields, prose and tables."""
 
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from builder.model import Block, Heading, Notice, Paragraph, Records, Run
 from builder.omissions import Omission, Reason
@@ -11,9 +12,9 @@ from builder.readers.xml.placing import Contents, Field, Listing, Subsection
 from builder.readers.xml.tables import Tables, caption
 from builder.source import Document
 
-CUT_SHORT = "the XML ends before its last element does"
-LONGEST_CELL = 300
-_NO_HEADER = ["", ""]
+CUT_SHORT: Final = "the XML ends before its last element does"
+LONGEST_CELL: Final = 300
+_NO_HEADER: Final = ["", ""]
 
 
 def read_form(parsed: Parsed) -> Document:

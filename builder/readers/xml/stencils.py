@@ -7,17 +7,21 @@ and any other goes to the parser, so this saves time and decides nothing.
 
 import html
 import re
-from collections.abc import Iterator
 from operator import itemgetter
+from typing import Final
 from xml.etree.ElementTree import ParseError, fromstring
 
-from builder.readers.xml.tree import Part, Record, flatten, holds_file, tidy
+from builder.readers.xml.texts import tidy
+from builder.readers.xml.tree import SHAPES, Part, Record, flatten, holds_file
 
-_PROBE = "\ue000"
-_PREFIX = re.compile(r"(</?)[\w.-]+:")
-_UNUSUAL_REFERENCE = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)")
-_MOST_MARKUPS = 2048
-_MOST_VARIANTS = 16
+_PROBE: Final = "\ue000"
+_PREFIX: Final = re.compile(r"(</?)[\w.-]+:")
+_UNUSUAL_REFERENCE: Final = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)")
+_MOST_VARIANTS: Final = 16
+_LONGEST: Final = 20_000
+"""A longer record holds a list, and the next one will differ."""
+
+Stretch = str | list[Record]
 
 
 class _Stencil:
@@ -33,30 +37,48 @@ class _Stencil:
         self.text = self.text.replace("%", "%%").replace("\0", "%s")
 
 
-_stencils: dict[str, list[_Stencil | None]] = {}
+_stencils: Final[dict[str, list[_Stencil | None]]] = {}
 """By markup. Records with the same markup may still differ in their blanks and indentation."""
 
 
-def split_records(text: str, name: str) -> Iterator[str | list[Record]]:
-    """`text` as series of the records called `name`, and as text wherever those cannot be had."""
-    closing = re.search(rf"</(?:[\w.-]+:)?{name}>", text) if name else None
-    if closing is None or _has_declaration(text):
-        yield text
-        return
-    end_tag = closing[0]
-    *bodies, rest = text.split(end_tag)
+def split_records(text: str, names: list[str]) -> list[Stretch]:
+    """`text` as series of the records with these `names`, and as text where those cannot be had."""
+    stretches: list[Stretch] = [text]
+    if not names or _has_declaration(text):
+        return stretches
+    for name in names:
+        if tag := _tag_of(name, text):
+            whole, stretches = stretches, []
+            for stretch in whole:
+                stretches += _split(stretch, tag) if isinstance(stretch, str) else [stretch]
+    return stretches
+
+
+def _tag_of(name: str, text: str) -> str:
+    """`name` with the prefix that it has in `text`, or nothing if no such element ends there."""
+    if f"</{name}>" in text:
+        return name
+    end = text.find(f":{name}>")
+    return text[text.rfind("<", 0, end) + 1 : end].lstrip("/") + ":" + name if end > 0 else ""
+
+
+def _split(text: str, tag: str) -> list[Stretch]:
+    start_tag, end_tag = f"<{tag}>", f"</{tag}>"
+    stretches: list[Stretch] = []
     records: list[Record] = []
-    for body in bodies:
-        if record := _read(body, end_tag):
+    done = 0
+    start = text.find(start_tag)
+    while start >= 0 and (end := text.find(end_tag, start)) >= 0:
+        if record := _read(text[start:end], end_tag):
+            between = text[done:start]
+            if not records or between.strip(" \t\r\n"):
+                records = []
+                stretches += [between, records]
             records.append(record)
-            continue
-        if records:
-            yield records
-            records = []
-        yield body + end_tag
-    if records:
-        yield records
-    yield rest
+            done = end + len(end_tag)
+        start = text.find(start_tag, end)
+    stretches.append(text[done:])
+    return stretches
 
 
 def _has_declaration(text: str) -> bool:
@@ -70,13 +92,13 @@ def _read(body: str, end_tag: str) -> Record | None:
         marked = marked.replace('"', "<")
     tokens = marked.split("<")
     markup = "".join(tokens[1::2])
-    variants = _stencils.get(markup, ())
+    variants = _stencils.get(markup, [])
     for stencil in variants:
         if stencil and _fits(stencil, tokens, body):
             return _record(stencil, tokens)
-    if len(variants) >= _MOST_VARIANTS or not body.lstrip().startswith(f"<{end_tag[2:]}"):
+    if len(variants) >= _MOST_VARIANTS or len(body) > _LONGEST:
         return None
-    if len(_stencils) >= _MOST_MARKUPS:
+    if len(_stencils) >= SHAPES:
         _stencils.clear()
     stencil = _learn(body, end_tag, tokens)
     _stencils.setdefault(markup, []).append(stencil)

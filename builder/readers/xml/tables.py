@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import itemgetter
+from typing import Final
 
 from builder.model import BOLD, Block, Paragraph, Records, Run
 from builder.readers.xml.description import LIST_JOINT, Node
 from builder.readers.xml.placing import Contents, Listing
 from builder.readers.xml.spool import Spool
-from builder.readers.xml.tree import Part
+from builder.readers.xml.tree import SHAPES, Part
 
-NUMBER = "#"
-ROW_NAME = "Item"
-CONSTANTS = ["In every row:", "Value"]
-BY_NUMBER = ", by # of the record"
+NUMBER: Final = "#"
+ROW_NAME: Final = "Item"
+CONSTANTS: Final = ["In every row:", "Value"]
+BY_NUMBER: Final = ", by # of the record"
+_SHORT: Final = 30
+"""A table with no more rows, which is all that a Form 4 may have, keeps the form's own columns."""
 
 Row = tuple[int, list[str]]
 """The number of a layout, and the cells of that layout."""
@@ -56,7 +59,7 @@ class _Plan:
         return cells
 
 
-_plan = lru_cache(maxsize=4096)(_Plan)
+_plan = lru_cache(maxsize=SHAPES)(_Plan)
 
 
 class _Column:
@@ -74,7 +77,7 @@ class _Column:
         if not codes:
             return self.label
         used = {x.partition(" (")[0] for cell in self.seen for x in cell.split(LIST_JOINT)}
-        key = LIST_JOINT.join([f"{code} = {text}" for code, text in codes.items() if code in used])
+        key = LIST_JOINT.join([f"{code} = {codes[code]}" for code in codes if code in used])
         return f"{self.label} ({key})" if key else self.label
 
 
@@ -90,28 +93,31 @@ class _Sheet:
         self._columns: dict[str, _Column] = {}
         self._order: list[str] = []
         self._count = 0
+        self._named = False
 
     def layout(self, plan: _Plan) -> int:
         """The number of the plan's layout. New columns go where its fields come."""
-        if plan.labels not in self._layouts:
-            self._layouts[plan.labels] = len(self._labels)
+        number = self._layouts.setdefault(plan.labels, len(self._labels))
+        if number == len(self._labels):
             self._labels.append(plan.labels)
+            self._named = self._named or bool(plan.row_name)
             for index, label in enumerate(plan.labels):
                 if label not in self._columns:
                     self._columns[label] = _Column(label, plan.nodes[index])
                     self._order.insert(self._place_after(plan.labels, index), label)
         for label, node in plan.coded:
             self._columns[label].node = node
-        return self._layouts[plan.labels]
+        return number
 
     def _place_after(self, labels: tuple[str, ...], index: int) -> int:
         order = self._order
         if not order or order[-1] == labels[index - 1]:
             return len(order)
         # Columns that only other records fill stay in front, so alternatives keep their order.
-        following = next((label for label in labels[index + 1 :] if label in self._columns), None)
-        place = order.index(labels[index - 1]) + 1
-        return max(place, order.index(following)) if following else len(order)
+        for following in labels[index + 1 :]:
+            if following in self._columns:
+                return max(order.index(labels[index - 1]) + 1, order.index(following))
+        return len(order)
 
     def flush(self) -> None:
         if not self.waiting:
@@ -120,11 +126,12 @@ class _Sheet:
         for layout, cells in self.waiting:
             groups.setdefault(layout, []).append(cells)
         for layout, rows in groups.items():
-            for label, texts in zip(self._labels[layout], zip(*rows, strict=True), strict=False):
+            for index, label in enumerate(self._labels[layout]):
                 column = self._columns[label]
                 column.filled += len(rows)
                 if len(column.seen) < 2 or column.node.codes:
-                    column.seen.update(texts)
+                    for cells in rows:
+                        column.seen.add(cells[index])
         self._count += len(self.waiting)
         self._batches.append(self.waiting)
         self.waiting = []
@@ -148,10 +155,10 @@ class _Sheet:
             continued = True
 
     def _constant(self, columns: list[_Column]) -> list[_Column]:
-        if self._count < self._fewest:
+        if self._count < self._fewest or self._named:
             return []
         same = [x for x in columns if x.filled == self._count and len(x.seen) == 1]
-        constant = [x for x in same if not x.node.keep and x.label != ROW_NAME]
+        constant = [x for x in same if not x.node.keep or self._count > _SHORT]
         # Rows that are all alike still need a column, to show how many they are.
         return constant[1:] if len(constant) == len(columns) else constant
 
@@ -186,12 +193,12 @@ class Tables:
         sheet.waiting.append((layout, plan.cells(number, values)))
         for listing in plan.listings:
             title = f"{within}: {listing.caption}" if within else listing.caption
-            records = (
+            records = [
                 (_plan(node, shape), own)
                 for node, part in listing.members
                 for batch in part.batches(values)
                 for shape, own in batch
-            )
+            ]
             for nth, (inner, own) in enumerate(records, 1):
                 self._add(inner, own, f"{number}.{nth}" if inner.listings else number, title)
 
@@ -201,7 +208,7 @@ class Tables:
             # Stating a value once saves nothing in a table of two rows, but bulk data is uniform.
             sheets[title] = _Sheet(self._spooled, 2 if plan.nodes[0].bulk else 3)
         self.hidden.update(plan.hidden)
-        if len(self._homes) > 4096:
+        if len(self._homes) > SHAPES:
             self._homes.clear()
         home = self._homes[plan, within] = sheets[title], sheets[title].layout(plan)
         return home

@@ -3,39 +3,38 @@
 Records that fill the same fields share one tree, so work on it is done once for all of them.
 """
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, count
+from itertools import count
+from typing import Final
 from xml.etree.ElementTree import Element
 
 from builder.errors import InputError
 from builder.readers.xml.spool import Spool
+from builder.readers.xml.texts import MARKUP, tidy
 
-NO_SLOT = -1
-DEEPEST = 100
-LONGEST_PLAIN = 200
+NO_SLOT: Final = -1
+DEEPEST: Final = 100
+LONGEST_PLAIN: Final = 200
 """A longer value may be a file."""
 
-BLOCK_MARKUP = frozenset({"p", "br", "div", "ul", "ol", "li"})
-MARKUP = BLOCK_MARKUP | {"a", "b", "i", "u", "em", "strong", "span", "font", "sup", "sub"}
-FILE_FIELDS = frozenset({"contents", "documentMimeBlock"})
-SERIES = "series of records"
+SHAPES: Final = 1024
+"""How many shapes of record each cache remembers, from one filing to the next."""
+
+FILE_FIELDS: Final = frozenset({"contents", "documentMimeBlock"})
+SERIES: Final = "series of records"
 """The tag, which no document can have, of an element that stands for records already read."""
-_IRREGULAR = MARKUP | FILE_FIELDS | {SERIES}
+_IRREGULAR: Final = MARKUP | FILE_FIELDS | {SERIES}
 
 Outline = tuple[tuple[str, ...], tuple[int, ...], bytes, tuple[int, ...], tuple[str, ...]]
 """In document order: tags, numbers of children, which texts are filled, and attributes."""
-
-_PARAGRAPH_END = re.compile(r"(?<=[.:;])[ \t]*\n|\n[ \t]*\n")
-_attributes = Element.items
 
 
 class Part:
     """An element or attribute with something in it. Its own text is `values[slot]`.
 
     `size` counts the values within. Siblings of one name are numbered, as `nth` of `repeats`, if
-    any holds several values. A part with a `run` stands for a series of such siblings.
+    they are more than a list of like values. A part with a `run` stands for a series of them.
     """
 
     __slots__ = ("children", "name", "nth", "outline", "repeats", "run", "size", "slot")
@@ -51,12 +50,15 @@ class Part:
 
     def adopt(self, children: list["Part"]) -> "Part":
         self.children = children
+        firsts: dict[str, Part] = {}
         compound: dict[str, list[Part]] = {}
         for child in children:
             self.size += child.size
-            if child.size > 1:
-                compound[child.name] = []
-        if compound:
+            if child.size > 1 or child.children:
+                first = firsts.setdefault(child.name, child)
+                if child.size > 1 or _differ(first, child):
+                    compound[child.name] = []
+        if compound and len(children) > 1:
             _number(children, compound)
         return self
 
@@ -66,6 +68,11 @@ class Part:
 
 
 Record = tuple[Part, list[str]]
+
+
+def _differ(one: Part, other: Part) -> bool:
+    """Whether two groups of one value have it in different fields, and so make no simple list."""
+    return one.size == 1 and one.children[0].name != other.children[0].name
 
 
 def _number(children: list[Part], namesakes: dict[str, list[Part]]) -> None:
@@ -103,40 +110,37 @@ def local_name(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def tidy(text: str) -> str:
-    """`text` with single spaces, and a newline only where a paragraph ends."""
-    if "\n" not in text:
-        return " ".join(text.split())
-    lines = [" ".join(line.split()) for line in _PARAGRAPH_END.split(text)]
-    return "\n".join(filter(None, lines))
-
-
 def check_depth(depth: int) -> None:
     if depth > DEEPEST:
         raise InputError(f"nests XML elements more than {DEEPEST} deep")
 
 
 def flatten(element: Element) -> Record | None:
-    """`element` as a record, unless it is empty or may hold mixed content or a file.
-
-    This runs once for each record of the largest forms, so every loop in it is the interpreter's.
-    """
-    members = list(element.iter())
-    if "".join([member.tail or "" for member in members[1:]]).strip():
-        return None
-    texts = [(member.text or "").strip() for member in members]
-    counts: tuple[int, ...] = ()
-    names: tuple[str, ...] = ()
-    attributes = list(map(_attributes, members))
-    if any(attributes):
-        counts = tuple(map(len, attributes))
-        names, given = zip(*chain.from_iterable(attributes), strict=True)
-        texts += map(str.strip, given)
-    tags = tuple([member.tag for member in members])
-    part = _shape((tags, tuple(map(len, members)), bytes(map(bool, texts)), counts, names))
+    """`element` as a record, unless it is empty or may hold mixed content or a file."""
+    tags: list[str] = []
+    lengths: list[int] = []
+    counts: list[int] = []
+    names: list[str] = []
+    texts: list[str] = []
+    given: list[str] = []
+    for member in element.iter():
+        tail = member.tail
+        if tail and not tail.isspace() and member is not element:
+            return None
+        tags.append(member.tag)
+        lengths.append(len(member))
+        texts.append((member.text or "").strip())
+        attributes = member.items()
+        counts.append(len(attributes))
+        for name, text in attributes:
+            names.append(name)
+            given.append(text.strip())
+    texts += given
+    filled = bytes([1 if text else 0 for text in texts])
+    part = _shape((tuple(tags), tuple(lengths), filled, tuple(counts), tuple(names)))
     if part is None:
         return None
-    values = list(filter(None, texts))
+    values = [text for text in texts if text]
     joined = " ".join(values)
     if holds_file(joined, values):
         return None
@@ -153,14 +157,14 @@ def may_be_file(text: str) -> bool:
     return len(text) > LONGEST_PLAIN and " " not in text[:60]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=SHAPES)
 def _shape(outline: Outline) -> Part | None:
     tags, lengths, filled, counts, names = outline
     if any(name in _IRREGULAR for name in map(local_name, tags)):
         return None
     numbers = count()
     slots = [next(numbers) if flag else NO_SLOT for flag in filled]
-    members = zip(tags, lengths, slots, counts or [0] * len(tags), strict=False)
+    members = zip(tags, lengths, slots, counts, strict=False)
     attributes = zip(names, slots[len(tags) :], strict=True)
 
     def build(depth: int) -> Part:

@@ -42,6 +42,13 @@ def test_an_address_is_one_phrase_and_is_given_once():
     assert line.endswith("; business and mail address abroad YES, OSLO, Q8")
 
 
+def test_a_field_after_the_parties_is_the_filings():
+    parties = f"{party()}\tMAIL ADDRESS:\n\t\tCITY:\tOSLO\nPUBLIC REFERENCE NUMBER:\t77\n"
+    _, own, filer = header_lines(submission(parties=parties))
+    assert own.endswith("; public reference number 77")
+    assert filer.endswith("; mail address OSLO")
+
+
 def test_an_industry_that_is_not_given():
     data = submission(parties=party().replace("CORDAGE & TWINE [2298]", " []"))
     assert header_lines(data)[2] == "Filer: HALYARD ROPE CO; CIK 0009900301"

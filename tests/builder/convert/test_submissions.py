@@ -190,6 +190,24 @@ def test_a_pdf_is_left_out_only_if_it_repeats_the_html(is_copy):
     assert [each.text for each in result.audit.omissions] == ["a.pdf"] * is_copy
 
 
+@pytest.mark.parametrize("is_readable", [True, False])
+def test_the_text_extract_of_a_letter_gives_way_to_its_pdf(is_readable):
+    letter = uuencoded(pdf(*LETTER) if is_readable else pdf())
+    extract = document("\n".join(LETTER), "TEXT-EXTRACT", "a.txt")
+    result = convert(submission(document(f"<PDF>\n{letter}\n</PDF>", "LETTER", "a.pdf"), extract))
+    assert result.markdown.count("Paragraph 12 ") == 1
+    assert [each.text for each in result.audit.omissions] == ["a.txt"] * is_readable
+
+
+@pytest.mark.parametrize(
+    ("kind", "description", "heading"),
+    [("4", "FORM 4", "Form 4"), ("EX-9.1", "Exhibit 9.1", "EX-9.1"), ("", "", "report.txt")],
+)
+def test_a_heading_does_not_repeat_itself(kind, description, heading):
+    result = convert(submission(document("A.", kind, description=description)))
+    assert f"\n# {heading}\n" in result.markdown
+
+
 @given(st.binary(max_size=200))
 def test_uuencoding_survives_stripped_spaces(data):
     assert uudecode(Body.of(uuencoded(data).encode())).read() == data

@@ -50,11 +50,19 @@ def test_source_and_conversion_stand_side_by_side_and_scroll_together(show, exam
     twin = result.locator(".drawn").get_by_text("Note 3. Fair Value").element_handle()
     page.wait_for_timeout(100)
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    assert abs(twin.bounding_box()["y"] - result.bounding_box()["y"]) < 250
+    assert abs(twin.bounding_box()["y"] - result.bounding_box()["y"]) < 30
 
     page.select_option("#document", label="EX-21 ex21.htm")
     page.check("#raw")
     assert "|Quillhaven Moorings AS|Norway|" in page.inner_text("section:visible .raw")
+
+
+@pytest.mark.parametrize(
+    ("doctype", "mode"), [("", "BackCompat"), ("<!DOCTYPE html>", "CSS1Compat")]
+)
+def test_the_source_is_drawn_in_the_mode_that_it_was_written_for(show, doctype, mode):
+    frame = show(f"{doctype}<html>{TABLE}".encode()).frame_locator("iframe")
+    assert frame.locator("table").evaluate("table => table.ownerDocument.compatMode") == mode
 
 
 def test_a_filing_runs_nothing_and_fetches_nothing(show):

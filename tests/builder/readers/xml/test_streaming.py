@@ -42,8 +42,8 @@ def test_the_result_is_the_same_by_every_route(xml, monkeypatch):
 
 
 def test_regular_records_go_through_stencils():
-    stretches = list(stencils.split_records("".join(HOLDINGS), "infoTable"))
-    assert [len(stretch) for stretch in stretches] == [600, 0]
+    stretches = (stencils.split_records("".join(HOLDINGS), ["infoTable"]))
+    assert [len(stretch) for stretch in stretches if isinstance(stretch, list)] == [600]
 
 
 def test_a_record_in_a_comment_is_no_record():

@@ -7,7 +7,7 @@ import pytest
 from xml_forms import FORM_4, N_PORT, SEC, convert, holding, information_table
 
 from builder.metadata import Filer
-from builder.readers.xml import description
+from builder.readers.xml.forms import read_description
 
 
 def test_footnotes_are_tied_to_their_cells():
@@ -23,6 +23,7 @@ def test_a_form_4_keeps_its_own_columns_and_spells_out_the_codes_used():
     assert result.row("250") == {
         "Title of security": "Common Stock",
         "Transaction date": "2025-03-04",
+        "Reportable on form": "4",
         "Code": "P",
         "Amount": "250",
         "Price": "39.75",
@@ -153,13 +154,14 @@ def test_gfm_passes_the_audit_too():
 
 OPTIONS = {"", "label", "section", "table", "bulk", "row", "caption", "branch", "flat", "divided"}
 OPTIONS |= {"starts", "order", "keep", "joined", "mark", "prose", "flag", "codes", "fact", "hidden"}
+OPTIONS |= {"item"}
 
 
 def test_descriptions_use_only_known_options_and_lists():
-    manual = (Path(__file__).parents[3] / "docs" / "forms.md").read_text("utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "forms.md").read_text("utf-8")
     assert all(f"`{option}" in manual for option in OPTIONS - {"label"})
-    for name in set(description.read_description("catalog")["forms"].values()):
-        lists = description.read_description(name)
+    for name in set(read_description("catalog")["forms"].values()):
+        lists = read_description(name)
         for key, line in lists["fields"].items():
             for word, _, argument in (option.partition(" ") for option in line.split(" | ")):
                 assert word in OPTIONS, (name, key)

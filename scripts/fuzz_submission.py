@@ -1,0 +1,78 @@
+"""Fuzz the submission reader with atheris: `python scripts/fuzz_submission.py [SECONDS]`.
+
+Any bytes must give an InputError, or a conversion that passes its audit and whose documents lie in
+order. The readers of HTML, XML and PDF have tests of their own, so every document is read as text.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+ROOT = Path(__file__).parent.parent
+sys.path[:0] = [str(ROOT), str(ROOT / "tests" / "support")]
+
+with atheris.instrument_imports(include=["builder"]):
+    from submissions_made import PNG, document, party, signed, submission, uuencoded
+
+    from builder import convert
+    from builder.body import Body
+    from builder.errors import InputError
+    from builder.readers import text  # noqa: F401
+    from builder.readers.submission import header_metadata
+    from builder.sniff import document_format, strays  # noqa: F401
+    from builder.source import Options
+
+WORDS = [
+    *("<DOCUMENT>", "</DOCUMENT>", "<TEXT>", "</TEXT>", "<XML>", "</XML>", "<PDF>", "<TYPE>"),
+    *("<SEC-HEADER>", "</SEC-HEADER>", "</SUBMISSION>", "<SERIES>", "</FILER>", "<CCC>", "<PAGE>"),
+    *("<DELETION>", "MAIL ADDRESS:", "COMPANY DATA:", "begin 644 ", "end", "- -", "..", "```"),
+]
+
+
+def as_text(body: Body, korean: bool = True) -> str | None:
+    return "text" if document_format(body) else None
+
+
+def check(data: bytes) -> None:
+    try:
+        header_metadata(Body.of(data))
+        result = convert.convert_body(Body.of(data), "a.txt", Options())
+    except InputError:
+        return
+    # A file that only looks like a companion is meant to fail the audit.
+    losses = [loss for loss in result.audit.missing if "was left out, but is no" not in loss]
+    assert not losses and not result.audit.plain, losses
+    edges = [edge for span in result.documents for edge in (span.start, span.end)]
+    assert edges == sorted(edges) and max(edges, default=0) <= len(result.markdown), edges
+
+
+def seeds() -> list[bytes]:
+    table = document("<PAGE> 2\n<TABLE>\n<S>  <C>\n---- .25\n</TABLE>", description="REPORT")
+    files = [document(uuencoded(PNG), "GRAPHIC"), document(uuencoded(b"A letter."), "EX-99")]
+    parties = party("REPORTING-OWNER") + party("ISSUER")
+    feed = (ROOT / "examples" / "filings" / "brackenford-8-K.nc").read_bytes()
+    return [
+        signed(submission(table, parties=parties)),
+        submission(*files, document("<XML>\n<xbrl/>\n</XML>", "EX-101.INS")),
+        feed[: feed.index(b"<DOCUMENT>")] + table.encode() + b"</SUBMISSION>\n",
+        table.encode(),
+    ]
+
+
+def main() -> None:
+    convert.format_of = convert.filing.format_of = as_text
+    seconds = sys.argv[1] if len(sys.argv) > 1 else "60"
+    folder = Path(tempfile.mkdtemp(prefix="fuzz-submission-"))
+    (folder / "inputs").mkdir()
+    for number, seed in enumerate(seeds()):
+        (folder / "inputs" / str(number)).write_bytes(seed)
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in WORDS))
+    flags = [f"-max_total_time={seconds}", "-timeout=10", "-max_len=4000", f"-dict={folder}/words"]
+    atheris.Setup([sys.argv[0], *flags, f"-artifact_prefix={folder}/", f"{folder}/inputs"], check)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Fuzz the table reader, and the scoring and the OCR pages that stand on it.
+
+python scripts/fuzz_tables.py [SECONDS] [libFuzzer's options]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["builder", "ocr_bench"]):
+    import builder.markdown.reader_html  # noqa: F401
+    from builder.errors import InputError
+    from builder.markdown.reader import read_tables
+    from builder.markdown.writer import write
+    from builder.model import Table
+    from builder.ocr.page import page_blocks
+    from ocr_bench.scoring.credit import score_table
+
+HTML = (
+    '<table><thead><tr><td rowspan="2">a</td><th colspan="2">Year</th></tr><tr><td>1<td>2</thead>'
+    '<tr><td style="padding-left:9pt"><b>b</b><sup>(1)</sup><td>$3<td>(4)<br>5</table>'
+)
+SEEDS = [
+    HTML,
+    f"# Title\n\n1. item\n   - inner\n\n```html\n{HTML}\n```\n<table><tr><td>{HTML}",
+    "|a|Year||\n|^^|1|2|\n|-|-|-|\n|&emsp;**b**^(1)^|*$3* ~x~|(4)<br><u>5</u> \\| [a](b) `c`|\n",
+    "a | b\n:-- | --:\n~~1~~ | ![x](<y z>) &#42; __2__\n\n~~~\n|c|d|\n|e|f|\n~~~\n",
+]
+
+
+def check(data: bytes) -> None:
+    text = data.decode("utf-8", "replace")
+    score = score_table([HTML], text)
+    assert 0 <= score.f1 <= 1 and 0 <= score.precision <= 1
+    try:
+        tables = read_tables(text) + read_tables(text, strict=True)
+        write(page_blocks(text))
+    except InputError:
+        return
+    for table in tables:
+        check_grid(table)
+
+
+def check_grid(table: Table) -> None:
+    """Cells are in order, start in no other's slot, and end inside the table."""
+    assert 0 <= table.header_rows <= len(table.rows)
+    ends: dict[int, int] = {}
+    for top, row in enumerate(table.rows):
+        column = 0
+        for cell in row:
+            assert cell.column >= column and cell.colspan > 0 and cell.rowspan > 0
+            assert ends.get(cell.column, 0) <= top
+            assert top + cell.rowspan <= len(table.rows)
+            column = cell.column + cell.colspan
+            ends.update(dict.fromkeys(range(cell.column, column), top + cell.rowspan))
+
+
+def main() -> None:
+    seconds, *options = sys.argv[1:] or ["60"]
+    with tempfile.TemporaryDirectory() as folder:
+        for number, seed in enumerate(SEEDS):
+            Path(folder, str(number)).write_text(seed, "utf-8")
+        limits = [f"-max_total_time={int(seconds)}", "-max_len=1500", "-timeout=20"]
+        atheris.Setup([sys.argv[0], *limits, *options, folder], check)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
