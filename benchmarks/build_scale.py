@@ -80,7 +80,8 @@ def whole_archive(scratch: Path, per_filing: float) -> None:
     raw, tokens = stats["source_bytes"], stats["tokens"]
     print(
         f"{stats['filings']} real filings: {raw / 1e6:.1f} MB, {tokens / 1e6:.2f}M tokens,"
-        f" {run.cpu_seconds:.2f} CPU seconds, {stats['shard_bytes'] / tokens:.2f} shard bytes a token"
+        f" {run.cpu_seconds:.2f} CPU seconds,"
+        f" {stats['shard_bytes'] / tokens:.2f} shard bytes a token"
     )
     fixed = ARCHIVE_FILINGS * per_filing / 3600
     for name, scale in (("raw bytes", ARCHIVE_BYTES / raw), ("tokens", ARCHIVE_TOKENS / tokens)):

@@ -1,12 +1,13 @@
 """The card of a dataset of filings, from its manifest, statistics and reports."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
 
-from builder.dataset.manifest import MANIFEST, Manifest, parse_manifest
+from builder.dataset.manifest import MANIFEST, SHARD_PATH, Manifest, parse_manifest
 from builder.dataset.reading import STATS
 from builder.dataset.schema import COLUMNS
 from builder.errors import SetupError
@@ -56,6 +57,9 @@ def finished_manifest(stored: bytes, name: str) -> Manifest:
     manifest = parse_manifest(stored, name)
     if not manifest.finished:
         raise SetupError(f"{name}: its build has not finished: wait for it, or run it again")
+    for shard in manifest.shards:
+        if not re.fullmatch(SHARD_PATH, shard.path):
+            raise SetupError(f"{name} lists {shard.path}, which is no file that filingmill writes")
     return manifest
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.dataset.manifest import MANIFEST
+from builder.dataset.manifest import MANIFEST, SHARD_PATH
 from builder.dataset.reading import STATS
 from builder.dataset.store import Store
 from builder.errors import SetupError
@@ -21,11 +21,10 @@ from dedup.reports import CLUSTERS, DUPLICATES, OVERLAP
 from forecast_bench import sets as forecast
 from ocr_bench import sets as ocr
 
-_SHARD = r"data/\w+/\w+/[0-9a-f]{64}\.parquet"
 _IMAGE = r"images/[\w-]+\.png"
 _VISIBLE = r"instances/([^/]+)/(?:index\.md|questions\.json|filings/[^/.][^/]*\.md)"
 _OURS = {
-    DATASET: [_SHARD, OVERLAP.pattern, *map(re.escape, (DUPLICATES, CLUSTERS))],
+    DATASET: [SHARD_PATH, OVERLAP.pattern, *map(re.escape, (DUPLICATES, CLUSTERS))],
     OCR_SET: [_IMAGE],
     FORECAST_SET: [
         _VISIBLE,
@@ -53,7 +52,7 @@ def is_ours(kind: str, path: str) -> bool:
 
 def is_bulk(path: str) -> bool:
     """Whether a file is sent ahead, and not with the card."""
-    return re.fullmatch(f"{_SHARD}|{_IMAGE}|{_VISIBLE}", path) is not None
+    return re.fullmatch(f"{SHARD_PATH}|{_IMAGE}|{_VISIBLE}", path) is not None
 
 
 def is_data(path: str) -> bool:
@@ -96,21 +95,17 @@ def _dataset_files(store: Store) -> dict[str, str | None]:
     shards = finished_manifest(store.read(MANIFEST) or b"", store.name).shards
     if not shards:
         raise SetupError(f"{store.name} has no filings to publish")
-    hashes = _recorded(store, _SHARD, {shard.path: shard.sha256 for shard in shards})
+    hashes: dict[str, str | None] = {shard.path: shard.sha256 for shard in shards}
     return hashes | dict.fromkeys([STATS, *report_paths(store)])
 
 
 def _ocr_files(store: Store) -> dict[str, str | None]:
     items = ocr.open_set(Path(store.path())).items
-    images = _recorded(store, _IMAGE, {item.file_name: item.sha256 for item in items})
-    return images | {ocr.METADATA: None}
-
-
-def _recorded(store: Store, pattern: str, hashes: dict[str, str | None]) -> dict[str, str | None]:
-    for path in hashes:
-        if not re.fullmatch(pattern, path):
+    images: dict[str, str | None] = {item.file_name: item.sha256 for item in items}
+    for path in images:
+        if not re.fullmatch(_IMAGE, path):
             raise SetupError(f"{store.name} lists {path}, which is no file that filingmill writes")
-    return hashes
+    return images | {ocr.METADATA: None}
 
 
 def _forecast_files(store: Store, with_answers: bool) -> list[str]:

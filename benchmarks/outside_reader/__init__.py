@@ -38,7 +38,9 @@ def is_installed() -> bool:
 
 def render(texts: list[str], dialect: str = "mmd") -> list[str]:
     command = ["node", str(_HOME / "render.js"), dialect]
-    done = subprocess.run(command, input=json.dumps(texts).encode(), capture_output=True, check=True)
+    done = subprocess.run(
+        command, input=json.dumps(texts).encode(), capture_output=True, check=True
+    )
     pages: list[str] = json.loads(done.stdout)
     return pages
 
@@ -143,7 +145,9 @@ def _meant_table(table: Table) -> object:
     for top, row in enumerate(table.rows):
         cells: dict[int, object] = {}
         for cell in row:
-            height = min(cell.rowspan, (header_rows if top < header_rows else len(table.rows)) - top)
+            height = min(
+                cell.rowspan, (header_rows if top < header_rows else len(table.rows)) - top
+            )
             cells[cell.column] = (cell.colspan, height, _styled(_cell_runs(cell)))
             columns = range(cell.column, cell.column + cell.colspan)
             covered |= {(top + down, column) for down in range(height) for column in columns}

@@ -107,7 +107,12 @@ class _Walk:
         shown = self._words(kind)
         record.advance()
         under = Lines()
-        if kind in _CAPTIONED and record.tag == records.LIST and record.level > level and record.word(8) & 1:
+        if (
+            kind in _CAPTIONED
+            and record.tag == records.LIST
+            and record.level > level
+            and record.word(8) & 1
+        ):
             self._list(under, witness)
         inside = self.flow(level, Witness() if kind in _UNPRINTED else witness)
         inside.extend(under)

@@ -85,7 +85,9 @@ class Rows:
             slots.append(Slot(column, end, first))
         elif lines.whole:
             texts = lines.texts()
-            slots.append(Slot(column, end, (JOINT if is_set_vertically(texts) else "\n").join(texts)))
+            slots.append(
+                Slot(column, end, (JOINT if is_set_vertically(texts) else "\n").join(texts))
+            )
         else:
             slots.extend([Slot(column, end, text) for text in lines.texts()])
             self._inner.extend([item for item in items if isinstance(item, Rows)])

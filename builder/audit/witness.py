@@ -32,7 +32,7 @@ class Witness:
             self.lines.append(text)
 
     def add_table(self, rows: list[list[Slot]]) -> None:
-        """Add a table, whose text is not to be added again. A cell is in the row where it starts."""
+        """Add a table, whose text is not to be added again. A cell is in its first row."""
         shown = [row for row in rows if row]
         if shown:
             self.tables.append(shown)

@@ -9,6 +9,7 @@ from builder.files import json_bytes
 
 MANIFEST = "manifest.json"
 KIND = "dataset"
+SHARD_PATH = r"data/\w+/\w+/[0-9a-f]{64}\.parquet"
 FORMAT_VERSION = 1
 
 _Record = TypeVar("_Record", "Settings", "Shard")

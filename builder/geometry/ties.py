@@ -49,7 +49,7 @@ def _is_next_line(above: Phrase, below: Phrase) -> bool:
 
 
 def _tie(stack: list[_Placed], lines: list[Line]) -> None:
-    """Tie the lines of `stack` that stand beside text which was drawn before, or after, them all."""
+    """Tie the lines of `stack` that stand beside text drawn before, or after, them all."""
     if len(stack) < 2:
         return
     first, last = stack[0][1].first, stack[-1][1].last

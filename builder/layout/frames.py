@@ -10,7 +10,8 @@ from builder.model import RAISED, Block, Cell, Fixed, PageBreak, Paragraph, Tabl
 
 _MARKER: Final = re.compile(
     rf"[{BULLETS}oO§☐☑☒□✓✔–—-]|\[ ?[xX]? ?\]|[*†‡+#]{{1,4}}|\(\*+\)|(?:{NUMBERING} ?){{1,3}}"
-    r"|(?i:item|note|section|article|part|proposal(?: no\.)?|re|q|a) ?[\dIVXLC]*[A-Z]?[\d.()a-z]{0,8} ?[.:–—-]?"
+    r"|(?i:item|note|section|article|part|proposal(?: no\.)?|re|q|a)"
+    r" ?[\dIVXLC]*[A-Z]?[\d.()a-z]{0,8} ?[.:–—-]?"
 )
 _CLAUSE_NUMBER: Final = re.compile(r"\d{1,3}(?:\.\d{1,3})*\.?|[a-zA-Z]")
 _POINTS_A_COLUMN: Final = 18.0

@@ -73,9 +73,7 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
             unlabelled
             or all(piece.kind == YEAR or _looks_like_header(piece) for piece in heads)
             or (count == 0 and all(len(piece.text) <= _LONGEST_PLAIN_HEADER for piece in heads))
-        ):
-            break
-        elif count and not unlabelled and _is_closed(rows[count - 1]) and not _is_closed(row):
+        ) or (count and not unlabelled and _is_closed(rows[count - 1]) and not _is_closed(row)):
             break
         count = number + 1
     return count

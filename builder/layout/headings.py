@@ -11,7 +11,8 @@ _LONGEST_ITEM: Final = 260
 _PART: Final = 3000.0
 _ITEM: Final = 2000.0
 _NUMBERED: Final = re.compile(
-    r"(?:(part) (?:[ivx]{1,4}|[a-d1-4])|(item) ?\d{1,2}(?:\.\d\d|\.?[a-k]\b)?(?:\([a-z]\))?|(note) \d{1,2}[a-z]?)"
+    r"(?:(part) (?:[ivx]{1,4}|[a-d1-4])|(item) ?\d{1,2}(?:\.\d\d|\.?[a-k]\b)?(?:\([a-z]\))?"
+    r"|(note) \d{1,2}[a-z]?)"
     r"(?:\s*[.:–—-]+\s*|\s+|$)(\w*)",
     re.IGNORECASE,
 )
@@ -19,8 +20,10 @@ _REFERS: Final = re.compile(r"(?:of|to|in|is|and|or|for|on|has|was|above|below)\
 _CLOSES_ITEMS: Final = re.compile(r"signatures?|exhibit index|index to exhibits", re.IGNORECASE)
 _CONTENTS_ENTRY: Final = re.compile(r"(?:\.{3}|[a-z)] )\s*(?:[A-Z]-)?\d{1,3}$")
 _NO_TITLE: Final = re.compile(
-    r"""[(\[*_$☐☑☒•"“] | /s/ | (?i:by|name|title|dated?|attn|attention|tel|telephone|fax|e-?mail)\ ?:
-    | (?i:(?:for\ the\ [\w\ ]*(?:ended|ending|from)|as\ (?:of|at)|dated|(?:\w+\ ){1,4}(?:ended|ending))\b)
+    r"""[(\[*_$☐☑☒•"“] | /s/
+    | (?i:by|name|title|dated?|attn|attention|tel|telephone|fax|e-?mail)\ ?:
+    | (?i:(?:for\ the\ [\w\ ]*(?:ended|ending|from)|as\ (?:of|at)|dated
+    |(?:\w+\ ){1,4}(?:ended|ending))\b)
     | (?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]*\ \d
     | (?i:or|and|none|n/a|not\ applicable|unaudited|table\ of\ contents?\ \d.*)\.?$
     | .*(?:,\ [A-Z][\w.\ ]+\ \d{5}(?:-\d{4})?$|\d{3}-\d{4}|[☐☑☒]|___)""",

@@ -15,7 +15,7 @@ _WRAPPED: Final = re.compile(r"\n(?=[a-z])")
 
 
 def indent_labels(rows: list[list[Piece]], width: int) -> None:
-    """Rank the offsets within the first column, or the second where the first holds only numbers."""
+    """Rank the offsets within the first column, or the second if the first has only numbers."""
     column = _label_column(rows, width)
     labels = [piece for row in rows for piece in row[:2] if piece.cell.column == column]
     lines: list[Paragraph] = []

@@ -7,7 +7,10 @@ from builder.layout.runs import joined, without_start
 from builder.model import BULLET, IMAGE, LEFT, Block, Heading, Paragraph
 
 BULLETS: Final = "•·●○◦▪▫■◆◇♦⬧⧫❖➢►▶▸‣∙⚫✦➤→➔"
-NUMBERING: Final = r"(?:\((?:\d{1,3}|[a-zA-Z]{1,2}|[ivxIVX]{1,6})\)\.?|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,6})[.)]|\[\d{1,2}\])"
+NUMBERING: Final = (
+    r"(?:\((?:\d{1,3}|[a-zA-Z]{1,2}|[ivxIVX]{1,6})\)\.?"
+    r"|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,6})[.)]|\[\d{1,2}\])"
+)
 _BULLET_START: Final = re.compile(rf"[{BULLETS}]\s*(?=[^\s{BULLETS}])|[-–] (?=[^\W\d])")
 _NUMBER_START: Final = re.compile(r"([1-9]\d{0,2}\.) (?=\S)")
 _LONE_MARKER: Final = re.compile(rf"[{BULLETS}]|{NUMBERING}")

@@ -1,4 +1,4 @@
-"""The parts of fixed-width text, which has no markup: paragraphs, tables and the titles of items."""
+"""The parts of fixed-width text, which has no markup: paragraphs, tables and items' titles."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,9 @@ from typing import NamedTuple
 from builder.markdown.captions import is_unit_caption, unit_within
 
 _LINE = re.compile(r"[^\n]*\n+|[^\n]+")
-_AMOUNT = re.compile(r"(?:  |\.\.|\$|\.\d\d+ ) ?[$(-]*(?:\.?\d[\d,.]*|--)[%)*]*(?: ?\(\w\)|<F\d+>)?\Z")
+_AMOUNT = re.compile(
+    r"(?:  |\.\.|\$|\.\d\d+ ) ?[$(-]*(?:\.?\d[\d,.]*|--)[%)*]*(?: ?\(\w\)|<F\d+>)?\Z"
+)
 _COUNT = re.compile(r"(?<![\d,.])(?!(?:19|20)\d\d\b(?![,.]\d))\d")
 _DATE = re.compile(r"[A-Za-z]{3}\.? +\d\d?,|\d\d?/\d\d?/\d+")
 _PAGE_NUMBER = re.compile(r" {20,45}(?:[A-Z]?-|- )?\d{1,3}(?: ?-)?")

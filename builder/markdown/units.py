@@ -88,7 +88,8 @@ class Units:
         fence = markdown[block.start : markdown.find("\n", block.start, block.end) + 1]
         first = block.start + len(fence)
         last = markdown.rfind(f"\n{fence[:3]}", first, block.end) + 1 or block.end
-        for passage in passages(markdown, first, last) if first < last else [Passage(*[last] * 3)]:
+        found = passages(markdown, first, last) if first < last else [Passage(last, last, last)]
+        for passage in found:
             frame = FenceFrame(markdown, block, fence or "```\n", passage)
             start = block.start if passage.start <= first else passage.start
             end = block.end if passage.end == last else passage.end

@@ -10,7 +10,7 @@ from builder.measure.files import find_output, read_golden_set, read_report, wri
 from builder.measure.report import Report
 from builder.measure.scoring import Score, score
 from builder.measure.truth import Row, rows_of
-from builder.sniff.strays import NotAFilingError
+from builder.sniff import NotAFilingError
 
 
 def measure(originals: Path, outputs: Path, before: Path | None, freeze: Path | None) -> Report:

@@ -67,7 +67,7 @@ def _documents(path: Path, kind: str) -> dict[str, Any] | None:
 
 
 def find_output(outputs: Path, name: str) -> Path | None:
-    """The output for `a.hwp`: `a.hwp.md`, else `a.md`, else `a.pdf.md`, or those as text or HTML."""
+    """The output for `a.hwp`: `a.hwp.md`, else `a.md`, else `a.pdf.md`, or as text or HTML."""
     if outputs.is_file():
         return outputs
     path = PurePosixPath(name)

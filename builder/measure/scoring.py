@@ -40,7 +40,7 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """Cells whose text is anywhere, rows that are on one line, and numbers on their label's line."""
+    """Cells whose text is anywhere, rows on one line, and numbers on their label's line."""
 
     cell_preservation: Share = Share()
     row_integrity: Share = Share()
@@ -63,7 +63,7 @@ def total(scores: Iterable[Score]) -> Score:
 
 
 class _Wanted:
-    """A cell as it is looked for: a whole number, or the letters and digits of each of its lines."""
+    """A cell as it is looked for: a whole number, or the letters and digits of each line."""
 
     __slots__ = ("keys", "number", "text")
 

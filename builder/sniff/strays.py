@@ -23,7 +23,6 @@ _ERROR_TITLE = (
     rb"|service (?:temporarily )?unavailable|internal server error)"
 )
 _VIEWER_TITLES = (b"xbrl viewer", b"inline xbrl viewer")
-_INDEX_TITLES = (b"edgar filing documents for ", b"edgar search results", b"directory listing")
 _SMALLEST_FRAME = 2000
 
 
@@ -68,8 +67,6 @@ def _markup_kind(head: bytes) -> str | None:
     root, attributes = root_element(head)
     if root in (b"linkbase", b"FilingSummary") or (root == b"schema" and b"xbrl.org" in attributes):
         return "a companion of XBRL"
-    if _title(head).startswith(_INDEX_TITLES):
-        return "an EDGAR index"
     return "a picture" if b"svg" in head and is_picture(head) else None
 
 

@@ -105,7 +105,7 @@ def _advice(summary: Summary) -> Iterator[str]:
     if any("--ocr" in problem.cause for problem in summary.problems):
         yield "To read pages that have no text, build into a new folder with --ocr ENGINE."
     if summary.lost:
-        yield f"{summary.lost:,} filings went with a deleted shard: name their inputs to remake them."
+        yield f"{summary.lost:,} filings went with a deleted shard: name their inputs again."
     versions = summary.stats["converter_versions"]
     if others := sum(count for version, count in versions.items() if version != VERSION):
         yield f"{others:,} filings are from other versions of filingmill; --redo renews the older."

@@ -58,7 +58,7 @@ class Calendar:
         return "".join(pieces) + date.string[position : date.end()]
 
     def _day(self, day: int, old_month: int, month: int, year: int) -> int:
-        if day >= calendar.mdays[min(old_month, 12)]:
+        if day >= calendar.monthrange(2001, min(max(old_month, 1), 12))[1]:
             return calendar.monthrange(2000 + year % 400, month)[1]
         return day if day == 1 else min(28, max(2, day - self._days))
 

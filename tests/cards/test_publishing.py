@@ -84,16 +84,16 @@ def test_an_update_sends_what_changed_and_removes_only_its_own(
 ):
     first = client.publish(folder, NAME)
     repo, old = hub.repos[NAME], local_shards(folder)
-    repo.commit({"LICENSE": b"mine", "data/extra/mine.parquet": b"mine"})
+    repo.commit({"LICENSE": b"mine", "data/extra/2024/mine.parquet": b"mine"})
     rebuild(revised(filings))
 
     second = client.publish(folder, NAME)
 
     assert shards(second.sent) == local_shards(folder)[-1:]
     assert second.removed == old[-1:]
-    assert shards(repo.files) == [*local_shards(folder), "data/extra/mine.parquet"]
+    assert shards(repo.files) == [*local_shards(folder), "data/extra/2024/mine.parquet"]
     assert "LICENSE" in repo.files
-    assert any("data/extra/mine.parquet" in warning for warning in second.warnings)
+    assert any("data/extra/2024/mine.parquet" in warning for warning in second.warnings)
     assert shards(repo.commits[repo.tags[first.tag]]) == old
     assert second.tag != first.tag
 
@@ -110,7 +110,7 @@ def test_a_dry_run_lists_the_files_and_writes_nowhere(hub, client, cli, folder):
 
 
 @pytest.mark.parametrize("harm", ["change", "remove"])
-def test_a_damaged_shard_stops_it_before_any_request(hub, client, folder, harm):
+def test_a_damaged_shard_stops_it_before_anything_is_sent(hub, client, folder, harm):
     shard = folder / local_shards(folder)[1]
     shard.write_bytes(shard.read_bytes().replace(b"PAR1", b"PAR2", 1))
     if harm == "remove":
@@ -118,7 +118,7 @@ def test_a_damaged_shard_stops_it_before_any_request(hub, client, folder, harm):
 
     with pytest.raises(SetupError, match=shard.name):
         client.publish(folder, NAME)
-    assert hub.requests == []
+    assert writes(hub) == []
 
 
 def test_a_manifest_cannot_name_a_file_that_is_no_shard(hub, client, folder):

@@ -151,7 +151,7 @@ def test_the_new_dataset_has_its_own_card_and_the_old_one_is_untouched(tmp_path,
     assert open_dataset(old).manifest_sha256 == before.manifest_sha256
     assert [one["id"] for one in open_dataset(new).rows()] == ["a", "c"]
     cards = [(folder / "README.md").read_text(encoding="utf-8") for folder in (old, new)]
-    assert "there are 1 exact duplicate" in cards[0]
+    assert "Found among 3 filings: 1 exact duplicate" in cards[0]
     assert all(part in cards[1] for part in ("were removed", "license: mit", "2 filings from"))
     assert "Stale" not in cards[0] + cards[1]
     for taken in (old, new, old / "data/clean"):

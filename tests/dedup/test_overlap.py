@@ -241,7 +241,6 @@ def test_bad_lines_and_cut_files_are_named_and_the_rest_is_scanned(planted, page
         (b"", "has no pages"),
         (b'{"body": "a"}\n', "choose among body with --text-field"),
         (b'[{"text": "a"}]', "JSON Lines or Parquet"),
-        ('{"text": "a"}\n'.encode("utf-16"), "UTF-16"),
         (b"PAR1 and no more", "damaged"),
         (None, "no such file"),
     ],

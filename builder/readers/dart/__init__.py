@@ -37,7 +37,7 @@ def _open_document(data: bytes) -> "KoreanSource":
     text = decode(data)
     if reply := _API_REPLY.match(text):
         if reply[1] == _SUCCESS:
-            from builder.sniff.strays import NotAFilingError
+            from builder.sniff import NotAFilingError
 
             raise NotAFilingError("a list or other data from OpenDART")
         raise InputError(f"is a saved OpenDART error, not a filing: status {reply[1]}, {reply[2]}")

@@ -69,7 +69,8 @@ def _cover(blocks: list[Block]) -> list[Block]:
     """
     levels = [block.level if isinstance(block, Heading) else 0 for block in blocks]
     if 1 not in levels:
-        return [block for block in blocks[:_COVER_BLOCKS] if isinstance(block, Table)][:3]
+        tables: list[Block] = [one for one in blocks[:_COVER_BLOCKS] if isinstance(one, Table)]
+        return tables[:3]
     title = levels.index(1)
     start, end = title, title + 1
     while start > max(title - _LINES_OVER_TITLE, 0) and not levels[start - 1]:

@@ -25,7 +25,8 @@ def _drop(cell: Cell, text: str, is_between: bool) -> None:
         cell.blocks = []
         return
     value, first = text.partition("\n")[0], cell.blocks[0]
-    if isinstance(first, Paragraph) and kind_of(value) == VALUE:
-        if _RULES.fullmatch(text, len(value)) and len(first.runs) == 1:
-            first.runs = [Run(value, first.runs[0].style)]
-            del cell.blocks[1:]
+    if not isinstance(first, Paragraph) or kind_of(value) != VALUE:
+        return
+    if _RULES.fullmatch(text, len(value)) and len(first.runs) == 1:
+        first.runs = [Run(value, first.runs[0].style)]
+        del cell.blocks[1:]

@@ -51,7 +51,9 @@ class Page:
         title = self._html.tree.css_first("title")
         metadata = notice_metadata(title.text() if title else "") or cover_metadata(blocks)
         blocks = arrange(blocks, plain, has_sections=True)
-        return Document(blocks, self._html._claims.omissions(), with_receipt(metadata, self._address))
+        return Document(
+            blocks, self._html._claims.omissions(), with_receipt(metadata, self._address)
+        )
 
     def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
         return self._html.audit(markdown, omissions)

@@ -65,7 +65,8 @@ _FONT: Final = re.compile(
 )
 _COMMENT: Final = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _NO_BORDER: Final = re.compile(
-    r"none|hidden|transparent|white|#fff(?:fff)?\b|(?<![\w.#,(] )(?<![\w.#,(])0(?:\.0+)?(?:p[tx]|in)?(?![\w.,])"
+    r"none|hidden|transparent|white|#fff(?:fff)?\b"
+    r"|(?<![\w.#,(] )(?<![\w.#,(])0(?:\.0+)?(?:p[tx]|in)?(?![\w.,])"
 )
 _PAGE_BREAKS: Final = ("always", "page", "left", "right")
 

@@ -43,7 +43,7 @@ _IN_LIST: Final = (records.LIST, records.PARAGRAPH)
 
 
 class SectionReader:
-    """Reads by descent. Each method starts on a record and stops after the last that is under it."""
+    """Reads by descent. Each method starts on a record and stops after the last under it."""
 
     def __init__(self, section: bytes, composer: Composer) -> None:
         self._record = Cursor(section)

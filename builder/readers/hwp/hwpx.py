@@ -50,6 +50,7 @@ def _numbered(package: Package, kind: str) -> list[str]:
 
 def _parse(package: Package, names: list[str]) -> list[Element]:
     parts = [
-        _LIST_SETTINGS.sub(b"<hp:subList>", _GEOMETRY.sub(b"", part)) for part in package.read(names)
+        _LIST_SETTINGS.sub(b"<hp:subList>", _GEOMETRY.sub(b"", part))
+        for part in package.read(names)
     ]
     return [parse(part, name) for name, part in zip(names, parts, strict=True)]

@@ -47,7 +47,7 @@ def format_name(code: int) -> str:
 
 
 def numeral(number: int, form: str, user_character: str = "") -> str:
-    """`number` in a format such as `ROMAN_CAPITAL`; in digits where the format has no sign for it."""
+    """`number` in a format such as `ROMAN_CAPITAL`; in digits if that has no sign for it."""
     form = form.replace("_", "").lower()
     if form == "userchar" and user_character:
         return user_character

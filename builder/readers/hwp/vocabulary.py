@@ -104,7 +104,7 @@ def role_of(element: Element) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Names:
-    """The attributes that are read for every paragraph and cell, as bytes, which lxml takes faster."""
+    """The attributes read for every paragraph and cell, as bytes, which lxml takes faster."""
 
     para_shape: bytes
     char_shape: bytes

@@ -1,4 +1,4 @@
-"""Where a Korean table's header ends. Every cell is ruled and most are centred, so other signs tell.
+"""Where a Korean table's header ends. Every cell is ruled and most are centred, so neither tells.
 
 A reader sets `ruled` on each cell that its file shades or calls a header: such a cell is marked.
 """

@@ -51,7 +51,7 @@ def header_blocks(sections: list[Section], metadata: Metadata) -> list[Block]:
         line = "; ".join(_phrases(section, form))
         if line:
             line = f"{section.title}: {line}" if section.title else line
-            if section.title or all([_label(key) for key, _ in section.fields]):
+            if section.title or all(_label(key) for key, _ in section.fields):
                 line = line[0].upper() + line[1:]  # our word, and no value
             blocks.append(Paragraph([Run(line)]))
     return blocks

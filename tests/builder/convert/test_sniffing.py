@@ -98,7 +98,7 @@ def test_a_page_saved_as_a_single_file():
         (b'<?xml version="1.0"?>\n<Error><Code>NoSuchKey</Code></Error>', "error reply"),
         (b"<html><title>Inline XBRL Viewer</title>", "viewer"),
         (b"<html><title>404 Not Found</title>", "error page"),
-        (b"<html><title>EDGAR Filing Documents for 0009900301-24-000007</title>", "EDGAR index"),
+        (b"Description:           Master Index of EDGAR Dissemination Feed", "EDGAR index"),
         (b'<?xml version="1.0"?>\n<link:linkbase xmlns:link="x"/>', "companion of XBRL"),
         (b"/* Updated */\n..report td {}", "companion of XBRL"),
         (b'{"cik": 1}', "JSON, not a filing"),

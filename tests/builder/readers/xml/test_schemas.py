@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import permutations
-from os.path import commonprefix
+from itertools import permutations, takewhile
 from xml.etree import ElementTree as ET
 
 import pytest
@@ -16,6 +15,11 @@ MARK = re.compile(r"v\d+\.z")
 SPECIFICATIONS = 29
 # Fields that share a column because a schema has several ways to give one answer.
 ALTERNATIVES = [{"amt", "notionalAmt"}]
+
+
+def shared_start(paths):
+    steps = takewhile(lambda step: len(set(step)) == 1, zip(*paths, strict=False))
+    return tuple(step[0] for step in steps)
 
 
 def _is_secret(name):
@@ -65,12 +69,16 @@ def _check_records(root, markdown):
         if table.startswith(("|-|-|\n", "|In every row:|", "|Item|")) or table[0] != "|":
             continue
         rows = [[MARK.findall(cell) for cell in line.split("|")] for line in table.splitlines()[2:]]
-        records = [commonprefix([homes[x][0] for cell in row for x in cell]) for row in rows]
+        records = [shared_start([homes[x][0] for cell in row for x in cell]) for row in rows]
         for one, other in permutations(records, 2):
             assert one != other[: len(one)], f"two rows share a record in {table}"
         for column in zip(*rows, strict=True):
             fields = {homes[cell[0]][1] for cell in column if cell}
-            assert len(fields) <= 1 or any(fields <= names for names in ALTERNATIVES) or not print("ALT",sorted(fields))
+            assert (
+                len(fields) <= 1
+                or any(fields <= names for names in ALTERNATIVES)
+                or not print("ALT", sorted(fields))
+            )
 
 
 def _homes(element, outer):

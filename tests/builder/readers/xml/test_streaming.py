@@ -42,7 +42,7 @@ def test_the_result_is_the_same_by_every_route(xml, monkeypatch):
 
 
 def test_regular_records_go_through_stencils():
-    stretches = (stencils.split_records("".join(HOLDINGS), ["infoTable"]))
+    stretches = stencils.split_records("".join(HOLDINGS), ["infoTable"])
     assert [len(stretch) for stretch in stretches if isinstance(stretch, list)] == [600]
 
 
