@@ -1,8 +1,15 @@
 """Bytes to text."""
 
+import re
+from typing import TYPE_CHECKING
+
 from builder.errors import InputError
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 _ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
+_HANGUL_WORD = "[가-힣]{2}"
 
 
 def decode(data: bytes) -> str:
@@ -15,4 +22,11 @@ def decode(data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1e9)
     if not matches:
         raise InputError("is not text in UTF-8, UTF-16, Windows-1252 or EUC-KR")
-    return str(matches.best())
+    return str(min(matches, key=_rank))
+
+
+def _rank(match: "CharsetMatch") -> int:
+    """Padding makes UTF-8 look messy, and `’s` in Windows-1252 is also a Hangul syllable."""
+    if match.encoding == "cp949" and re.search(_HANGUL_WORD, str(match)) is None:
+        return 2
+    return 0 if match.encoding == "utf_8" else 1
