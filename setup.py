@@ -1,12 +1,12 @@
 """Compiles the hot modules with mypyc. Without a C compiler the same source runs as it is."""
 
 import os
-import sys
 from glob import glob
 
 from setuptools import setup
 
 HOT = [
+    "builder/html_tree.py",
     "builder/model.py",
     "builder/audit/claims.py",
     "builder/audit/compare.py",
@@ -26,8 +26,7 @@ HOT = [
 
 
 def extensions():
-    # In an editable install, compiled modules would hide later edits to their source.
-    if os.environ.get("FILINGMILL_PURE") or "editable_wheel" in sys.argv:
+    if os.environ.get("FILINGMILL_PURE"):
         return []
     from mypyc.build import mypycify
 

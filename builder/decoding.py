@@ -25,6 +25,10 @@ def decode(data: bytes) -> str:
     return str(min(matches, key=_rank))
 
 
+def as_utf8(data: bytes) -> bytes:
+    return data if data.isascii() else decode(data).encode("utf-8", "replace")
+
+
 def _rank(match: "CharsetMatch") -> int:
     """Padding makes UTF-8 look messy, and `’s` in Windows-1252 is also a Hangul syllable."""
     if match.encoding == "cp949" and re.search(_HANGUL_WORD, str(match)) is None:

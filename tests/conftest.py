@@ -25,6 +25,14 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_sessionstart():
+    """A compiled module would hide later edits to its source."""
+    for module in [*ROOT.glob("builder/**/*.so"), *ROOT.glob("builder/**/*.pyd")]:
+        source = module.with_name(module.name.partition(".")[0] + ".py")
+        if source.exists() and source.stat().st_mtime > module.stat().st_mtime:
+            raise pytest.UsageError(f"{module} is older than its source: delete it, or reinstall")
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of real filings, which is not part of this repository."""

@@ -1,36 +1,28 @@
-"""The witness of an HTML document: a second walk of the tree, which reads no layout.
-
-The reader names the nodes that it took for hidden, for symbols or for page breaks. Each claim is
-checked against the markup here, and a false one is ignored, so that its text counts as lost.
-"""
+"""The witness of an HTML document: a second walk of the tree, which reads no layout."""
 
 import re
 from typing import Final
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
 from builder.audit.compare import compare
+from builder.audit.html_claims import Checker, Claims
 from builder.audit.report import Audit
 from builder.audit.witness import JOINT, Slot, Witness
-from builder.omissions import Omission, Reason
+from builder.html_tree import Element, Tree
+from builder.omissions import Omission
 
 _INLINE: Final = 0
-_TEXT: Final = 1
-_UNSEEN: Final = 2
-_LINE: Final = 3
-_TABLE: Final = 4
-_SECTION: Final = 5
-_ROW: Final = 6
-_CELL: Final = 7
-_PRE: Final = 8
-_DIV: Final = 9
+_LINE: Final = 1
+_TABLE: Final = 2
+_SECTION: Final = 3
+_ROW: Final = 4
+_CELL: Final = 5
+_PRE: Final = 6
+_INLINE_DIV: Final = 7
 _ROLES: Final = {
     name: role
     for role, names in (
-        (_TEXT, "-text"),
-        (_UNSEEN, "-comment head title script style template noscript iframe noembed noframes"),
         (_LINE, "address blockquote br caption center dd dl dt h1 h2 h3 h4 h5 h6 hr li ol ul page"),
-        (_DIV, "div p"),
+        (_LINE, "div p"),
         (_TABLE, "table"),
         (_SECTION, "thead tbody tfoot"),
         (_ROW, "tr"),
@@ -39,88 +31,31 @@ _ROLES: Final = {
     )
     for name in names.split()
 }
-_HIDES: Final = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.I)
-_BREAKS: Final = re.compile(r"break-(?:before|after)\s*:", re.I)
-_SYMBOLS: Final = re.compile(r"dings|symbol", re.I)
-_NAMES: Final = re.compile(r"[\w-]+")
 _DIGITS: Final = re.compile(r"\s*\+?0*(\d{1,9})")
-_RECORDED: Final = 200
 
 
-class Claims:
-    """The nodes that a reader did not take at face value."""
-
-    def __init__(self) -> None:
-        self.hidden: list[LexborNode] = []
-        self.symbols: list[LexborNode] = []
-        self.page_breaks: list[LexborNode] = []
-
-    def omissions(self) -> list[Omission]:
-        """A record of each hidden text, by its first words."""
-        texts = [node.text(separator=" ").lstrip()[:_RECORDED] for node in self.hidden]
-        return [Omission(Reason.HIDDEN, " ".join(text.split())) for text in texts if text]
-
-
-def audit_html(
-    tree: LexborHTMLParser, claims: Claims, markdown: str, omissions: list[Omission]
-) -> Audit:
+def audit_html(tree: Tree, claims: Claims, markdown: str, omissions: list[Omission]) -> Audit:
     return compare(witness_of(tree, claims), markdown, omissions)
 
 
-def witness_of(tree: LexborHTMLParser, claims: Claims) -> Witness:
-    markup = _Markup(tree)
-    marks: dict[int, bool] = {}
-    for node in claims.page_breaks:
-        if node.tag in ("hr", "page") or markup.says(node, _BREAKS):
-            marks[node.mem_id] = False
-    for node in claims.hidden:
-        if markup.hides(node):
-            marks[node.mem_id] = True
-    symbols = {
-        node.mem_id
-        for node in claims.symbols
-        if len((node.text_content or "").strip()) <= 3 and markup.inherits(node, _SYMBOLS)
-    }
-    unseen = {node.mem_id for node in claims.hidden if node.is_text_node and node.mem_id in marks}
-    walk = _Walk(marks, symbols | unseen)
-    if tree.body is not None:
-        walk.visit(tree.body)
+def witness_of(tree: Tree, claims: Claims) -> Witness:
+    walk = _Walk()
+    walk.visit(tree, Checker(tree, claims))
     return walk.witness
 
 
-class _Markup:
-    """Whether an element's attributes, or a style rule that names it, say something."""
+class _Part:
+    """What an element is to the witness."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree = tree
-        self._named: dict[re.Pattern[str], set[str]] = {}
-
-    def hides(self, node: LexborNode) -> bool:
-        if node.is_text_node:
-            return self.inherits(node, _HIDES)
-        return self.says(node, _HIDES) or node.tag == "ix:header" or "hidden" in node.attributes
-
-    def inherits(self, node: LexborNode, pattern: re.Pattern[str]) -> bool:
-        parent = node.parent
-        while parent is not None and parent.is_element_node:
-            if self.says(parent, pattern):
-                return True
-            parent = parent.parent
-        return False
-
-    def says(self, node: LexborNode, pattern: re.Pattern[str]) -> bool:
-        attributes = node.attributes
-        if pattern.search(attributes.get("style") or "") or pattern.search(
-            attributes.get("face") or ""
-        ):
-            return True
-        if pattern not in self._named:
-            sheet = "".join([style.text() for style in self._tree.tags("style")]).lower()
-            rules = [rule.rpartition("{") for rule in sheet.split("}")]
-            selectors = [selector for selector, _, css in rules if pattern.search(css)]
-            self._named[pattern] = set(_NAMES.findall(" ".join(selectors)))
-        names = f"{node.tag} {attributes.get('class')} {attributes.get('id')}".lower().split()
-        return not self._named[pattern].isdisjoint(names)
+    def __init__(self, element: Element) -> None:
+        self.role = _ROLES.get(element.name, _INLINE)
+        self.columns = self.rows = 1
+        if self.role == _CELL:
+            self.columns = min(_count(element.attributes.get("colspan")) or 1, 1000)
+            self.rows = _count(element.attributes.get("rowspan")) or 1 << 20
+        elif element.name in ("div", "p"):
+            style = element.attributes.get("style") or ""
+            self.role = _INLINE_DIV if "inline" in style.lower() else _LINE
 
 
 class _OpenTable:
@@ -134,100 +69,83 @@ class _OpenTable:
         self.in_cell = False
         self.is_frame = False
 
-    def start_cell(self, attributes: dict[str, str | None]) -> None:
+    def start_cell(self, cell: _Part) -> None:
         start = self.end
         while self.busy_until and self.busy_until.get(start, 0) > self.number:
             start += 1
         self.start = start
-        self.end = start + min(_count(attributes.get("colspan")) or 1, 1000)
-        rows = _count(attributes.get("rowspan"))
-        if rows != 1:
+        self.end = start + cell.columns
+        if cell.rows != 1:
             for column in range(start, self.end):
-                until = self.number + (rows or 1 << 20)
+                until = self.number + cell.rows
                 self.busy_until[column] = max(until, self.busy_until.get(column, 0))
 
 
 def _count(value: str | None) -> int:
-    if value is None:
-        return 1
-    if len(value) == 1 and "0" <= value <= "9":
-        return ord(value) - 48
-    match = _DIGITS.match(value)
+    match = _DIGITS.match(value) if value else None
     return 1 if match is None else int(match.group(1))
 
 
 class _Walk:
     """Gathers lines and rows. A row that holds a table or a page break is only a frame for them."""
 
-    def __init__(self, marks: dict[int, bool], skipped_texts: set[int]) -> None:
+    def __init__(self) -> None:
         self.witness = Witness()
-        self._marks = marks
-        self._skipped_texts = skipped_texts
-        self._roles: dict[int, int] = {}
         self._parts: list[str] = []
         self._tables: list[_OpenTable] = []
         self._in_slot = False
         self._pre = 0
 
-    def visit(self, root: LexborNode) -> None:
-        open_nodes = [root]
-        open_roles = [_LINE]
-        node = root.first_child
-        while open_nodes:
+    def visit(self, tree: Tree, checker: Checker) -> None:
+        nodes = tree.nodes
+        parts = [_Part(element) for element in tree.elements]
+        claimed = checker.claimed
+        next_claim = claimed.pop() if claimed else len(nodes)
+        ancestors: list[Element] = []
+        roles: list[int] = []
+        index = 0
+        while index < len(nodes):
+            node = nodes[index]
+            is_claimed = index == next_claim
+            while next_claim <= index:
+                next_claim = claimed.pop() if claimed else len(nodes)
+                is_claimed = is_claimed or index == next_claim
             if node is None:
-                self._leave(open_roles.pop())
-                node = open_nodes.pop().next
-                continue
-            role = self._roles.get(node.tag_id, -1)
-            if role < 0:
-                role = self._roles[node.tag_id] = _ROLES.get(node.tag or "", _INLINE)
-            if role == _TEXT:
-                outer = open_roles[-1]
-                if outer != _ROW and outer != _SECTION:
-                    self._add_text(node)
-            elif role != _UNSEEN and not (self._marks and self._is_hidden(node)):
-                role = self._enter(node, role)
-                child = node.first_child
-                if child is not None:
-                    open_nodes.append(node)
-                    open_roles.append(role)
-                    node = child
-                    continue
-                self._leave(role)
-            node = node.next
+                ancestors.pop()
+                self._leave(roles.pop())
+            elif isinstance(node, str):
+                self._add_text(node, is_claimed and checker.excuses(index, node, ancestors))
+            elif is_claimed and checker.hides(index, node):
+                index = tree.end_of(index)
+            else:
+                if is_claimed and checker.breaks_page(index, node):
+                    self._open_frame()
+                    self.witness.add_page_break()
+                ancestors.append(node)
+                roles.append(self._enter(parts[node.number]))
+            index += 1
 
-    def _is_hidden(self, node: LexborNode) -> bool:
-        hidden = self._marks.get(node.mem_id)
-        if hidden is False:
-            self._open_frame()
-            self.witness.add_page_break()
-        return hidden is True
-
-    def _add_text(self, node: LexborNode) -> None:
-        text = node.text_content
+    def _add_text(self, text: str, is_excused: bool) -> None:
         parts = self._parts
-        if not text:
-            return
         if text.isspace():
             if parts:
                 parts.append(text if self._pre else " ")
             return
-        if self._skipped_texts and node.mem_id in self._skipped_texts:
+        if is_excused:
             text = " " if text[0].isspace() or text[-1].isspace() else JOINT
         if parts and not text[0].isspace() and not parts[-1][-1].isspace():
             parts.append(JOINT)
         parts.append(text)
 
-    def _enter(self, node: LexborNode, role: int) -> int:
-        if role == _INLINE:
-            return role
+    def _enter(self, part: _Part) -> int:
+        role = part.role
+        if role == _INLINE or (role == _INLINE_DIV and self._parts):
+            return _INLINE
         if role == _CELL and self._tables:
             table = self._tables[-1]
-            table.start_cell(node.attributes)
+            table.start_cell(part)
             table.in_cell = True
             self._in_slot = not table.is_frame
-        elif role == _DIV and self._parts and "inline" in (node.attrs.sget("style")).lower():
-            return _INLINE
         elif role == _ROW and self._tables:
             table = self._tables[-1]
             table.number += 1

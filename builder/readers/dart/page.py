@@ -33,9 +33,9 @@ class Page:
             raise InputError("is truncated: its HTML is never closed")
         saved_from = _SAVED_FROM.search(text, 0, _HEAD)
         self._address = saved_from[0] if saved_from else ""
-        self._html = HtmlSource(text)
+        self._html = HtmlSource(text.encode("utf-8", "replace"))
         self._titles: dict[str, int] = {}
-        for node in self._html.tree.css("p[class], div[class]"):
+        for node in self._html.parsed.css("p[class], div[class]"):
             if level := _LEVELS.get((node.attrs.get("class") or "").lower()):
                 self._titles.setdefault("".join(node.text().split()), level)
                 # A page saved without its style sheet would not set its titles apart.
@@ -48,12 +48,10 @@ class Page:
 
     def read(self, plain: bool = False) -> Document:
         blocks = self.raw_blocks()
-        title = self._html.tree.css_first("title")
+        title = self._html.parsed.css_first("title")
         metadata = notice_metadata(title.text() if title else "") or cover_metadata(blocks)
         blocks = arrange(blocks, plain, has_sections=True)
-        return Document(
-            blocks, self._html._claims.omissions(), with_receipt(metadata, self._address)
-        )
+        return Document(blocks, self._html.hidden(), with_receipt(metadata, self._address))
 
     def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
         return self._html.audit(markdown, omissions)

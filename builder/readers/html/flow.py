@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from builder.model import IMAGE, Block, Paragraph, Run
+from builder.readers.html.look import Look
 
 # Invisible characters go. Controls 128 to 159 are Windows-1252 that was taken for Latin-1.
 _ODD: Final = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060-\u2063\ufeff]")
@@ -36,27 +37,13 @@ def _width(spaces: str) -> float:
     return width
 
 
-class Look:
-    """The computed style of the text at hand. A walk keeps one for each depth, and refills it."""
-
-    def __init__(self) -> None:
-        self.flags = 0
-        self.size = 12.0
-        self.font = 0
-        self.align = 0
-        self.margin = 0.0
-        self.text_indent = 0.0
-        self.link = ""
-        self.visible = True
-        self.preformatted = False
-
-
 class Flow:
-    """Collects the blocks of a page or a cell."""
+    """Collects the blocks of a page or a cell. It is `ruled` once a line is drawn under them."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.marker = ""
+        self.ruled = False
         self._runs: list[Run] = []
         self._parts: list[str] = []
         self._flags = 0
@@ -64,9 +51,12 @@ class Flow:
         self._gap = ""
         self._lead = 0.0
 
-    @property
-    def is_open(self) -> bool:
-        return len(self._parts) > 0
+    def restart(self) -> None:
+        """Leave the blocks so far to whoever took them, and serve another cell."""
+        if self.blocks:
+            self.blocks = []
+        self.marker = ""
+        self.ruled = False
 
     def add_text(self, text: str, look: Look) -> None:
         if not text.isprintable() and not text.isspace() and _ODD.search(text) is not None:

@@ -13,13 +13,17 @@ _ROWS_NEAR_THE_TOP: Final = 12
 _LEADING_DIGITS: Final = re.compile(r"\s*\+?0*(\d{1,9})")
 
 
-def span_of(value: str | None, most: int, zero: int) -> int:
-    if value is None:
-        return 1
-    if len(value) == 1 and "1" <= value <= "9":
-        return ord(value) - 48
-    match = _LEADING_DIGITS.match(value)
-    return 1 if match is None else min(int(match.group(1)), most) or zero
+def columns_spanned(colspan: str | None) -> int:
+    return min(_number(colspan), _WIDEST_SPAN) or 1
+
+
+def rows_spanned(rowspan: str | None) -> int:
+    return min(_number(rowspan), _TALLEST_SPAN) or _TALLEST_SPAN
+
+
+def _number(value: str | None) -> int:
+    match = _LEADING_DIGITS.match(value) if value else None
+    return 1 if match is None else int(match.group(1))
 
 
 class Grid:
@@ -47,14 +51,14 @@ class Grid:
         self.rows.append(self._row)
         self.column = self.colspan = 0
 
-    def start_cell(self, colspan: str | None, rowspan: str | None) -> None:
+    def start_cell(self, colspan: int, rowspan: int) -> None:
         column = self.column + self.colspan
         taken = self._taken_until
         while column < len(taken) and taken[column] >= len(self.rows):
             column += 1
         self.column = column
-        self.colspan = span_of(colspan, _WIDEST_SPAN, 1)
-        self.rowspan = span_of(rowspan, _TALLEST_SPAN, _TALLEST_SPAN)
+        self.colspan = colspan
+        self.rowspan = rowspan
         end = column + self.colspan
         if end > MOST_COLUMNS:
             raise InputError(f"has a table of more than {MOST_COLUMNS:,} columns")

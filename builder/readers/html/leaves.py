@@ -3,22 +3,23 @@
 import re
 from typing import Final
 
-from selectolax.lexbor import LexborNode
-
-from builder.audit.html import Claims
+from builder.audit.html_claims import Claims
+from builder.html_tree import Attributes, Tree
 from builder.model import Fixed, PageBreak
-from builder.readers.html.css import NONE, Style, points
-from builder.readers.html.flow import Flow, Look
+from builder.readers.html.css import NONE, points
+from builder.readers.html.flow import Flow
+from builder.readers.html.look import Look
+from builder.readers.html.tags import Tag
 
 _SCHEME: Final = re.compile(r"([^/?#:]*):")
 _SAFE_SCHEMES: Final = ("http", "https", "ftp", "mailto")
 _FILE_NAME: Final = re.compile(r"\S+\.(?:jpe?g|gif|png)|\(?(?:logo|graphic|image|picture)\)?", re.I)
 _SPACER_POINTS: Final = 3.0
 _LONGEST_DESCRIPTION: Final = 120
-_LINE_ENDS: Final = ("br", "div", "p", "tr", "hr")
+_ENDINGS: Final = {"td": " ", "th": " "} | dict.fromkeys(["br", "div", "p", "tr", "hr"], "\n")
 
 
-def link_of(attributes: dict[str, str | None]) -> str:
+def link_of(attributes: Attributes) -> str:
     """Where a link leads, if that is another document. A script is no document."""
     url = (attributes.get("href") or "").strip()
     if url.startswith("#"):
@@ -27,7 +28,7 @@ def link_of(attributes: dict[str, str | None]) -> str:
     return url if scheme is None or scheme.group(1).lower() in _SAFE_SCHEMES else ""
 
 
-def add_picture(flow: Flow, attributes: dict[str, str | None], look: Look) -> None:
+def add_picture(flow: Flow, attributes: Attributes, look: Look) -> None:
     """A short placeholder, unless the picture is so thin that it is a spacer or a rule."""
     for side in ("width", "height"):
         if 0.0 < points(attributes.get(side) or "") <= _SPACER_POINTS:
@@ -41,7 +42,7 @@ def add_picture(flow: Flow, attributes: dict[str, str | None], look: Look) -> No
     flow.add_picture(description[:_LONGEST_DESCRIPTION], name.replace(":", "_"), look)
 
 
-def add_input(flow: Flow, attributes: dict[str, str | None], look: Look) -> None:
+def add_input(flow: Flow, attributes: Attributes, look: Look) -> None:
     kind = (attributes.get("type") or "text").lower()
     if kind in ("checkbox", "radio"):
         flow.add_text(" ☒ " if "checked" in attributes else " ☐ ", look)
@@ -49,30 +50,28 @@ def add_input(flow: Flow, attributes: dict[str, str | None], look: Look) -> None
         flow.add_text(f" {attributes.get('value') or ''} ", look)
 
 
-def add_preformatted(flow: Flow, element: LexborNode, claims: Claims) -> None:
-    """The text of a `<pre>`, to the column, with a block for each page."""
+def add_preformatted(flow: Flow, tree: Tree, tags: list[Tag], start: int, claims: Claims) -> None:
+    """The text of the `<pre>` at `start`, to the column, with a block for each page."""
     pieces: list[str] = []
-    pending: list[LexborNode | str] = [*reversed(list(element.iter(include_text=True)))]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str):
+    endings: list[str] = []
+    index, end = start + 1, tree.end_of(start)
+    while index < end:
+        node = tree.nodes[index]
+        if node is None:
+            pieces.append(endings.pop())
+        elif isinstance(node, str):
             pieces.append(node)
-        elif node.is_text_node:
-            pieces.append(node.text_content or "")
-        elif node.is_element_node and node.tag not in ("script", "style"):
-            style = Style()
-            style.declare(node.attributes.get("style") or "")
-            if style.display == NONE:
-                claims.hidden.append(node)
-                continue
-            if node.tag == "page" or style.break_before or style.break_after:
+        elif tags[node.number].style.display == NONE:
+            claims.hidden.append(index)
+            index = tree.end_of(index)
+        else:
+            if tags[node.number].breaks_before or tags[node.number].breaks_after:
                 _add_fixed(flow, pieces)
-                claims.page_breaks.append(node)
+                claims.page_breaks.append(index)
                 flow.add_block(PageBreak())
                 pieces = []
-            if node.tag in _LINE_ENDS or node.tag in ("td", "th"):
-                pending.append("\n" if node.tag in _LINE_ENDS else " ")
-            pending.extend(list(node.iter(include_text=True))[::-1])
+            endings.append(_ENDINGS.get(node.name, ""))
+        index += 1
     _add_fixed(flow, pieces)
 
 

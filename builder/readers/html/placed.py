@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Final
 
 from builder.model import IMAGE, Block, Paragraph
+from builder.readers.html.flow import Flow
 
 if TYPE_CHECKING:
     from builder.geometry import Box
@@ -28,7 +29,32 @@ class Placed:
         return block if len(block.text) <= _LONGEST_LINE and "\n" not in block.text else None
 
 
-def in_reading_order(placed: list[Placed]) -> list[Block]:
+class Canvas:
+    """Positioned elements, held until the text around them goes on."""
+
+    def __init__(self) -> None:
+        self._placed: list[Placed] = []
+        self._corners = [(0.0, 0.0)]
+
+    def enter(self, left: float, top: float) -> None:
+        outer_left, outer_top = self._corners[-1]
+        self._corners.append((outer_left + left, outer_top + top))
+
+    def leave(self, blocks: list[Block]) -> None:
+        left, top = self._corners.pop()
+        if blocks:
+            self._placed.append(Placed(blocks, left, top))
+
+    def is_due(self) -> bool:
+        return len(self._placed) > 0 and len(self._corners) == 1
+
+    def empty_into(self, flow: Flow) -> None:
+        for block in _in_reading_order(self._placed):
+            flow.add_block(block)
+        self._placed = []
+
+
+def _in_reading_order(placed: list[Placed]) -> list[Block]:
     from builder.geometry import arrange
 
     blocks: list[Block] = []

@@ -5,53 +5,51 @@ from typing import Final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from builder.html_tree import Element
+
 _NOISE: Final = re.compile(r"/\*.*?(?:\*/|$)|<!--|-->", re.DOTALL)
 _BRACES: Final = re.compile(r"([{}])")
 _SIMPLE: Final = re.compile(r"[\w-]*(?:[.#][\w-]+)?")
 _FOR_SCREENS: Final = re.compile(r"@media\s+(?:only\s+)?(?:screen|all)\s*", re.IGNORECASE)
 _MOST_SEARCHES: Final = 200
+_MATCHES: Final = "filingmill-rules"
 
 _Rule = tuple[int, int, str]
 """Specificity, place in the sheet, and declarations: sorted, the winner comes last."""
 
 
 class Stylesheet:
-    """Rules by name, class or id are looked up. Lexbor matches any other selector."""
+    """Rules by name, class or id are looked up.
+
+    Lexbor matches any other selector, and each match is noted in an attribute of its element.
+    """
 
     def __init__(self, tree: LexborHTMLParser) -> None:
+        self.text = "".join([node.text() for node in tree.tags("style")])
         self._simple: dict[str, list[_Rule]] = {}
-        self._matched: dict[int, list[_Rule]] = {}
-        self._known: dict[tuple[str, str], str] = {}
-        self._has_ids = False
-        searches = 0
-        sheet = "".join([node.text() for node in tree.tags("style")])
-        for order, (selectors, css) in enumerate(rules_of(sheet)):
+        self._searched: dict[str, _Rule] = {}
+        for order, (selectors, css) in enumerate(rules_of(self.text)):
             for selector in [selector.strip() for selector in selectors.split(",")]:
                 rule = (_specificity(selector), order, css)
                 if _SIMPLE.fullmatch(selector):
                     self._simple.setdefault(selector.lower(), []).append(rule)
-                    self._has_ids = self._has_ids or "#" in selector
-                elif searches < _MOST_SEARCHES:
-                    searches += 1
+                elif len(self._searched) < _MOST_SEARCHES:
+                    mark = str(len(self._searched))
+                    self._searched[mark] = rule
                     for node in select(tree, selector):
-                        self._matched.setdefault(node.mem_id, []).append(rule)
-        self.is_empty = not self._simple and not self._matched
+                        node.attrs[_MATCHES] = f"{node.attrs.get(_MATCHES) or ''} {mark}"
 
-    def declarations(self, node: LexborNode, name: str, attributes: dict[str, str | None]) -> str:
-        names = attributes.get("class") or ""
-        element_id = (attributes.get("id") or "") if self._has_ids else ""
-        matched = self._matched.get(node.mem_id) if self._matched else None
-        shared = matched is None and not element_id
-        if shared and (name, names) in self._known:
-            return self._known[name, names]
-        suffixes = ["." + one for one in names.lower().split()] + ["#" + element_id.lower()]
-        rules = list(matched or [])
+    def declarations(self, element: Element) -> str:
+        if not self._simple and not self._searched:
+            return ""
+        name, attributes = element.name, element.attributes
+        marks = (attributes.get(_MATCHES) or "").split()
+        rules = [self._searched[mark] for mark in marks if mark in self._searched]
+        suffixes = ["." + one for one in (attributes.get("class") or "").lower().split()]
+        suffixes.append("#" + (attributes.get("id") or "").lower())
         for selector in [name, *suffixes, *[name + suffix for suffix in suffixes]]:
             rules.extend(self._simple.get(selector, []))
-        css = "".join([rule[2] + ";" for rule in sorted(rules)])
-        if shared:
-            self._known[name, names] = css
-        return css
+        return "".join([rule[2] + ";" for rule in sorted(rules)])
 
 
 def _specificity(selector: str) -> int:

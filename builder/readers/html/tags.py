@@ -2,7 +2,10 @@
 
 from typing import Final
 
+from builder.html_tree import Element
 from builder.readers.html.css import Style
+from builder.readers.html.grid import columns_spanned, rows_spanned
+from builder.readers.html.stylesheet import Stylesheet
 
 PLAIN: Final = 0
 FONT: Final = 1
@@ -18,7 +21,6 @@ RULE: Final = 10
 PICTURE: Final = 11
 INPUT: Final = 12
 PRE: Final = 13
-UNSEEN: Final = 14
 
 _BLOCK: Final = "display:block;"
 _TITLE: Final = _BLOCK + "font-weight:bold;font-size:"
@@ -58,24 +60,50 @@ _DEFAULTS: Final = {
         ("img", PICTURE, ""),
         ("input", INPUT, ""),
         ("pre xmp listing plaintext", PRE, _BLOCK),
-        ("head title script style template noscript iframe noembed noframes", UNSEEN, ""),
-        ("colgroup -comment", UNSEEN, ""),
     )
     for name in names.split()
 }
+_FONT_SIZES: Final = {"1": 7.5, "2": 10.0, "3": 12.0, "4": 13.5, "5": 18.0, "6": 24.0, "7": 36.0}
 
 
 class Tag:
-    """An element name within one document, with the styles that it has been seen in."""
+    """All that a start tag says about the page."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.kind, self._defaults = _DEFAULTS.get(name, (PLAIN, ""))
-        self._styles: dict[str, Style] = {}
+    def __init__(self, element: Element, kind: int, style: Style) -> None:
+        self.name = element.name
+        self.attributes = element.attributes
+        self.kind = kind
+        self.style = style
+        self.colspan = columns_spanned(self.attributes.get("colspan")) if kind == CELL else 1
+        self.rowspan = rows_spanned(self.attributes.get("rowspan")) if kind == CELL else 1
+        self.breaks_before: bool = style.break_before and not SECTION <= kind <= CELL
+        self.breaks_after: bool = style.break_after and not SECTION <= kind <= CELL
 
-    def style(self, css: str) -> Style:
-        style = self._styles.get(css)
+
+def tags_of(elements: list[Element], sheet: Stylesheet) -> list[Tag]:
+    """The browser's defaults, then attributes, then style sheets, then the element's own style."""
+    styles: dict[str, Style] = {}
+    found: list[Tag] = []
+    for element in elements:
+        kind, defaults = _DEFAULTS.get(element.name, (PLAIN, ""))
+        own = element.attributes.get("style") or ""
+        css = f"{defaults};{_from_attributes(element, kind)}{sheet.declarations(element)}{own}"
+        style = styles.get(css)
         if style is None:
-            style = self._styles[css] = Style()
-            style.declare(self._defaults + ";" + css)
-        return style
+            style = styles[css] = Style()
+            style.declare(css)
+        found.append(Tag(element, kind, style))
+    return found
+
+
+def _from_attributes(element: Element, kind: int) -> str:
+    attributes = element.attributes
+    css = "display:none;" if "hidden" in attributes else ""
+    if kind == FONT:
+        if face := attributes.get("face"):
+            css += f"font-family:{face};"
+        if size := _FONT_SIZES.get(attributes.get("size") or ""):
+            css += f"font-size:{size}pt;"
+    elif kind != TABLE and (align := attributes.get("align")):
+        css += f"text-align:{align};"
+    return css

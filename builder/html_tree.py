@@ -1,0 +1,178 @@
+"""HTML as a browser parses it, copied once into a flat list for the reader and for the audit.
+
+Each step through Lexbor's own tree makes a Python object, and two walks would pay for that twice.
+"""
+
+import re
+from typing import Final
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from builder.errors import InputError
+
+DEEPEST: Final = 20_000
+TOO_DEEP: Final = f"has elements nested more than {DEEPEST:,} deep"
+
+Attributes = dict[str, str | None]
+
+_TEXT: Final[int] = LexborHTMLParser("x").css("body")[0].child.tag_id  # type: ignore[union-attr]
+_HEAD: Final = 20_000
+_STANDARDS_MODE: Final = re.compile(rb'<!doctype\s+html\s*(?:>|[^>]*(?:xhtml|strict|\.dtd"))', re.I)
+# A browser would take the whole document for the content of such a tag.
+_NEVER_CLOSED: Final = re.compile(
+    rb"<(?:title|script|style)\b[^<>]*/>|<title>(?![^<]*</title)[^<]*(?=</head|<body|<meta)", re.I
+)
+_BLOCK_TAG: Final = re.compile(rb"<(/?)(?:div|blockquote|center|[uod]l|section|table)\b", re.I)
+_SAMPLED: Final = 300
+_SAMPLE_STEP: Final = 20_000
+
+_CONTENT: Final = 0
+_GRID: Final = 1
+_NEVER_SHOWN: Final = 2
+_XBRL_HEADER: Final = 3
+_HOLDS: Final = {
+    name: holds
+    for holds, names in (
+        (_GRID, "table thead tbody tfoot tr"),
+        (_NEVER_SHOWN, "-comment head title script style template noscript iframe noembed"),
+        (_NEVER_SHOWN, "noframes colgroup"),
+        (_XBRL_HEADER, "ix:header"),
+    )
+    for name in names.split()
+}
+_NO_STYLE: Final = ("id", "name", "contextref", "continuedat")
+
+
+class Element:
+    """A start tag. Equal ones are one object, so that what they say is worked out once."""
+
+    def __init__(self, number: int, tag_id: int, name: str, attributes: Attributes) -> None:
+        self.number = number
+        self.tag_id = tag_id
+        self.name = name
+        self.attributes = attributes
+        self.holds = _HOLDS.get(name, _CONTENT)
+        self.follower = 0
+
+
+Node = str | Element | None
+
+
+class Tree:
+    """The body in document order: a text, an Element where one starts, and None where it ends."""
+
+    def __init__(self, parsed: LexborHTMLParser, sheet: str) -> None:
+        self.nodes: list[Node] = []
+        self.elements = [Element(0, -1, "", {})]
+        self.sheet = sheet
+        self._known: dict[tuple[object, ...], Element] = {}
+        self._keeps_ids = "#" in sheet
+        if parsed.body is not None:
+            self._copy(parsed.body)
+
+    def end_of(self, start: int) -> int:
+        """Where the element that starts at `start` ends."""
+        depth = 0
+        for index in range(start, len(self.nodes)):
+            node = self.nodes[index]
+            if node is None:
+                depth -= 1
+            elif not isinstance(node, str):
+                depth += 1
+            if depth == 0:
+                return index
+        return len(self.nodes)
+
+    def text_of(self, start: int) -> str:
+        inside = self.nodes[start : self.end_of(start) + 1]
+        return " ".join([node for node in inside if isinstance(node, str)])
+
+    def _copy(self, body: LexborNode) -> None:
+        nodes = self.nodes
+        last = self._element(body, body.tag_id, self.elements[0])
+        nodes.append(last)
+        parents, outer_grids = [body], [False]
+        in_grid = False
+        node = body.first_child
+        while True:
+            if node is None:
+                nodes.append(None)
+                node, in_grid = parents.pop().next, outer_grids.pop()
+                if not parents:
+                    return
+                continue
+            tag_id = node.tag_id
+            if tag_id == _TEXT:
+                # The parser leaves only white space between rows and cells.
+                if not in_grid and (text := node.text_content):
+                    nodes.append(text)
+            else:
+                last = self._element(node, tag_id, last)
+                if last.holds == _XBRL_HEADER:
+                    nodes.extend([last, node.text(separator=" "), None])
+                elif last.holds != _NEVER_SHOWN:
+                    nodes.append(last)
+                    child = node.first_child
+                    if child is not None:
+                        parents.append(node)
+                        outer_grids.append(in_grid)
+                        if len(parents) > DEEPEST:
+                            raise InputError(TOO_DEEP)
+                        node, in_grid = child, last.holds == _GRID
+                        continue
+                    nodes.append(None)
+            node = node.next
+
+    def _element(self, node: LexborNode, tag_id: int, last: Element) -> Element:
+        """Markup repeats, so the tag that followed `last` before is tried without hashing."""
+        attributes = node.attributes
+        if "id" in attributes and not self._keeps_ids:
+            for name in _NO_STYLE:
+                attributes.pop(name, None)
+        element = self.elements[last.follower]
+        if element.tag_id == tag_id and element.attributes == attributes:
+            return element
+        key = (tag_id, *attributes, *attributes.values())
+        known = self._known.get(key)
+        if known is None:
+            known = Element(len(self.elements), tag_id, node.tag or "", attributes)
+            self._known[key] = known
+            self.elements.append(known)
+        last.follower = known.number
+        return known
+
+
+def parse(html: bytes) -> LexborHTMLParser:
+    """The tree of a document in UTF-8."""
+    head = html[:_HEAD]
+    if _NEVER_CLOSED.search(head):
+        html = _NEVER_CLOSED.sub(b"", head) + html[_HEAD:]
+    if _may_be_deep(html) and _block_depth(html) > DEEPEST:
+        raise InputError(TOO_DEEP)
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def is_in_quirks_mode(html: bytes) -> bool:
+    return _STANDARDS_MODE.search(html, 0, 2000) is None
+
+
+def _may_be_deep(html: bytes) -> bool:
+    """The parser's time grows with the square of the depth, so that is judged first, by samples."""
+    unclosed = 0
+    for start in range(0, len(html), _SAMPLE_STEP):
+        slashes = _BLOCK_TAG.findall(html, start, start + _SAMPLED)
+        unclosed += len(slashes) - 2 * slashes.count(b"/")
+    return unclosed * _SAMPLE_STEP > DEEPEST * _SAMPLED // 2
+
+
+def _block_depth(html: bytes) -> int:
+    """A table's end closes whatever was left open in its cells."""
+    depth = deepest = 0
+    for tag in _BLOCK_TAG.finditer(html):
+        is_table = tag[0][-1] in b"eE"
+        if tag[1]:
+            depth = 0 if is_table else max(depth - 1, 0)
+        else:
+            depth += 1
+            deepest = max(deepest, depth)
+    return deepest
