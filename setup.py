@@ -6,6 +6,7 @@ from glob import glob
 from setuptools import setup
 
 HOT = [
+    "builder/characters.py",
     "builder/html_tree.py",
     "builder/model.py",
     "builder/audit/claims.py",
@@ -32,7 +33,7 @@ def extensions():
 
     paths = sorted(path for pattern in HOT for path in glob(pattern))
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    modules = mypycify([*flags, *paths], group_name="builder.hot", opt_level="2", debug_level="0")
+    modules = mypycify([*flags, *paths], group_name="builder.hot", opt_level="3", debug_level="0")
     for module in modules:
         module.optional = True
     return modules

@@ -40,11 +40,13 @@ _HOLDS: Final = {
     )
     for name in names.split()
 }
-_NO_STYLE: Final = ("id", "name", "contextref", "continuedat")
+_MOST_ALIKE: Final = 16
+_OF_A_FACT: Final = ("id", "name", "contextref", "continuedat")
+COVER_FACTS: Final = '[name^="dei:"]'
 
 
 class Element:
-    """A start tag. Equal ones are one object, so that what they say is worked out once."""
+    """A start tag. Equal ones are mostly one object, so that what they say is worked out once."""
 
     def __init__(self, number: int, tag_id: int, name: str, attributes: Attributes) -> None:
         self.number = number
@@ -52,21 +54,26 @@ class Element:
         self.name = name
         self.attributes = attributes
         self.holds = _HOLDS.get(name, _CONTENT)
-        self.follower = 0
+        self.next_alike: Element | None = None
+        self.alike = 0
 
 
 Node = str | Element | None
 
 
 class Tree:
-    """The body in document order: a text, an Element where one starts, and None where it ends."""
+    """The body in document order: a text, an Element where one starts, and None where it ends.
 
-    def __init__(self, parsed: LexborHTMLParser, sheet: str) -> None:
+    Style sheets and inline XBRL's cover facts are gathered on the way, which saves two searches.
+    """
+
+    def __init__(self, parsed: LexborHTMLParser) -> None:
         self.nodes: list[Node] = []
         self.elements = [Element(0, -1, "", {})]
-        self.sheet = sheet
-        self._known: dict[tuple[object, ...], Element] = {}
-        self._keeps_ids = "#" in sheet
+        self.sheets = [node.text() for node in parsed.head.css("style")] if parsed.head else []
+        self.cover_facts: list[LexborNode] = []
+        self._bare: dict[int, Element] = {}
+        self._alike: dict[str, Element] = {}
         if parsed.body is not None:
             self._copy(parsed.body)
 
@@ -89,8 +96,7 @@ class Tree:
 
     def _copy(self, body: LexborNode) -> None:
         nodes = self.nodes
-        last = self._element(body, body.tag_id, self.elements[0])
-        nodes.append(last)
+        nodes.append(self._element(body, body.tag_id))
         parents, outer_grids = [body], [False]
         in_grid = False
         node = body.first_child
@@ -107,39 +113,52 @@ class Tree:
                 if not in_grid and (text := node.text_content):
                     nodes.append(text)
             else:
-                last = self._element(node, tag_id, last)
-                if last.holds == _XBRL_HEADER:
-                    nodes.extend([last, node.text(separator=" "), None])
-                elif last.holds != _NEVER_SHOWN:
-                    nodes.append(last)
+                element = self._element(node, tag_id)
+                if element.holds == _XBRL_HEADER:
+                    nodes.extend([element, node.text(separator=" "), None])
+                    self.cover_facts.extend(node.css(COVER_FACTS))
+                elif element.holds != _NEVER_SHOWN:
+                    nodes.append(element)
                     child = node.first_child
                     if child is not None:
                         parents.append(node)
                         outer_grids.append(in_grid)
                         if len(parents) > DEEPEST:
                             raise InputError(TOO_DEEP)
-                        node, in_grid = child, last.holds == _GRID
+                        node, in_grid = child, element.holds == _GRID
                         continue
                     nodes.append(None)
+                elif element.name == "style":
+                    self.sheets.append(node.text())
             node = node.next
 
-    def _element(self, node: LexborNode, tag_id: int, last: Element) -> Element:
-        """Markup repeats, so the tag that followed `last` before is tried without hashing."""
+    def _element(self, node: LexborNode, tag_id: int) -> Element:
         attributes = node.attributes
-        if "id" in attributes and not self._keeps_ids:
-            for name in _NO_STYLE:
+        if "contextref" in attributes:
+            if (attributes.get("name") or "").startswith("dei:"):
+                self.cover_facts.append(node)
+            for name in _OF_A_FACT:
                 attributes.pop(name, None)
-        element = self.elements[last.follower]
-        if element.tag_id == tag_id and element.attributes == attributes:
+        if not attributes:
+            element = self._bare.get(tag_id)
+            if element is None:
+                element = self._bare[tag_id] = self._new_element(node, attributes)
             return element
-        key = (tag_id, *attributes, *attributes.values())
-        known = self._known.get(key)
-        if known is None:
-            known = Element(len(self.elements), tag_id, node.tag or "", attributes)
-            self._known[key] = known
-            self.elements.append(known)
-        last.follower = known.number
-        return known
+        # A key of all the attributes would cost more than the parse.
+        key = attributes.get("style") or attributes.get("class") or attributes.get("width") or ""
+        first = element = self._alike.get(key)
+        while element is not None:
+            if element.tag_id == tag_id and element.attributes == attributes:
+                return element
+            element = element.next_alike
+        element = self._alike[key] = self._new_element(node, attributes)
+        if first is not None and first.alike < _MOST_ALIKE:
+            element.next_alike, element.alike = first, first.alike + 1
+        return element
+
+    def _new_element(self, node: LexborNode, attributes: Attributes) -> Element:
+        self.elements.append(Element(len(self.elements), node.tag_id, node.tag or "", attributes))
+        return self.elements[-1]
 
 
 def parse(html: bytes) -> LexborHTMLParser:

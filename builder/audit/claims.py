@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from typing import Final
 
-from builder.audit.witness import Witness
 from builder.audit.words import squeezed
 from builder.omissions import Omission, Reason
 
@@ -26,13 +25,13 @@ class Excuses:
         self.refused: list[str] = []
 
 
-def check_claims(witness: Witness, omissions: list[Omission]) -> Excuses:
+def check_claims(source: list[str], page_starts: list[int], omissions: list[Omission]) -> Excuses:
     """Excuse text that stands at a page's edge and is a page number or stands elsewhere too."""
     excuses = Excuses()
     claims = [o for o in omissions if o.reason in (Reason.FURNITURE, Reason.REPEATED_HEADER)]
     if not claims:
         return excuses
-    edges = _Edges(witness)
+    edges = _Edges(source, page_starts)
     for claim in claims:
         for text in claim.text.split("\n"):
             key = squeezed(text)
@@ -55,22 +54,23 @@ def check_claims(witness: Witness, omissions: list[Omission]) -> Excuses:
 class _Edges:
     """The lines near the edges of a source's pages."""
 
-    def __init__(self, witness: Witness) -> None:
-        self.witness = witness
+    def __init__(self, source: list[str], page_starts: list[int]) -> None:
+        self.source = source
         self.lines: dict[str, list[int]] = {}
         self.keys: list[str] = []
         self.taken: Counter[str] = Counter()
         self.known: dict[str, bool] = {}
         self.text = ""
         self.shapes = ""
+        self.shaped = 0
         self.whole = ""
-        count = len(witness.lines)
+        count = len(source)
         done = 0
-        for start in [0, *witness.page_starts, count]:
+        for start in [0, *page_starts, count]:
             stop = min(start + _LINES_AFTER_EDGE, count)
             for number in range(max(start - _LINES_BEFORE_EDGE, done), stop):
-                if len(witness.lines[number]) < 4 * _LONGEST_FURNITURE:
-                    key = squeezed(witness.lines[number])
+                if len(source[number]) < 2 * _LONGEST_FURNITURE:
+                    key = source[number].replace(" ", "")
                     self.lines.setdefault(key, []).append(number)
                     self.keys.append(key)
             done = max(done, stop)
@@ -83,16 +83,26 @@ class _Edges:
             return True
         shape = _VARYING.sub("", key.lower())
         if shape not in self.known:
-            self.shapes = self.shapes or "".join(filter(str.isalpha, self._joined().lower()))
-            self.known[shape] = _occurs_twice(shape, self.shapes)
+            self.known[shape] = self._recurs(shape)
         return self.known[shape]
 
+    def _recurs(self, shape: str) -> bool:
+        """Whether two lines at the edges have these letters. The search ends with the second."""
+        while not _occurs_twice(shape, self.shapes):
+            if self.shaped >= len(self.keys):
+                return False
+            more = self.keys[self.shaped : 2 * self.shaped + 200]
+            self.shapes += "".join(filter(str.isalpha, "".join(more).lower()))
+            self.shaped += len(more)
+        return True
+
     def is_repeated(self, key: str) -> bool:
-        if key not in self.repeated:
-            self.whole = self.whole or squeezed("".join(self.witness.lines))
+        """A header's first showing may be anywhere on its page."""
+        if key not in self.repeated and not _occurs_twice(key, self._joined()):
+            self.whole = self.whole or "".join(self.source).replace(" ", "")
             if not _occurs_twice(key, self.whole):
                 return False
-            self.repeated.add(key)
+        self.repeated.add(key)
         return True
 
     def take_part(self, key: str) -> bool:

@@ -21,14 +21,16 @@ _DECIMALS: Final = re.compile(r"(?<=\d)\s+(?=\.\d)")
 def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit:
     """Check words, numbers, rows and columns, and the claims of furniture and repeated headers."""
     written = Written(markdown)
-    excuses = check_claims(witness, omissions)
-    tally = _Tally(written, excuses.lines)
+    tables = [[Row(slots) for slots in table] for table in witness.tables]
+    texts = _spaced_lines(witness, tables, written)
+    excuses = check_claims(texts, witness.page_starts, omissions)
+    tally = _Tally(written, excuses.lines, witness.lines, texts)
     done = 0
-    for first, slots in zip(witness.table_lines, witness.tables, strict=True):
-        tally.add_prose(witness.lines, done, first)
-        tally.add_table([Row(row) for row in slots], witness.lines, first)
-        done = first + len(slots)
-    tally.add_prose(witness.lines, done, len(witness.lines))
+    for first, rows in zip(witness.table_lines, tables, strict=True):
+        tally.add_prose(done, first)
+        tally.add_table(rows, first)
+        done = first + len(rows)
+    tally.add_prose(done, len(texts))
     lost_cells, cell_losses = _lost_cells(tally, squeezed("".join(excuses.texts)))
     lost, word_losses = lost_words(
         tally.unfound, "\n".join([written.unused_text(), *excuses.texts])
@@ -43,38 +45,54 @@ def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit
     )
 
 
+def _spaced_lines(witness: Witness, tables: list[list[Row]], written: Written) -> list[str]:
+    """Each line with single spaces, which one that was written just so already has."""
+    texts = [""] * len(witness.lines)
+    for first, rows in zip(witness.table_lines, tables, strict=True):
+        for index, row in enumerate(rows):
+            texts[first + index] = " ".join(row.texts)
+    for number, line in enumerate(witness.lines):
+        if not texts[number]:
+            texts[number] = line if "\n" not in line and written.has_prose(line) else spaced(line)
+    return texts
+
+
 class _Tally:
     """The source's words and table numbers, and its lines that were not found whole."""
 
-    def __init__(self, written: Written, excused: set[int]) -> None:
+    def __init__(
+        self, written: Written, excused: set[int], lines: list[str], texts: list[str]
+    ) -> None:
         self.written = written
         self.excused = excused
+        self.lines = lines
+        self.texts = texts
         self.words = 0
         self.cells = 0
         self.unfound: list[str] = []
         self.unfound_rows: list[Row] = []
         self.tables: list[list[Row]] = []
 
-    def add_prose(self, lines: list[str], start: int, stop: int) -> None:
+    def add_prose(self, start: int, stop: int) -> None:
         for number in range(start, stop):
-            text = spaced(lines[number])
+            text = self.texts[number]
             if text and number not in self.excused:
                 self.words += text.count(" ") + 1
                 if not self.written.take_prose(text):
-                    self.unfound.append(lines[number])
+                    self.unfound.append(self.lines[number])
 
-    def add_table(self, rows: list[Row], lines: list[str], first: int) -> None:
+    def add_table(self, rows: list[Row], first: int) -> None:
         cells = self.cells
         for index, row in enumerate(rows):
             if first + index in self.excused:
                 continue
-            text = " ".join(row.texts)
+            text = self.texts[first + index]
             self.words += text.count(" ") + 1
             self.cells += len(row.values)
             if row.values or not self.written.take_prose(text):
                 find_whole(row, self.written)
                 if not row.verbatim:
-                    self.unfound.append(_DECIMALS.sub(JOINT, lines[first + index]))
+                    self.unfound.append(_DECIMALS.sub(JOINT, self.lines[first + index]))
                 if row.values and row.line < 0:
                     self.unfound_rows.append(row)
         if self.cells > cells:

@@ -39,7 +39,7 @@ class Checker:
         self._symbols = set(claims.symbols)
         self._page_breaks = set(claims.page_breaks)
         self.claimed = sorted(self._hidden | self._symbols | self._page_breaks, reverse=True)
-        self._rules = [rule.rpartition("{") for rule in tree.sheet.lower().split("}")]
+        self._rules = [rule.rpartition("{") for rule in "".join(tree.sheets).lower().split("}")]
         self._named: dict[re.Pattern[str], set[str]] = {}
         self._said: dict[tuple[int, re.Pattern[str]], bool] = {}
 

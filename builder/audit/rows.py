@@ -6,6 +6,7 @@ from typing import Final
 from builder.audit.witness import Slot
 from builder.audit.words import spaced
 from builder.audit.written import Written
+from builder.characters import is_bare_number
 
 _VALUE: Final = re.compile(r"[-−–+$€£¥₩(△▲ ]*(?:\d[\d,]*(?:\.\d+)?|\.\d+)[ %)]*")
 _YEAR: Final = re.compile(r"(?:19|20)\d\d")
@@ -32,6 +33,8 @@ class Row:
 def _is_value(text: str) -> bool:
     if not text or len(text) > 30 or text[0].isalpha() or text == "$":
         return False
+    if is_bare_number(text):
+        return True
     return _VALUE.fullmatch(text) is not None and (len(text) != 4 or not _YEAR.fullmatch(text))
 
 

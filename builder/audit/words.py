@@ -6,6 +6,7 @@ from itertools import product
 from typing import Final
 
 from builder.audit.witness import JOINT
+from builder.characters import single_spaced
 
 _TOKEN: Final = re.compile(r"[^\W\d_]+|\d+(?:[,.]\d+)*|[$€£¥₩%()☐☑☒]")
 _UNSEEN: Final = re.compile("[\u00ad\u200c-\u200f\u202a-\u202e\u2060-\u2063\ufeff]")
@@ -15,16 +16,12 @@ _CONTEXT: Final = 60
 
 def spaced(text: str) -> str:
     """`text` with its joints closed and one space between its words."""
-    if not text.isascii():
-        text = text.replace(JOINT, "")
-    if "\n" in text or "  " in text or "\xa0" in text or "\t" in text:
-        return " ".join(text.split())
-    return text.strip()
+    return single_spaced(text if text.isascii() else text.replace(JOINT, ""))
 
 
 def squeezed(text: str) -> str:
     """`text` with no spaces at all, which folding and joining cells leave unchanged."""
-    return "".join(text.replace(JOINT, "").split())
+    return spaced(text).replace(" ", "")
 
 
 def tokens(text: str) -> list[str]:

@@ -35,8 +35,14 @@ class Written:
                 start = number
             self.table_starts[number] = start
 
+    def has_prose(self, text: str) -> bool:
+        return text in self._prose
+
     def take_prose(self, text: str) -> bool:
+        """Use up a line that says `text`. A bullet is no word, and is written as a list's mark."""
         numbers = self._prose.get(text)
+        if not numbers and text and text[0] in "•●·":
+            numbers = self._prose.get(text[1:].lstrip())
         if not numbers:
             return False
         self.used[numbers.pop()] = True

@@ -1,5 +1,6 @@
 """One document through its reader, the writer and the audit, and plainly again if that fails."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -52,11 +53,24 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
         raise InputError(_why_unknown(start_of(body)))
     if kind != "xml":
         limits.check_size(len(body), limits.DOCUMENT_BYTES)
+    # The model has no cycles, and looking for them among its objects takes a tenth of the time.
+    collecting = kind == "html" and gc.isenabled()
+    if collecting:
+        gc.disable()
+    try:
+        return _write(body, kind, options, heading_shift)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _write(body: Body, kind: str, options: Options, heading_shift: int) -> Written:
     source = open_source(body, kind, options)
 
     def attempt(plain: bool) -> Written:
         document = source.read(plain)
         markdown = write(document.blocks, options.dialect, heading_shift)
+        document.blocks = ()  # written, and by far the largest part
         audit = source.audit(markdown, document.omissions)
         return Written(body, _KEYED_TEXT.get(kind, kind), markdown, document, audit)
 

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from builder.characters import is_bare_number
 from builder.layout.runs import baseline_text
 from builder.model import Cell, PageBreak, Paragraph, Table
 
@@ -57,6 +58,10 @@ def kind_of(text: str) -> int:
         return SUFFIX
     if len(text) > _LONGEST_VALUE or (len(text) > 5 and text[1].islower() and text[3].isalpha()):
         return TEXT
+    if is_bare_number(text):
+        return VALUE
+    if text == "—":
+        return NIL
     match = _ANY_KIND.fullmatch(text)
     return TEXT if match is None else _KINDS[match.lastindex or 0]
 

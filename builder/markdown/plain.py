@@ -4,7 +4,7 @@ import re
 from html import unescape
 from typing import Final
 
-_SUSPECT: Final = re.compile(r"[\\*^~\[<&]")
+_SUSPECTS: Final = list("\\*^~[<")
 _LABEL: Final = r"\[((?:[^\[\]\\]|\\.)*)\]\([^\s()]*\)"
 _MARKUP: Final = re.compile(
     r"\\[!-/:-@\[-`{-~]|\*(?:(?<! \*)|(?! ))\**|[\^~]|</?(?:[ubis]|su[pb]|br)>|&#?\w+;|"
@@ -56,12 +56,18 @@ def _row(line: str) -> str:
 
 
 def _inline(text: str) -> str:
-    if "\\" not in text:
-        # The commonest marks go without a search.
-        text = text.replace("**", "").replace("&emsp;", "")
-    if _SUSPECT.search(text) is None:
-        return text
-    return _MARKUP.sub(_shown, text)
+    # The commonest marks go without a search.
+    if "*" in text and "\\" not in text:
+        text = text.replace("**", "")
+    if "&" in text:
+        if "\\" not in text:
+            text = text.replace("&emsp;", "")
+        if ";" in text:
+            return _MARKUP.sub(_shown, text)
+    for character in _SUSPECTS:
+        if character in text:
+            return _MARKUP.sub(_shown, text)
+    return text
 
 
 def _shown(match: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from builder.metadata import Filer, Metadata
 from builder.readers.submission.metadata import ten_digit_cik
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser, LexborNode
+    from selectolax.lexbor import LexborNode
 
 _FACTS = ("DocumentType", "EntityRegistrantName", "EntityCentralIndexKey", "DocumentPeriodEndDate")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -17,12 +17,11 @@ _ID = re.compile(r"[\w.-]+")
 _DATE_PARTS = re.compile(r"[a-z]{3,}|\d{1,4}", re.A)
 
 
-def cover_metadata(tree: "LexborHTMLParser") -> Metadata:
-    root = tree.root
-    if root is None or not any("inlineXBRL" in (value or "") for value in root.attributes.values()):
+def cover_metadata(cover_facts: "list[LexborNode]") -> Metadata:
+    if not cover_facts:
         return Metadata()
     facts: dict[str, list[LexborNode]] = {name: [] for name in _FACTS}
-    for node in tree.css('[name^="dei:"]'):
+    for node in cover_facts:
         name = (node.attrs.get("name") or "").removeprefix("dei:")
         if name in facts:
             facts[name].append(node)

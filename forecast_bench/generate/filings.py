@@ -14,6 +14,7 @@ from builder.body import Body
 from builder.convert import NotAFilingError, convert_body
 from builder.decoding import decode
 from builder.errors import InputError
+from builder.html_tree import COVER_FACTS
 from builder.inputs import Input
 from builder.metadata import Metadata
 from builder.readers.ixbrl import cover_metadata
@@ -125,7 +126,7 @@ def _filing(number: int, origin: str, metadata: Metadata, inline: bool) -> Filin
 
 def _bare(number: int, origin: str, tree: LexborHTMLParser, sha256: str) -> Filing | str:
     """A document with no header counts as filed on its deadline, unless its cover is later."""
-    metadata = cover_metadata(tree)
+    metadata = cover_metadata(tree.css(COVER_FACTS))
     form, period = metadata.form_type, metadata.period
     if not (form and period and period.year in _YEARS):
         return "has no cover facts that give its form and period"

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from builder.characters import single_spaced
 from builder.model import IMAGE, Block, Paragraph, Run
 from builder.readers.html.look import Look
 
@@ -15,12 +16,6 @@ _SPACE_EMS: Final = 0.25
 def _restored(match: re.Match[str]) -> str:
     code = ord(match.group())
     return bytes([code]).decode("cp1252", "ignore") if 0x80 <= code <= 0x9F else ""
-
-
-def _collapse(text: str) -> str:
-    if "\n" in text or "  " in text or not text.isprintable():
-        return " ".join(text.split())
-    return text.strip()
 
 
 def _width(spaces: str) -> float:
@@ -59,14 +54,16 @@ class Flow:
         self.ruled = False
 
     def add_text(self, text: str, look: Look) -> None:
-        if not text.isprintable() and not text.isspace() and _ODD.search(text) is not None:
+        words = single_spaced(text)
+        if "\x85" in text or (not words.isprintable() and _ODD.search(words) is not None):
             text = _ODD.sub(_restored, text)
-        if not text or text.isspace():
+            words = single_spaced(text)
+        if not words:
             self.add_spaces(text, look)
             return
         if text[0].isspace():
             self.add_spaces(text[: len(text) - len(text.lstrip())], look)
-        self._add(_collapse(text), look.flags, look.link, look)
+        self._add(words, look.flags, look.link, look)
         self._gap = " " if text[-1].isspace() else ""
 
     def add_spaces(self, spaces: str, look: Look) -> None:
@@ -84,7 +81,7 @@ class Flow:
             self._lead += width
 
     def add_picture(self, description: str, file: str, look: Look) -> None:
-        self._add(_collapse(description), IMAGE, file, look)
+        self._add(single_spaced(description), IMAGE, file, look)
         self._gap = ""
 
     def break_line(self) -> None:

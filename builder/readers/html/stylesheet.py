@@ -24,11 +24,11 @@ class Stylesheet:
     Lexbor matches any other selector, and each match is noted in an attribute of its element.
     """
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self.text = "".join([node.text() for node in tree.tags("style")])
+    def __init__(self, tree: LexborHTMLParser, text: str) -> None:
+        self.has_marked = False
         self._simple: dict[str, list[_Rule]] = {}
         self._searched: dict[str, _Rule] = {}
-        for order, (selectors, css) in enumerate(rules_of(self.text)):
+        for order, (selectors, css) in enumerate(rules_of(text)):
             for selector in [selector.strip() for selector in selectors.split(",")]:
                 rule = (_specificity(selector), order, css)
                 if _SIMPLE.fullmatch(selector):
@@ -38,6 +38,7 @@ class Stylesheet:
                     self._searched[mark] = rule
                     for node in select(tree, selector):
                         node.attrs[_MATCHES] = f"{node.attrs.get(_MATCHES) or ''} {mark}"
+                        self.has_marked = True
 
     def declarations(self, element: Element) -> str:
         if not self._simple and not self._searched:
