@@ -105,8 +105,10 @@ class LooseFinder:
         text = self._text(number)
         cursor = self.cursors.get(number, 0)
         starts: list[int] = []
-        for piece in wanted:
-            start = text.find(piece, cursor)
+        for at, piece in enumerate(wanted):
+            # A label that a span filled in twice may have the number's digits in it.
+            whole = text.find(f"\t{piece}\t", cursor) + 1 if at in row.values else 0
+            start = whole or text.find(piece, cursor)
             if start < 0:
                 return False
             starts.append(start)

@@ -92,6 +92,8 @@ def _is_suffix_of(sign: Piece, value: Piece, owned: set[int], in_body: bool) -> 
         return False
     if value.kind == VALUE:
         return not value.text[-1].isalpha()
+    if sign.text[0].isalpha() and value.kind != NIL:
+        return False
     if value.kind == NIL:
         return sign.text[0] == "%" or not value.text[-1].isalpha()
     if value.kind == YEAR:

@@ -18,6 +18,7 @@ _NUMBERED: Final = re.compile(
 )
 _REFERS: Final = re.compile(r"(?:of|to|in|is|and|or|for|on|has|was|above|below)\b|[a-z]")
 _CLOSES_ITEMS: Final = re.compile(r"signatures?|exhibit index|index to exhibits", re.IGNORECASE)
+_NOTES: Final = re.compile(r"notes to (?:\w+ ){0,5}financial statements", re.IGNORECASE)
 _CONTENTS_ENTRY: Final = re.compile(r"(?:\.{3}|[a-z)] )\s*(?:[A-Z]-)?\d{1,3}$")
 _NO_TITLE: Final = re.compile(
     r"""[(\[*_$☐☑☒•"“] | /s/
@@ -25,6 +26,8 @@ _NO_TITLE: Final = re.compile(
     | (?i:(?:for\ the\ [\w\ ]*(?:ended|ending|from)|as\ (?:of|at)|dated
     |(?:\w+\ ){1,4}(?:ended|ending))\b)
     | (?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]*\ \d
+    | (?i:(?:(?:united\ states|u\.s\.)\ ?)?(?:securities\ (?:and|&)\ exchange\ commission.*)?)$
+    | (?i:washington,?\ d\.?\ ?c.*|commission\ file.*)$
     | (?i:or|and|none|n/a|not\ applicable|unaudited|table\ of\ contents?\ \d.*)\.?$
     | .*(?:,\ [A-Z][\w.\ ]+\ \d{5}(?:-\d{4})?$|\d{3}-\d{4}|[☐☑☒]|___)""",
     re.VERBOSE,
@@ -57,10 +60,13 @@ def find_headings(blocks: list[Block]) -> None:
     for title in _without_cover_lines(_without_contents(titles)):
         if _CLOSES_ITEMS.fullmatch(title.paragraph.text):
             ranks = []
-        # Parts and Items are never sections of a cover page's titles.
-        while ranks and ranks[-1] <= title.rank:
+        rank = title.rank
+        if _NOTES.match(title.paragraph.text):
+            # The notes stand beside the statements, in whatever type they are set.
+            rank = max(rank, next((outer for outer in ranks if outer < _ITEM), rank))
+        while ranks and ranks[-1] <= rank:
             ranks.pop()
-        ranks.append(title.rank)
+        ranks.append(rank)
         runs = on_one_line(title.paragraph.runs)
         runs = [Run(run.text, run.style & ~BOLD, run.link) for run in runs]
         blocks[title.index] = Heading(min(len(ranks), 6), runs)
@@ -110,7 +116,7 @@ def _is_plain_title(text: str) -> bool:
 
 
 def _reads_as_title(text: str, style: int) -> bool:
-    if len(text) > _LONGEST_TITLE or text[-1] in ",;" or text[0].islower():
+    if len(text) > _LONGEST_TITLE or text[-1] in ",;" or text[:2].islower():
         return False
     if _LETTERS.search(text) is None or _NO_TITLE.match(text):
         return False

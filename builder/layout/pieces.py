@@ -4,8 +4,8 @@ import re
 from typing import Final
 
 from builder.characters import is_bare_number
-from builder.layout.runs import baseline_text
-from builder.model import Cell, PageBreak, Paragraph, Table
+from builder.layout.runs import baseline_text, shared_style
+from builder.model import UNDERLINE, Cell, PageBreak, Paragraph, Table
 
 TEXT: Final = 0
 VALUE: Final = 1
@@ -64,6 +64,15 @@ def kind_of(text: str) -> int:
         return NIL
     match = _ANY_KIND.fullmatch(text)
     return TEXT if match is None else _KINDS[match.lastindex or 0]
+
+
+def style_of(piece: Piece) -> int:
+    block = piece.cell.blocks[0]
+    return shared_style(block.runs) if isinstance(block, Paragraph) else 0
+
+
+def has_line_under(piece: Piece) -> bool:
+    return piece.cell.ruled or style_of(piece) & UNDERLINE != 0
 
 
 def shows_something(cell: Cell) -> bool:

@@ -3,7 +3,8 @@
 from builder.layout.columns import assign_columns
 from builder.layout.folding import fold
 from builder.layout.frames import unframe
-from builder.layout.headers import count_header_rows, join_headers
+from builder.layout.header_joining import join_headers
+from builder.layout.header_rows import count_header_rows
 from builder.layout.labels import indent_labels, tidy_text
 from builder.layout.pieces import TEXT, Piece, pieces_of
 from builder.model import Block, Cell, Table

@@ -1,10 +1,9 @@
-"""A table's header rows: finding them without `<th>`, and joining headers cut across rows."""
+"""Which rows at the top of a table are its header, where no `<th>` says so."""
 
 from typing import Final
 
-from builder.layout.pieces import MARK, NIL, TEXT, VALUE, YEAR, Piece
-from builder.layout.runs import joined, on_one_line, shared_style
-from builder.model import BOLD, CENTER, UNDERLINE, Block, Paragraph
+from builder.layout.pieces import NIL, TEXT, VALUE, YEAR, Piece, has_line_under, style_of
+from builder.model import BOLD, CENTER, UNDERLINE, Paragraph
 
 _MOST_HEADER_ROWS: Final = 12
 _MOST_TEXT_HEADER_ROWS: Final = 5
@@ -14,8 +13,10 @@ _LONGEST_PLAIN_HEADER: Final = 60
 def count_header_rows(rows: list[list[Piece]], declared: int) -> int:
     """How many rows at the top name the columns. No cell is left spanning out of them."""
     data = [_is_data(row) for row in rows]
-    if declared:
+    if declared and sum(data[max(declared - 2, 0) : declared]) < 2:
         count = declared
+    elif _is_captions(rows[-1]) and len(rows) > 1:
+        count = 0
     elif True in data[: _MOST_HEADER_ROWS + 1] and _is_mostly_figures(rows, data):
         count = _above_figures(rows, data)
     else:
@@ -61,22 +62,81 @@ def _is_mostly_figures(rows: list[list[Piece]], data: list[bool]) -> bool:
 def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
     """Rows above the first figure, less section labels and rows that are data in words."""
     count = 0
+    figures = [row for number, row in enumerate(rows[: 2 * _MOST_HEADER_ROWS]) if data[number]]
     for number, row in enumerate(rows[:_MOST_HEADER_ROWS]):
         heads = [piece for piece in row if piece.cell.column > 0]
         if not heads:
             continue
-        unlabelled = len(heads) == len(row)
         if data[number]:
-            if not _is_header_of_figures(heads, unlabelled, count, data[number + 1 :]):
+            if not _is_header_of_figures(
+                heads, len(heads) == len(row), count, data[number + 1 : number + 50]
+            ):
                 break
-        elif not (
-            unlabelled
-            or all(piece.kind == YEAR or _looks_like_header(piece) for piece in heads)
-            or (count == 0 and all(len(piece.text) <= _LONGEST_PLAIN_HEADER for piece in heads))
-        ) or (count and not unlabelled and _is_closed(rows[count - 1]) and not _is_closed(row)):
+        elif not _may_be_header(row, heads, count == 0) or (
+            count and _is_body(row, heads, rows[count - 1], number > count, figures)
+        ):
             break
         count = number + 1
     return count
+
+
+def _may_be_header(row: list[Piece], heads: list[Piece], is_first: bool) -> bool:
+    return (
+        len(heads) == len(row)
+        or all(piece.kind == YEAR or _looks_like_header(piece) for piece in heads)
+        or (is_first and all(len(piece.text) <= _LONGEST_PLAIN_HEADER for piece in heads))
+    )
+
+
+def _is_body(
+    row: list[Piece],
+    heads: list[Piece],
+    above: list[Piece],
+    after_label: bool,
+    figures: list[list[Piece]],
+) -> bool:
+    """Whether a row of words, between the header so far and the first figure, is a row of data."""
+    if len(heads) < len(row) and _is_closed(above) and not _is_closed(row):
+        return True
+    if all(piece.kind == YEAR or _is_bracketed(piece) for piece in heads):
+        return False
+    if any(_recurs(piece, figures) for piece in heads):
+        return True
+    # Only a header that spans columns still needs another under it.
+    if any(piece.cell.colspan > 1 for piece in above if piece.cell.column > 0):
+        return False
+    if after_label and _is_closed(above):
+        return not _is_closed(row)
+    is_bold = _is_bold(heads)
+    return (
+        is_bold != _is_bold(above[-1:])
+        and is_bold == _is_bold(figures[0][-1:])
+        and len(heads) < len(row)
+        and not _is_closed(row)
+    )
+
+
+def _recurs(piece: Piece, figures: list[list[Piece]]) -> bool:
+    """Whether the same words stand in the same column in a row of data."""
+    if piece.kind != TEXT or not piece.text:
+        return False
+    column = piece.cell.column
+    return any(
+        one.cell.column == column and one.text == piece.text for row in figures for one in row
+    )
+
+
+def _is_bracketed(piece: Piece) -> bool:
+    return piece.kind == TEXT and piece.text.startswith("(") and piece.text.endswith(")")
+
+
+def _is_captions(row: list[Piece]) -> bool:
+    """`(Address)|(Zip Code)` ends a form, whose fields stand over their names."""
+    return (
+        all(_is_bracketed(piece) for piece in row)
+        and any(len(p.text) > 8 for p in row)
+        and len(row) > 1
+    )
 
 
 def _is_header_of_figures(
@@ -89,11 +149,11 @@ def _is_header_of_figures(
         return False
     if 2 * sum([piece.kind == VALUE for piece in heads]) <= len(heads):
         return all(_looks_like_header(piece) for piece in heads) and _is_closed(heads)
-    return unlabelled and all(piece.cell.ruled and _style(piece) & BOLD for piece in heads)
+    return unlabelled and all(piece.cell.ruled and style_of(piece) & BOLD for piece in heads)
 
 
 def _is_closed(row: list[Piece]) -> bool:
-    return all(_has_line_under(piece) for piece in row if piece.cell.column > 0)
+    return all(has_line_under(piece) for piece in row if piece.cell.column > 0)
 
 
 def _above_text(rows: list[list[Piece]], data: list[bool]) -> int:
@@ -115,76 +175,14 @@ def _last(flags: list[bool]) -> int:
 
 
 def _is_bold(row: list[Piece]) -> bool:
-    return all(_style(piece) & BOLD or not piece.text for piece in row)
+    return all(style_of(piece) & BOLD or not piece.text for piece in row)
 
 
 def _is_underscored(row: list[Piece]) -> bool:
-    return len(row) > 1 and all(_has_line_under(piece) for piece in row)
-
-
-def _style(piece: Piece) -> int:
-    block = piece.cell.blocks[0]
-    return shared_style(block.runs) if isinstance(block, Paragraph) else 0
-
-
-def _has_line_under(piece: Piece) -> bool:
-    return piece.cell.ruled or _style(piece) & UNDERLINE != 0
+    return len(row) > 1 and all(has_line_under(piece) for piece in row)
 
 
 def _looks_like_header(piece: Piece) -> bool:
     block = piece.cell.blocks[0]
     centred = isinstance(block, Paragraph) and block.align == CENTER
-    return centred or piece.cell.ruled or _style(piece) & (BOLD | UNDERLINE) != 0
-
-
-def join_headers(rows: list[list[Piece]], count: int) -> int:
-    """Join cells that stand over the same columns with no line between, and give the rows left.
-
-    |Weighted|Number|
-    |price   |of shares|    becomes    |Weighted price|Number of shares|
-    """
-    for row in rows[:count]:
-        for piece in row:
-            _unwrap_lines(piece)
-    for number in range(1, count):
-        above = rows[number - 1]
-        if not any(piece.kind == VALUE or piece.kind == MARK for piece in above):
-            below = {piece.cell.column: piece for piece in rows[number]}
-            rows[number - 1] = [top for top in above if not _joins(top, below.get(top.cell.column))]
-    for number in range(count - 1, -1, -1):
-        if not rows[number]:
-            for top in range(number):
-                for piece in rows[top]:
-                    piece.cell.rowspan -= top + piece.cell.rowspan > number
-            del rows[number]
-            count -= 1
-    return count
-
-
-def _joins(top: Piece, bottom: Piece | None) -> bool:
-    if bottom is None or top.line is None or bottom.line is None or _has_line_under(top):
-        return False
-    if top.cell.colspan != bottom.cell.colspan or top.cell.rowspan > 1 or bottom.kind == VALUE:
-        return False
-    if top.cell.column == 0 and (top.text.endswith((":", ")")) or _style(top) != _style(bottom)):
-        return False
-    bottom.line.runs = joined(top.line.runs, " ", bottom.line.runs)
-    bottom.text = top.text + " " + bottom.text
-    bottom.kind = TEXT
-    return True
-
-
-def _unwrap_lines(piece: Piece) -> None:
-    """A header's lines are broken only to keep its column narrow."""
-    lines: list[Paragraph] = []
-    for block in piece.cell.blocks:
-        if not isinstance(block, Paragraph) or block.marker:
-            return
-        lines.append(block)
-    first = lines[0]
-    for line in lines[1:]:
-        first.runs = joined(first.runs, " ", line.runs)
-    first.runs = on_one_line(first.runs)
-    blocks: list[Block] = [first]
-    piece.cell.blocks = blocks
-    piece.line = first
+    return centred or piece.cell.ruled or style_of(piece) & (BOLD | UNDERLINE) != 0
