@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from builder.errors import InputError
 
 DEEPEST: Final = 20_000
-TOO_DEEP: Final = f"has elements nested more than {DEEPEST:,} deep"
 
 Attributes = dict[str, str | None]
 
@@ -123,8 +122,6 @@ class Tree:
                     if child is not None:
                         parents.append(node)
                         outer_grids.append(in_grid)
-                        if len(parents) > DEEPEST:
-                            raise InputError(TOO_DEEP)
                         node, in_grid = child, element.holds == _GRID
                         continue
                     nodes.append(None)
@@ -167,7 +164,7 @@ def parse(html: bytes) -> LexborHTMLParser:
     if _NEVER_CLOSED.search(head):
         html = _NEVER_CLOSED.sub(b"", head) + html[_HEAD:]
     if _may_be_deep(html) and _block_depth(html) > DEEPEST:
-        raise InputError(TOO_DEEP)
+        raise InputError(f"has blocks nested more than {DEEPEST:,} deep")
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
@@ -181,7 +178,9 @@ def _may_be_deep(html: bytes) -> bool:
     for start in range(0, len(html), _SAMPLE_STEP):
         slashes = _BLOCK_TAG.findall(html, start, start + _SAMPLED)
         unclosed += len(slashes) - 2 * slashes.count(b"/")
-    return unclosed * _SAMPLE_STEP > DEEPEST * _SAMPLED // 2
+        if unclosed * _SAMPLE_STEP > DEEPEST * _SAMPLED // 2:
+            return True
+    return False
 
 
 def _block_depth(html: bytes) -> int:

@@ -41,6 +41,7 @@ class Checker:
         self.claimed = sorted(self._hidden | self._symbols | self._page_breaks, reverse=True)
         self._rules = [rule.rpartition("{") for rule in "".join(tree.sheets).lower().split("}")]
         self._named: dict[re.Pattern[str], set[str]] = {}
+        self._last_depth = 0
         self._said: dict[tuple[int, re.Pattern[str]], bool] = {}
 
     def hides(self, index: int, element: Element) -> bool:
@@ -61,7 +62,13 @@ class Checker:
         if not is_symbol and index not in self._hidden:
             return False
         pattern = _SYMBOLS if is_symbol else _HIDES
-        return any(self._says(element, pattern) for element in reversed(ancestors))
+        if self._last_depth < len(ancestors) and self._says(ancestors[self._last_depth], pattern):
+            return True
+        for depth in range(len(ancestors) - 1, -1, -1):
+            if self._says(ancestors[depth], pattern):
+                self._last_depth = depth
+                return True
+        return False
 
     def _says(self, element: Element, pattern: re.Pattern[str]) -> bool:
         key = (element.number, pattern)

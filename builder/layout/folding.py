@@ -91,7 +91,8 @@ def _is_suffix_of(sign: Piece, value: Piece, owned: set[int], in_body: bool) -> 
     if _is_content(sign, owned) or value.text[-1] == "%":
         return False
     if value.kind == VALUE:
-        return not value.text[-1].isalpha()
+        # Beside a number that labels its row, `x` is a tick.
+        return not value.text[-1].isalpha() and (value.start > 0 or not sign.text[0].isalpha())
     if sign.text[0].isalpha() and value.kind != NIL:
         return False
     if value.kind == NIL:

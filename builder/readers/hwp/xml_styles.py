@@ -62,6 +62,8 @@ def _read_characters(head: Element, styles: Styles) -> None:
         name = _name(element)
         if name in flags:
             look.style |= flags[name]
+            if look.style & RAISED:  # a file may say both, and is then drawn raised
+                look.style &= ~LOWERED
         elif name in ("underline", "UNDERLINE"):
             if setting(element, "type", "Type").upper() == "BOTTOM":
                 look.style |= UNDERLINE

@@ -1,8 +1,10 @@
 """What the writer writes, the reader reads back."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import outside_reader
 from builder.markdown.reader import read_tables
 from builder.markdown.writer import write
 from builder.model import (
@@ -104,3 +106,18 @@ def test_prose_and_fixed_text_neither_make_a_table_nor_hide_one(blocks):
     table = Table([[Cell([Paragraph([Run("x")])], 0)]])
     read = read_tables(write([*blocks, table, *blocks]), strict=True)
     assert [found.grid() for found in read] == [[["x"]]]
+
+
+@pytest.mark.skipif(not outside_reader.is_installed(), reason="needs Node.js and `npm ci`")
+def test_the_outside_reader_sees_what_was_meant():
+    documents = []
+
+    @settings(max_examples=300)
+    @given(st.lists(tables() | paragraphs, min_size=1, max_size=2))
+    def collect(blocks):
+        documents.append(blocks)
+
+    collect()
+    pages = outside_reader.render([write(blocks) for blocks in documents])
+    for blocks, page in zip(documents, pages, strict=True):
+        assert outside_reader.seen(page) == outside_reader.meant(blocks), write(blocks)

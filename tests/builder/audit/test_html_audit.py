@@ -1,0 +1,112 @@
+"""The audit can fail: each kind of loss is caught."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pages import BREAK, PROSE, table
+
+from builder.audit.html import audit_html
+from builder.audit.html_claims import Claims
+from builder.characters import is_bare_number, single_spaced
+from builder.html_tree import Tree, parse
+from builder.markdown.writer import write
+from builder.omissions import Omission, Reason
+from builder.readers.html import HtmlSource
+
+PAGE = (
+    f"<p>{PROSE}</p><p>We closed 14 mills and 3 depots.</p>"
+    + table(
+        "|{colspan=3}<b>2024|{colspan=3}<b>2023",
+        "Sales|$|8,410||$|7,905|",
+        "Costs||(9,644|)||(7,318|)",
+        "Grants||120||||",
+        "Rent||||| 55|",
+    )
+    + f"{BREAK}<p>{PROSE}Shell <font face=Wingdings>o</font> Filer ☒</p>"
+).encode()
+
+
+def audit(change, omissions=()):
+    source = HtmlSource(PAGE)
+    markdown = write(source.read().blocks)
+    changed = change(markdown)
+    return changed != markdown, source.audit(changed, list(omissions))
+
+
+def test_a_whole_conversion_passes_with_its_figures():
+    _, result = audit(str)
+    assert (result.passed, result.coverage, result.cells, result.cells_kept) == (True, 1.0, 6, 6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        pytest.param("We closed 14 mills and 3 depots.", "", "closed", id="paragraph"),
+        pytest.param("14 mills", "14", "mills", id="word"),
+        pytest.param("14 mills and 3", "143 mills and", "14", id="glued in prose"),
+        pytest.param("|$7,905|", "| |", "7,905", id="cell"),
+        pytest.param("8,410", "8,41", "8,410", id="digit"),
+        pytest.param("(9,644)", "9,644", "9,644", id="brackets"),
+        pytest.param("(7,318)", "(7,318", "7,318", id="one bracket"),
+        pytest.param("$8,410", "8,410", "8,410", id="currency"),
+        pytest.param("$8,410|$7,905", "$8,410$7,905| ", "7,905", id="glued cells"),
+        pytest.param("(9,644)|(7,318)", "(7,318)|(9,644)", "Costs", id="swapped cells"),
+        pytest.param("|Grants|120| |", "|Grants| |120|", "120", id="shifted row"),
+        pytest.param("|Grants|120| |\n|Rent|", "|Rent|120| |\n|Grants|", "Grants", id="labels"),
+        pytest.param("**2024**|**2023**", "**2023**|**2024**", "column", id="swapped headers"),
+        pytest.param("☒", "☐", "☒", id="box"),
+    ],
+)
+def test_a_loss_is_caught_and_named(old, new, told):
+    changed, result = audit(lambda markdown: markdown.replace(old, new))
+    assert changed
+    assert told in " ".join(result.missing)
+
+
+@pytest.mark.parametrize("reason", [Reason.FURNITURE, Reason.REPEATED_HEADER, Reason.HIDDEN])
+def test_a_false_reason_excuses_nothing(reason):
+    text = "We closed 14 mills and 3 depots."
+    assert not audit(lambda md: md.replace(text, ""), [Omission(reason, text)])[1].passed
+
+
+@pytest.mark.parametrize("kind", ["hidden", "symbols"])
+def test_a_false_claim_about_a_node_excuses_nothing(kind):
+    tree, claims = Tree(parse(b"<p>kept</p><p>ten</p>")), Claims()
+    text = tree.nodes.index("ten")
+    setattr(claims, kind, [text - 1, text])
+    assert "ten" in audit_html(tree, claims, "kept\n", []).missing[0]
+
+
+TAGS = [
+    "<p>",
+    "</p>",
+    "<b id=a>",
+    "<b id=b>",
+    "</b>",
+    "<table>",
+    "<tr>",
+    "<td>",
+    "</table>",
+    "<br>",
+]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([*TAGS, "<!--c-->", "a", "1 ", "&lt;"]), max_size=25))
+def test_the_copy_that_both_sides_share_has_all_of_the_parsers_text(pieces):
+    parsed = parse(("<body>" + "".join(pieces)).encode())
+    nodes = Tree(parsed).nodes
+    assert "".join(node for node in nodes if isinstance(node, str)) == parsed.body.text()
+    elements = [(node.name, node.attributes) for node in nodes if hasattr(node, "name")]
+    assert elements == [(n.tag, n.attributes) for n in parsed.body.traverse() if n.is_element_node]
+    assert nodes.count(None) == len(elements)
+
+
+@given(st.text(" \n\t\xa0\u2003a"))
+def test_single_spacing_is_that_of_split_and_join(text):
+    assert single_spaced(text) == " ".join(text.split())
+
+
+def test_bare_numbers():
+    assert all(map(is_bare_number, ["7", "1,234.5", "(12", "20245"]))
+    assert not any(map(is_bare_number, ["", "(", "2024", "1.", "1.2.3", "1.2,3", ",1", "1a"]))
