@@ -25,7 +25,7 @@ from builder.tokens import load_tokenizer
 PEERS = {
     "doc2dict": (
         ["doc2dict==0.7.1", "selectolax<1"],
-        3,
+        5,
         "from doc2dict import html2dict, flatten_dict\n"
         "def convert(text): return flatten_dict(html2dict(text), 'markdown')",
     ),
@@ -87,7 +87,7 @@ def run_ours(paths: list[Path], audit: bool) -> tuple[float, list[str]]:
             return filingmill.convert(data).markdown
         return writer.write(open_source(Body.of(data), Options()).read().blocks)
 
-    seconds = best_seconds(lambda: [convert(data) for data in files])
+    seconds = best_seconds(lambda: [convert(data) for data in files], 5)
     return seconds, [convert(data) for data in files]
 
 

@@ -131,18 +131,19 @@ class Tree:
 
     def _element(self, node: LexborNode, tag_id: int) -> Element:
         attributes = node.attributes
-        if "contextref" in attributes:
-            if (attributes.get("name") or "").startswith("dei:"):
-                self.cover_facts.append(node)
-            for name in _OF_A_FACT:
-                attributes.pop(name, None)
         if not attributes:
             element = self._bare.get(tag_id)
             if element is None:
                 element = self._bare[tag_id] = self._new_element(node, attributes)
             return element
         # A key of all the attributes would cost more than the parse.
-        key = attributes.get("style") or attributes.get("class") or attributes.get("width") or ""
+        key = attributes.get("style")
+        if key is None:
+            if "contextref" in attributes:
+                self._note_fact(node, attributes)
+            key = "".join([value for value in attributes.values() if value])
+        elif len(attributes) > 2 and "contextref" in attributes:
+            self._note_fact(node, attributes)
         first = element = self._alike.get(key)
         while element is not None:
             if element.tag_id == tag_id and element.attributes == attributes:
@@ -152,6 +153,13 @@ class Tree:
         if first is not None and first.alike < _MOST_ALIKE:
             element.next_alike, element.alike = first, first.alike + 1
         return element
+
+    def _note_fact(self, node: LexborNode, attributes: Attributes) -> None:
+        """Without what names a fact of inline XBRL, its element is like the others."""
+        if (attributes.get("name") or "").startswith("dei:"):
+            self.cover_facts.append(node)
+        for name in _OF_A_FACT:
+            attributes.pop(name, None)
 
     def _new_element(self, node: LexborNode, attributes: Attributes) -> Element:
         self.elements.append(Element(len(self.elements), node.tag_id, node.tag or "", attributes))

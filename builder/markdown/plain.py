@@ -4,7 +4,7 @@ import re
 from html import unescape
 from typing import Final
 
-_SUSPECTS: Final = list("\\*^~[<")
+_ENTITY: Final = re.compile(r"&#?\w+;")
 _LABEL: Final = r"\[((?:[^\[\]\\]|\\.)*)\]\([^\s()]*\)"
 _MARKUP: Final = re.compile(
     r"\\[!-/:-@\[-`{-~]|\*(?:(?<! \*)|(?! ))\**|[\^~]|</?(?:[ubis]|su[pb]|br)>|&#?\w+;|"
@@ -56,18 +56,25 @@ def _row(line: str) -> str:
 
 
 def _inline(text: str) -> str:
-    # The commonest marks go without a search.
-    if "*" in text and "\\" not in text:
-        text = text.replace("**", "")
-    if "&" in text:
-        if "\\" not in text:
+    if "\\" not in text:
+        # Nothing is escaped, so the commonest marks go without a search.
+        if "*" in text:
+            text = text.replace("**", "")
+        if "^" in text:
+            text = text.replace("^", "")
+        if "<" in text:
+            text = text.replace("<u>", "").replace("</u>", "").replace("<br>", " ")
+        if "&" in text:
             text = text.replace("&emsp;", "")
-        if ";" in text:
-            return _MARKUP.sub(_shown, text)
-    for character in _SUSPECTS:
-        if character in text:
-            return _MARKUP.sub(_shown, text)
-    return text
+        if not _may_have_markup(text):
+            return text
+    return _MARKUP.sub(_shown, text)
+
+
+def _may_have_markup(text: str) -> bool:
+    if "*" in text or "~" in text or "<" in text:
+        return True
+    return ("[" in text and "](" in text) or ("&" in text and _ENTITY.search(text) is not None)
 
 
 def _shown(match: re.Match[str]) -> str:
