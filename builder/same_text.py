@@ -17,6 +17,7 @@ _MOST_LEFT_OUT: Final = 0.15
 _CONTEXT: Final = 8
 _NOT_LETTER: Final = re.compile(r"[\W\d_]+")
 _NUMBER: Final = re.compile(r"(\d+(?:[,.]\d+)*)")
+_NOTICE: Final = re.compile(r"^\*\[.*\]\*$", re.MULTILINE)
 _CELL_END: Final = re.compile(r"[\t\n]")
 
 
@@ -35,7 +36,7 @@ def same_document(copy: str, original: str) -> bool:
 
 
 def _text(markdown: str) -> str:
-    return unicodedata.normalize("NFKC", plain_text(markdown).casefold())
+    return unicodedata.normalize("NFKC", plain_text(_NOTICE.sub("", markdown)).casefold())
 
 
 def _letters(text: str) -> str:
@@ -65,20 +66,27 @@ def _has_other_numbers(copy: str, original: str) -> bool:
             return True
     known = _numbers_by_context(original)
     return any(
-        context in known and not numbers & known[context]
-        for context, numbers in _numbers_by_context(copy).items()
+        context in known and not any(_agree(a, b) for a in found for b in known[context])
+        for context, found in _numbers_by_context(copy).items()
     )
 
 
-def _numbers_by_context(text: str) -> dict[tuple[str, str], set[str]]:
-    """The digits that stand between each pair of stretches of letters."""
+def _agree(copy: tuple[str, ...], original: tuple[str, ...]) -> bool:
+    """The same digits, or some of the same numbers, as where cells come in another order."""
+    return "".join(copy) == "".join(original) or set(copy) <= set(original)
+
+
+def _numbers_by_context(text: str) -> dict[tuple[str, str], set[tuple[str, ...]]]:
+    """The numbers that stand between each pair of stretches of letters."""
     pieces = _NUMBER.split(text)
-    found: dict[tuple[str, str], set[str]] = {}
-    before, digits = _letters(pieces[0]), ""
+    found: dict[tuple[str, str], set[tuple[str, ...]]] = {}
+    before = _letters(pieces[0])
+    numbers: list[str] = []
     for number, gap in zip(pieces[1::2], pieces[2::2], strict=True):
-        digits += number.replace(",", "").replace(".", "")
+        numbers.append(number.replace(",", "").replace(".", ""))
         if after := _letters(gap):
             if len(before) + len(after) >= _CONTEXT:
-                found.setdefault((before[-_CONTEXT:], after[:_CONTEXT]), set()).add(digits)
-            before, digits = after, ""
+                context = (before[-_CONTEXT:], after[:_CONTEXT])
+                found.setdefault(context, set()).add(tuple(numbers))
+            before, numbers = after, []
     return found

@@ -19,6 +19,7 @@ def join_headers(rows: list[list[Piece]], count: int) -> int:
         if not any(piece.kind == VALUE or piece.kind == MARK for piece in above):
             below = {piece.cell.column: piece for piece in rows[number]}
             rows[number - 1] = [top for top in above if not _joins(top, below.get(top.cell.column))]
+            _sink(rows, number)
     for number in range(count - 1, -1, -1):
         if not rows[number]:
             for top in range(number):
@@ -27,6 +28,19 @@ def join_headers(rows: list[list[Piece]], count: int) -> int:
             del rows[number]
             count -= 1
     return count
+
+
+def _sink(rows: list[list[Piece]], number: int) -> None:
+    """A row of columns' names with nothing under any of them moves down among the others."""
+    taken = {
+        column
+        for piece in rows[number]
+        for column in range(piece.cell.column, piece.cell.column + piece.cell.colspan)
+    }
+    cells = [piece.cell for piece in rows[number - 1]]
+    if cells and all(c.colspan == c.rowspan == 1 and c.column not in taken for c in cells):
+        rows[number] = sorted(rows[number - 1] + rows[number], key=lambda piece: piece.cell.column)
+        rows[number - 1] = []
 
 
 def _joins(top: Piece, bottom: Piece | None) -> bool:

@@ -26,6 +26,7 @@ _MOST_HEADER_ROWS = 4
 _LONGEST_CELL = 220
 _FEWEST_FIGURES = 6
 _MOST_STRANGE_WORDS = 3
+_PAGES = re.compile(r"pages?\b", re.IGNORECASE)
 _DRAWN = frozenset(ALPHABET + " \n")
 _LOOKALIKES = str.maketrans({"−": "-", "‑": "-", "‐": "-", "‒": "–", "―": "—", "\u200b": None})
 
@@ -125,6 +126,8 @@ def _is_fit(sheet: Sheet) -> bool:
         and all(b.rows[-1] < sheet.header_rows for b in sheet.boxes if b.row < sheet.header_rows)
     ):
         return False
+    if any(_PAGES.match(box.text) for box in sheet.boxes if box.row < sheet.header_rows):
+        return False  # a table of contents
     # Amounts in the first column are taken for labels, and their arithmetic would be lost.
     if sum(1 for box in body if not box.column and is_figure(box)) > 2:
         return False
