@@ -5,6 +5,9 @@ import io
 import tarfile
 import zipfile
 
+from pdfs import drawn
+from pdfs import text as pdf_text
+
 ACCESSION = "0009900301-24-000007"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(80))
 PARTY = """
@@ -59,23 +62,8 @@ def uuencoded(data, name="file.bin"):
 
 
 def pdf(*lines):
-    """A one-page PDF that shows `lines`."""
-    shown = " ".join(f"({line}) Tj 0 -14 Td" for line in lines)
-    stream = f"BT /F1 11 Tf 40 750 Td {shown} ET"
-    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
-        f"/Resources<</Font<</F1 {font}>>>>>>",
-        f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
-    ]
-    text, offsets = "%PDF-1.4\n", ""
-    for number, content in enumerate(objects, 1):
-        offsets += f"{len(text):010} 00000 n \n"
-        text += f"{number} 0 obj\n{content}\nendobj\n"
-    table = f"xref\n0 5\n0000000000 65535 f \n{offsets}trailer\n<</Size 5/Root 1 0 R>>\n"
-    return f"{text}{table}startxref\n{len(text)}\n%%EOF\n".encode()
+    """A page of lines of text."""
+    return drawn("".join(pdf_text(line, 72, 72 + 14 * at) for at, line in enumerate(lines)))
 
 
 def zipped(members):

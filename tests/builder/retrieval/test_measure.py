@@ -1,0 +1,85 @@
+"""Scoring an extractor, and telling one document in two formats."""
+
+import json
+
+import pytest
+from hangul import hwpx, paragraph, table
+from pdfs import drawn, text
+
+import filingmill
+from builder.same_text import same_document
+
+ROWS = [["구분", "예산", "집행"], ["인건비", "1,200", "900"], ["운영비", "300", "250"]]
+
+
+@pytest.fixture
+def folders(tmp_path):
+    for name in ("originals", "ours", "naive"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "originals/a.hwpx").write_bytes(hwpx(paragraph(table(*ROWS))))
+    (tmp_path / "naive/a.txt").write_text("\n".join(x for row in ROWS for x in row), "utf-8")
+    filingmill.convert_all(tmp_path / "originals", tmp_path / "ours")
+    return tmp_path
+
+
+def shares(report):
+    return [
+        report.as_json()[name]
+        for name in ("cell_preservation", "row_integrity", "label_number_pairing")
+    ]
+
+
+def test_keeping_every_cell_is_not_keeping_the_rows(folders):
+    assert shares(filingmill.measure(folders / "originals", folders / "ours")) == [1, 1, 1]
+    assert shares(filingmill.measure(folders / "originals", folders / "naive")) == [1, 0, 0]
+
+
+def test_a_golden_set_stands_for_the_originals_and_a_comparison_names_what_moved(cli, folders):
+    golden = folders / "golden.json"
+    filingmill.measure(folders / "originals", folders / "ours", freeze=golden)
+    (folders / "originals/a.hwpx").unlink()
+
+    done = cli(
+        "measure", golden, folders / "naive", "--before", folders / "ours", "--strict", "--json"
+    )
+
+    assert done.returncode == 1
+    moved = json.loads(done.stdout)["moved"]
+    assert {(one["document"], one["measure"]) for one in moved} == {
+        ("a.hwpx", "row_integrity"),
+        ("a.hwpx", "label_number_pairing"),
+    }
+
+
+def test_a_missing_output_scores_nothing_and_is_named(folders):
+    (folders / "naive/a.txt").unlink()
+    report = filingmill.measure(folders / "originals", folders / "naive")
+    assert shares(report) == [0, 0, 0]
+    assert "missing" in report.failures["a.hwpx"]
+
+
+NOTICE = [
+    "The county invites bids for the repair of the old stone bridge at the mill,",
+    "with a budget of 120 million won, to be finished within 90 days of the award.",
+    "Bidders must hold a licence for masonry and must visit the site beforehand.",
+]
+
+
+def test_another_figure_makes_another_document():
+    original = " ".join(NOTICE)
+    assert same_document("\n".join(NOTICE), original)
+    assert not same_document(original.replace("90", "60"), original)
+    assert not same_document(original.replace("120", "20"), original)
+
+
+def test_the_original_wins_over_its_pdf_but_not_over_a_revision(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.hwpx").write_bytes(hwpx(paragraph(" ".join(NOTICE))))
+    for name, days in [("a.pdf", "90"), ("b.pdf", "60")]:
+        page = "".join(text(x.replace("90", days), 72, 99 + 12 * n) for n, x in enumerate(NOTICE))
+        (tmp_path / "in" / name).write_bytes(drawn(page))
+
+    filingmill.build(tmp_path / "in", tmp_path / "out", workers=1)
+
+    assert filingmill.stats(tmp_path / "out")["filings"] == 2
+    assert json.loads((tmp_path / "out/duplicates.jsonl").read_bytes())["input"] == "a.pdf"
