@@ -17,8 +17,8 @@ import filingmill
 from bench_core.intervals import bootstrap
 from bench_core.records import Record, digest
 from bench_core.runs import Identity, execute
-from benchmarks.html_speed import PEERS, run_peer
 from benchmarks.ocr_tables import chosen_tables
+from benchmarks.peers import PEERS, run_peer
 from builder.errors import FilingmillError
 from builder.files import write_text
 from builder.tokens import load_tokenizer

@@ -6,8 +6,10 @@ repeated records would flatter a table that states a constant once.
 
 import json
 import os
+import re
 import subprocess
 import tempfile
+from html import unescape
 from pathlib import Path
 
 import filingmill
@@ -61,6 +63,14 @@ def convert(paths: list[Path]) -> str:
     return "".join(conversion.markdown for conversion in conversions)
 
 
+def kept(paths: list[Path], text: str) -> float:
+    """The share of the sources' distinct values of four characters or more that `text` has."""
+    source = unescape("".join(path.read_text("utf-8") for path in paths))
+    values = set(re.findall(r">\s*([\w .-]{4,}?)\s*</", source)) - {"true", "false"}
+    bare = text.replace(",", "")
+    return sum(value.rstrip("0").rstrip(".") in bare for value in values) / len(values)
+
+
 def report(title: str, timed: list[Path], real: list[Path]) -> None:
     count = load_tokenizer().count
     ours = convert(real)
@@ -68,12 +78,15 @@ def report(title: str, timed: list[Path], real: list[Path]) -> None:
     peer_seconds, theirs = peer(timed, real)
     megabytes = sum(path.stat().st_size for path in timed) / 1e6
     speeds = f"{megabytes / seconds:.1f} | {megabytes / peer_seconds:.2f}"
-    tokens = f"{count(ours):,} | {count(theirs):,}"
+    tokens = (
+        f"{count(ours):,} | {count(theirs):,} | {kept(real, ours):.0%} | {kept(real, theirs):.0%}"
+    )
     print(f"| {title} | {speeds} | {peer_seconds / seconds:.0f}x | {tokens} |", flush=True)
 
 
 def main() -> None:
-    print("| form | MB/s | the paper's | ratio | tokens | the paper's |\n|-|-|-|-|-|-|")
+    print("| form | MB/s | the paper's | ratio | tokens | the paper's | values | its |")
+    print("|-" * 8 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for title, name, form, record in LARGE:
             real, large = Path(scratch, "real.txt"), Path(scratch, "large.txt")

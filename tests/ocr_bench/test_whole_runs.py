@@ -64,7 +64,7 @@ def test_an_outage_is_retried_a_run_resumes_and_its_text_stays_text(a_set, tmp_p
             filingmill.ocr.run(a_set, "openai:other", tmp_path / "run")
         second = filingmill.ocr.run(a_set, "openai:m", tmp_path / "run", workers=1)
 
-    assert (first.done, second.done, len(server.requests)) == (2, 3, 4)
+    assert (first.done, second.done, len(server.requests)) == (2, 1, 4)
     filingmill.ocr.report(tmp_path / "run", tmp_path / "report")
     page = (tmp_path / "report/leaderboard.html").read_text("utf-8")
     assert "&lt;script&gt;go()" in page

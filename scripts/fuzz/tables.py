@@ -1,13 +1,8 @@
-"""Fuzz the table reader, and the scoring and the OCR pages that stand on it.
-
-python scripts/fuzz_tables.py [SECONDS] [libFuzzer's options]
-"""
-
-import sys
-import tempfile
-from pathlib import Path
+"""The table reader, and the scoring and the OCR pages that stand on it."""
 
 import atheris
+
+from scripts.fuzz import fuzz
 
 with atheris.instrument_imports(include=["builder", "ocr_bench"]):
     import builder.markdown.reader_html  # noqa: F401
@@ -57,15 +52,5 @@ def check_grid(table: Table) -> None:
             ends.update(dict.fromkeys(range(cell.column, column), top + cell.rowspan))
 
 
-def main() -> None:
-    seconds, *options = sys.argv[1:] or ["60"]
-    with tempfile.TemporaryDirectory() as folder:
-        for number, seed in enumerate(SEEDS):
-            Path(folder, str(number)).write_text(seed, "utf-8")
-        limits = [f"-max_total_time={int(seconds)}", "-max_len=1500", "-timeout=20"]
-        atheris.Setup([sys.argv[0], *limits, *options, folder], check)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    fuzz(check, [seed.encode() for seed in SEEDS])

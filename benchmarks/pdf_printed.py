@@ -1,4 +1,9 @@
-"""Prints HTML filings to PDF with Chromium, so that the HTML can stand as the PDF's truth."""
+"""HTML filings printed to PDF by Chromium and converted, with the HTML as their truth.
+
+python -m benchmarks.pdf_printed FOLDER
+
+The ten with most table numbers are printed. The PDFs and texts stay in FOLDER.
+"""
 
 import shutil
 import sys
@@ -7,6 +12,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+import filingmill
+from benchmarks.common import corpus
 from builder.decoding import decode
 
 _QUIET = [
@@ -17,6 +24,7 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+_FILINGS = 10
 _MARGIN = "0.5in"
 
 
@@ -38,3 +46,25 @@ def print_filings(filings: Iterable[Path], folder: Path) -> None:
                     print_background=True,
                     margin={"top": _MARGIN, "right": _MARGIN, "bottom": _MARGIN, "left": _MARGIN},
                 )
+
+
+def main(folder: Path) -> None:
+    ranked = sorted(
+        corpus("edgar/html").iterdir(), key=lambda x: -filingmill.convert(x).audit.cells
+    )
+    filings = ranked[:_FILINGS]
+    print_filings(filings, folder / "pdf")
+    for name in ("html", "text"):
+        (folder / name).mkdir(exist_ok=True)
+    for filing in filings:
+        shutil.copy(filing, folder / "html")
+        result = filingmill.convert(folder / "pdf" / f"{filing.name}.pdf")
+        (folder / "text" / f"{filing.name}.md").write_text(result.markdown, "utf-8")
+        if result.audit.plain or not result.audit.passed:
+            print(f"{filing.name}: written plainly; lost: {result.audit.missing[:1]}")
+    for name, share in filingmill.measure(folder / "html", folder / "text").total.shares.items():
+        print(f"{name}: {share.value:.2%} of {share.total:,}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,17 +1,12 @@
-"""Fuzz the submission reader with atheris: `python scripts/fuzz_submission.py [SECONDS]`.
+"""The submission reader.
 
 Any bytes must give an InputError, or a conversion that passes its audit and whose documents lie in
 order. The readers of HTML, XML and PDF have tests of their own, so every document is read as text.
 """
 
-import sys
-import tempfile
-from pathlib import Path
-
 import atheris
 
-ROOT = Path(__file__).parent.parent
-sys.path[:0] = [str(ROOT), str(ROOT / "tests" / "support")]
+from scripts.fuzz import ROOT, fuzz
 
 with atheris.instrument_imports(include=["builder"]):
     from submissions_made import PNG, document, party, signed, submission, uuencoded
@@ -61,18 +56,6 @@ def seeds() -> list[bytes]:
     ]
 
 
-def main() -> None:
-    convert.format_of = convert.filing.format_of = as_text
-    seconds = sys.argv[1] if len(sys.argv) > 1 else "60"
-    folder = Path(tempfile.mkdtemp(prefix="fuzz-submission-"))
-    (folder / "inputs").mkdir()
-    for number, seed in enumerate(seeds()):
-        (folder / "inputs" / str(number)).write_bytes(seed)
-    (folder / "words").write_text("".join(f'"{word}"\n' for word in WORDS))
-    flags = [f"-max_total_time={seconds}", "-timeout=10", "-max_len=4000", f"-dict={folder}/words"]
-    atheris.Setup([sys.argv[0], *flags, f"-artifact_prefix={folder}/", f"{folder}/inputs"], check)
-    atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    convert.format_of = convert.filing.format_of = as_text
+    fuzz(check, seeds(), WORDS)

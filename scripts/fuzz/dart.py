@@ -1,0 +1,40 @@
+"""Any damage to DART's XML gives an InputError, or text and an audit."""
+
+import atheris
+
+from scripts.fuzz import fuzz
+
+with atheris.instrument_imports(include=["builder"]):
+    from hangul import dart
+
+    from builder.errors import InputError
+    from builder.markdown.writer import write
+    from builder.readers.dart.document import XmlDocument
+
+BODY = (
+    '<COVER><COVER-TITLE>보고서</COVER-TITLE></COVER><SECTION-1><TITLE ATOC="Y">제목</TITLE>'
+    '<P USERMARK="B">R&D <당기>&cr;<SPAN USERMARK="!B U">글</SPAN></P><PGBRK></PGBRK>'
+    '<TABLE BORDER="1"><THEAD><TR><TH ROWSPAN="2">과목</TH><TH COLSPAN="2">당기</TH></TR></THEAD>'
+    "<TBODY><TR><TD>현금</TD><TE>1,200</TE><TU>(3)</TU></TR></TBODY></TABLE></SECTION-1>"
+)
+NAMES = ["P", "TABLE", "TR", "TD", "TITLE", "SECTION-2", "LIBRARY", "COMMENT", "IMAGE", "IMG", "A"]
+WORDS = [
+    *(f"<{slash}{name}>" for name in NAMES for slash in ("", "/")),
+    "<![CDATA[",
+    "<!--",
+    "&#0;",
+]
+
+
+def check(data: bytes) -> None:
+    try:
+        source = XmlDocument(dart(data.decode("utf-8", "replace")))
+        for plain in (False, True):
+            document = source.read(plain)
+            source.audit(write(document.blocks), document.omissions)
+    except InputError:
+        pass
+
+
+if __name__ == "__main__":
+    fuzz(check, [BODY.encode()], WORDS)

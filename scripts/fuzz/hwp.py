@@ -1,0 +1,43 @@
+"""Any records of HWP 5 give an InputError, or text and an audit."""
+
+import atheris
+
+from scripts.fuzz import fuzz
+
+with atheris.instrument_imports(include=["builder"]):
+    from hangul import paragraph_records, record, table_records
+
+    from builder.errors import InputError
+    from builder.markdown.writer import write
+    from builder.readers.hwp.binary import HwpSource
+    from builder.readers.hwp.container import Streams
+
+BETWEEN = b"\xfe\xfe\xfe\xfe"
+INFO = b"".join(record(tag, 1, bytes(range(80))) for tag in (18, 20, 21, 23, 24, 25))
+KINDS = [b"fn  ", b"en  ", b"gso ", b"eqed", b"head", b"%hlk", b"atno", b"tcps", b"tdut", b"form"]
+SECTIONS = [
+    table_records(["구분", "예산"], ["인건비", "1,200"]),
+    *(
+        paragraph_records("앞\x0b\0\0\0\0\0\0\x0b뒤")
+        + record(71, 1, kind[::-1] + bytes(range(40)))
+        + record(72, 2, bytes(12))
+        + paragraph_records("안 1", 2)
+        + record(88, 2, b"\0\0\0\0\x01\0x\0")
+        for kind in KINDS
+    ),
+]
+
+
+def check(data: bytes) -> None:
+    info, _, section = data.rpartition(BETWEEN)
+    try:
+        source = HwpSource(Streams(info, [section]))
+        for plain in (False, True):
+            document = source.read(plain)
+            source.audit(write(document.blocks), document.omissions)
+    except InputError:
+        pass
+
+
+if __name__ == "__main__":
+    fuzz(check, [INFO + BETWEEN + section for section in SECTIONS])
