@@ -12,6 +12,8 @@ HOT = [
     "builder/audit/claims.py",
     "builder/audit/compare.py",
     "builder/audit/html*.py",
+    "builder/audit/hwp*.py",
+    "builder/audit/korean.py",
     "builder/audit/rows.py",
     "builder/audit/witness.py",
     "builder/audit/words.py",
@@ -23,6 +25,8 @@ HOT = [
     "builder/markdown/plain.py",
     "builder/markdown/writer.py",
     "builder/readers/html/[a-z]*.py",
+    "builder/readers/hwp/[a-z]*.py",
+    "builder/readers/korean/[a-z]*.py",
 ]
 
 

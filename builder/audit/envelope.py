@@ -10,7 +10,7 @@ from builder.markdown.plain import plain_text
 from builder.omissions import Omission, Reason
 
 _VALUE: Final = re.compile(
-    r"^\]?[ \t]*+(?:<(?:(?:SEC|IMS)-(?:DOCUMENT|HEADER)|CCC|PASSWORD)>.*+|<[^<>\n]++>"
+    r"^\]?+[ \t]*+(?:<(?:(?:SEC|IMS)-(?:DOCUMENT|HEADER)|CCC|PASSWORD)>.*+|<[^<>\n]++>"
     r"|[A-Z][A-Z0-9 _/&().-]*+:)?+[ \t]*+(.+)",
     re.M,
 )

@@ -25,6 +25,7 @@ _READERS = {
 }
 # Text with a reader of its own. What that reader does not take is kept to the column.
 _KEYED_TEXT = {"ex27": "text", "nsar": "text"}
+_MANY_OBJECTS = ("html", "dart", "hwp", "hwpx", "hwpml")
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -54,7 +55,7 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
     if kind != "xml":
         limits.check_size(len(body), limits.DOCUMENT_BYTES)
     # The model has no cycles, and looking for them among its objects takes a tenth of the time.
-    collecting = kind == "html" and gc.isenabled()
+    collecting = kind in _MANY_OBJECTS and gc.isenabled()
     if collecting:
         gc.disable()
     try:

@@ -20,6 +20,7 @@ def with_lines(lines):
         ("CONFIRMING COPY:\t\n", "; confirming copy; filed"),
         ("ITEM INFORMATION:\t\nSROS:\t\n", "03-01; filed"),
         ("13p-1\t\t1.01\t\t20231231\n", "; 13p-1 1.01 20231231; filed"),
+        ("]SROS:\n", "03-01; filed"),
         ("<GROUP-MEMBERS>>\n", "; group member >; filed"),
         (
             "<RULE>\n<RULE-NAME>13p-1\n<ITEM>\n<ITEM-PERIOD>20231231\n</ITEM>\n</RULE>\n",
