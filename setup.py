@@ -24,6 +24,7 @@ HOT = [
     "builder/markdown/inline.py",
     "builder/markdown/plain.py",
     "builder/markdown/writer.py",
+    "builder/measure/scoring.py",
     "builder/readers/html/[a-z]*.py",
     "builder/readers/hwp/[a-z]*.py",
     "builder/readers/korean/[a-z]*.py",
@@ -37,7 +38,7 @@ def extensions():
 
     paths = sorted(path for pattern in HOT for path in glob(pattern))
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    modules = mypycify([*flags, *paths], group_name="builder.hot", opt_level="3", debug_level="0")
+    modules = mypycify([*flags, *paths], group_name="builder.hot", opt_level="2", debug_level="0")
     for module in modules:
         module.optional = True
     return modules

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from builder.layout.runs import baseline_text, on_one_line, shared_style
+from builder.layout.runs import baseline_text, joined, on_one_line, shared_style
 from builder.model import BOLD, CENTER, ITALIC, RIGHT, UNDERLINE, Block, Heading, Paragraph, Run
 
 _LONGEST_TITLE: Final = 160
@@ -32,8 +32,14 @@ _NO_TITLE: Final = re.compile(
     | .*(?:,\ [A-Z][\w.\ ]+\ \d{5}(?:-\d{4})?$|\d{3}-\d{4}|[☐☑☒]|___)""",
     re.VERBOSE,
 )
+_FIELD_CAPTION: Final = re.compile(
+    r"\((?:state|jurisdiction|address|translation|title of|name(?: of|,| and)|former|registrant.s"
+    r"|i\.?r\.?s|commission file|zip|cusip|date of)",
+    re.IGNORECASE,
+)
 _LETTERS: Final = re.compile(r"[^\W\d_]{2}")
 _FULL_STOP: Final = re.compile(r"\b[a-z]{3,}\.$")
+_CONNECTIVES: Final = (" of", " and", " for", " to", " the", " on", " &")
 _COVER_LINES: Final = 4
 
 
@@ -49,12 +55,13 @@ class _Title:
 
 def find_headings(blocks: list[Block]) -> None:
     """Replace, in place, the paragraphs that are titles."""
+    blocks[:] = _with_titles_unwrapped(blocks)
     body_size = _body_size(blocks)
     titles: list[_Title] = []
     for index, block in enumerate(blocks):
         if isinstance(block, Paragraph) and not block.marker and block.align != RIGHT:
             title = _title(index, block, body_size)
-            if title is not None:
+            if title is not None and not _is_field(blocks, index):
                 titles.append(title)
     ranks: list[float] = []
     for title in _without_cover_lines(_without_contents(titles)):
@@ -70,6 +77,31 @@ def find_headings(blocks: list[Block]) -> None:
         runs = on_one_line(title.paragraph.runs)
         runs = [Run(run.text, run.style & ~BOLD, run.link) for run in runs]
         blocks[title.index] = Heading(min(len(ranks), 6), runs)
+
+
+def _with_titles_unwrapped(blocks: list[Block]) -> list[Block]:
+    """A bold line that ends in such a word as `of` goes on in the next, if that looks the same."""
+    flow: list[Block] = []
+    for block in blocks:
+        last = flow[-1] if flow else None
+        if isinstance(last, Paragraph) and isinstance(block, Paragraph) and _wraps(last, block):
+            last.runs = joined(last.runs, " ", block.runs)
+        else:
+            flow.append(block)
+    return flow
+
+
+def _wraps(first: Paragraph, second: Paragraph) -> bool:
+    if len(first.runs) != 1 or not first.runs[0].style & BOLD or second.marker:
+        return False
+    text = first.runs[0].text
+    return (
+        len(text) < _LONGEST_TITLE
+        and text[-5:].lower().endswith(_CONNECTIVES)
+        and (first.size, first.align) == (second.size, second.align)
+        and shared_style(second.runs) == first.runs[0].style
+        and _NUMBERED.match(second.text) is None
+    )
 
 
 def _body_size(blocks: list[Block]) -> float:
@@ -110,6 +142,12 @@ def _title(index: int, paragraph: Paragraph, body_size: float) -> _Title | None:
     return _Title(index, paragraph, _rank(paragraph, style, text.isupper()), "")
 
 
+def _is_field(blocks: list[Block], index: int) -> bool:
+    """On a cover, a bold line over `(Address of principal executive offices)` is its answer."""
+    below = blocks[index + 1] if index + 1 < len(blocks) else None
+    return isinstance(below, Paragraph) and _FIELD_CAPTION.match(below.text[:40]) is not None
+
+
 def _is_plain_title(text: str) -> bool:
     words = [word for word in text.split() if len(word) > 4]
     return len(text) <= 120 and 2 * sum([word[0].islower() for word in words]) <= len(words)
@@ -136,14 +174,15 @@ def _rank(paragraph: Paragraph, style: int, capitals: bool) -> float:
 
 
 def _without_contents(titles: list[_Title]) -> list[_Title]:
-    """Drop runs of Parts, Items or Notes with no text between them that all come again later."""
-    last_seen = {title.key: title.index for title in titles if title.key}
-    twins = [title for title in titles if title.key and last_seen[title.key] > title.index]
+    """Drop runs of titles, a Part, Item or Note among them, that all come again later."""
+    names = [title.key or title.paragraph.text.lower() for title in titles]
+    last_seen = {name: at for at, name in enumerate(names)}
+    twins = [title for at, title in enumerate(titles) if last_seen[names[at]] > at]
     listed: set[int] = set()
     start = 0
     for at in range(1, len(twins) + 1):
         if at == len(twins) or twins[at].index - twins[at - 1].index > 3:
-            if at - start >= 3:
+            if at - start >= 3 and any(title.key for title in twins[start:at]):
                 listed.update(range(twins[start].index, twins[at - 1].index + 1))
             start = at
     return [title for title in titles if title.index not in listed]

@@ -106,7 +106,7 @@ def _unlock(stream: bytes) -> bytes:
     seed = record.long(0)
     at = 4 + (seed & 15)
     masked = stream[record.start + at : record.start + at + _AES_BLOCK]
-    key = bytes(byte ^ mask for byte, mask in zip(masked, _mask(seed)[at:], strict=False))
+    key = bytes([byte ^ mask for byte, mask in zip(masked, _mask(seed)[at:], strict=False)])
     return Cipher(algorithms.AES(key), modes.ECB()).decryptor().update(stream[record.end :])
 
 
@@ -117,4 +117,4 @@ def _mask(seed: int) -> bytes:
         seed = (seed * 214013 + 2531011) & 0xFFFFFFFF
         draws.append(seed >> 16)
     runs = zip(draws[::2], draws[1::2], strict=True)
-    return b"".join(bytes([value & 0xFF]) * ((length & 15) + 1) for value, length in runs)
+    return b"".join([bytes([value & 0xFF]) * ((length & 15) + 1) for value, length in runs])

@@ -39,6 +39,15 @@ def test_not_every_bold_line_is_a_title(line):
     assert headings(f"{TEXT}<p><b>{line}</b></p>{TEXT}") == []
 
 
+def test_a_title_cut_across_two_lines_is_one():
+    html = f"<p><b>Item 7. Discussion of</b></p><p><b>Results</b></p>{TEXT}"
+    assert headings(html) == ["# Item 7. Discussion of Results"]
+
+
+def test_a_covers_field_is_no_title():
+    assert headings(f"<p><b>The Netherlands</b></p><p>(Jurisdiction of incorporation)</p>{TEXT}") == []
+
+
 def test_the_notes_stand_beside_the_statements():
     assert headings(
         f"<p><b>Item 8. Statements</b></p><p align=center><b>CASH FLOWS</b></p>{TEXT}"
