@@ -78,6 +78,8 @@ def audit_left_out(body: Body, omission: Omission) -> Audit:
         holds = start.startswith(
             _PICTURE_MARKS if omission.reason is Reason.GRAPHIC else _PACKAGE_MARKS
         )
+    elif omission.reason is Reason.GRAPHIC:
+        holds = head.startswith(_PICTURE_MARKS)
     else:
         holds = omission.reason is Reason.COMPANION and _is_made_from_xbrl(head)
     if holds:

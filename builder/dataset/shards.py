@@ -70,17 +70,21 @@ def write_shard(
     with store.scratch() as scratch:
         file = os.path.join(scratch, "shard")
         rows = 0
-        with pq.ParquetWriter(
-            file,
-            SCHEMA,
-            compression="lz4" if pending else "zstd",
-            compression_level=None if pending else 3,
-            use_dictionary=_REPEATING,
-            write_statistics=_LOOKED_UP,
-            write_page_index=True,
-            write_page_checksum=True,
-            write_batch_size=64,  # A page can end only between batches, and texts are long.
-        ) as writer:
+        # Arrow cannot open a path that the locale's encoding does not cover.
+        with (
+            open(file, "wb") as stream,
+            pq.ParquetWriter(
+                stream,
+                SCHEMA,
+                compression="lz4" if pending else "zstd",
+                compression_level=None if pending else 3,
+                use_dictionary=_REPEATING,
+                write_statistics=_LOOKED_UP,
+                write_page_index=True,
+                write_page_checksum=True,
+                write_batch_size=64,  # A page can end only between batches, and texts are long.
+            ) as writer,
+        ):
             writer.add_key_value_metadata({"filingmill.format_version": str(FORMAT_VERSION)})
             for group in groups:
                 if len(group):

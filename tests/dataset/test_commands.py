@@ -1,10 +1,12 @@
 """`build` and `stats` as users run them."""
 
 import json
+import os
 import subprocess
 import sys
 
 from small_filings import accession, contents, folder_of, ids_of, submission
+from submissions_made import pdf
 
 
 def test_the_examples_give_the_same_bytes_from_a_script_and_the_command(
@@ -22,6 +24,16 @@ def test_the_examples_give_the_same_bytes_from_a_script_and_the_command(
     printed = subprocess.check_output([sys.executable, script, examples / "filings", other])
     assert int(printed) == len(load(out)) == len(list((examples / "filings").iterdir()))
     assert contents(other) == contents(out)
+
+
+def test_hangul_in_paths_under_a_locale_that_lacks_it(cli, tmp_path):
+    files = {"공시.txt": submission(1), "공고.pdf": pdf("Net sales rose.")}
+    inputs, out = folder_of(tmp_path / "들 것", files), tmp_path / "자 료"
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for words in (["build", inputs, "-o", out], ["dedup", out], ["stats", out, "--json"]):
+        result = cli(*words, env=plain)
+        assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["filings"] == 2
 
 
 def test_exit_codes_and_messages(cli, out, tmp_path):

@@ -147,7 +147,7 @@ def _deal_rows(claim: Claim, sources: Sources, first: dict[str, int], scratch: s
 def _sorted_groups(claim: Claim, paths: list[str]) -> Iterator[pa.Table]:
     for path in paths:
         claim.check()
-        with pa.OSFile(path) as file:
+        with open(path, "rb") as file:
             table = pa.ipc.open_stream(file).read_all()
         os.remove(path)
         keys = _ids_and_parts(table)

@@ -23,6 +23,8 @@ def reason_to_omit(part: Part) -> Reason | None:
             return Reason.GRAPHIC
         packed = start.removeprefix(b"\xef\xbb\xbf").startswith(_WORKBOOKS)
         return Reason.COMPANION if machine_made and packed else None
+    if kind == "GRAPHIC" and is_picture(part.body.head(64)):  # as an XML form carries it
+        return Reason.GRAPHIC
     if machine_made:
         head = start_of(part.body)
         root = root_element(head)[0]

@@ -1,3 +1,4 @@
+import base64
 import tracemalloc
 from datetime import UTC, date, datetime
 
@@ -272,3 +273,14 @@ def test_real_submissions(corpus, folder):
             result = convert(path)
             assert (path.name, result.audit.missing, result.audit.plain) == (path.name, (), 0)
             assert path.suffix == ".paper" or result.metadata.id in path.name
+
+
+def test_a_picture_inside_a_form_is_recorded_and_leaves_the_filing_complete():
+    picture = base64.b64encode(PNG + bytes(300)).decode()
+    result = convert(
+        "<edgarSubmission><name>Halyard</name><document><conformedName>a.png</conformedName>"
+        f"<conformedDocumentType>GRAPHIC</conformedDocumentType><contents>{picture}</contents>"
+        "</document></edgarSubmission>".encode()
+    )
+    assert (result.complete, result.audit.passed) == (True, True)
+    assert "graphic" in [omission.reason for omission in result.audit.omissions]

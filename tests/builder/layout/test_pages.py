@@ -45,7 +45,9 @@ def test_a_title_cut_across_two_lines_is_one():
 
 
 def test_a_covers_field_is_no_title():
-    assert headings(f"<p><b>The Netherlands</b></p><p>(Jurisdiction of incorporation)</p>{TEXT}") == []
+    assert (
+        headings(f"<p><b>The Netherlands</b></p><p>(Jurisdiction of incorporation)</p>{TEXT}") == []
+    )
 
 
 def test_the_notes_stand_beside_the_statements():
