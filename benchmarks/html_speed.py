@@ -2,7 +2,7 @@
 
 python -m benchmarks.html_speed [--only NAME...] [--folder FOLDER]
 
-Every converter gets the same bytes in memory and its best CPU time counts. The paper's parser is
+Every converter gets the same bytes in memory, and its best CPU time counts. The paper's parser is
 timed on the files under 300 kB, unless `--whole` is given.
 """
 
@@ -30,7 +30,7 @@ def run_ours(paths: list[Path], audit: bool) -> tuple[float, list[str]]:
             return filingmill.convert(data).markdown
         return writer.write(open_source(Body.of(data), Options()).read().blocks)
 
-    seconds = best_seconds(lambda: [convert(data) for data in files], 5)
+    seconds = best_seconds(lambda: [convert(data) for data in files], 25)
     return seconds, [convert(data) for data in files]
 
 
