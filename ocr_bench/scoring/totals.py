@@ -8,10 +8,12 @@ from pathlib import Path
 from bench_core.intervals import Interval, bootstrap
 from bench_core.records import Record
 from builder.errors import InputError, SetupError
+from builder.workers import Failure, Pool
 from ocr_bench.predictions import Prediction, read_predictions
 from ocr_bench.scoring.credit import TableScore, score_table
 from ocr_bench.sets import TableSet
 
+_FEWEST_FOR_WORKERS = 20
 MEASURES = {
     "f1": "F1",
     "weighted_recall": "Weighted recall",
@@ -73,14 +75,28 @@ class Scores:
 
 def score_set(tables: TableSet, path: Path) -> Scores:
     model, predictions = read_predictions(path, tables)
+    asked = [item for item in tables.items if item.id in predictions]
+    tasks = [(item.answers, predictions[item.id].output) for item in asked]
     scores = {}
-    for item in tables.items:
-        if item.id in predictions:
-            try:
-                scores[item.id] = score_table(item.answers, predictions[item.id].output)
-            except InputError as error:
-                raise SetupError(f"{tables.folder}: table {item.id} {error}") from None
+    for item, result in zip(asked, _score_all(tasks), strict=True):
+        if isinstance(result, Failure):
+            raise SetupError(f"{tables.folder}: table {item.id} {result.cause}")
+        scores[item.id] = result
     return Scores(model, tables, predictions, scores)
+
+
+def _score_all(tasks: list[tuple[list[str], str | None]]) -> list[TableScore | Failure]:
+    if len(tasks) < _FEWEST_FOR_WORKERS:
+        return [_score(task) for task in tasks]
+    with Pool() as pool:
+        return [result for _, result in pool.map(_score, tasks, ordered=True)]
+
+
+def _score(task: tuple[list[str], str | None]) -> TableScore | Failure:
+    try:
+        return score_table(*task)
+    except InputError as error:
+        return Failure(str(error))
 
 
 def summary(totals: Record) -> str:

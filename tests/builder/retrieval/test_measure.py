@@ -52,9 +52,11 @@ def test_a_golden_set_stands_for_the_originals_and_a_comparison_names_what_moved
 
 
 def test_a_missing_output_scores_nothing_and_is_named(folders):
-    (folders / "naive/a.txt").unlink()
+    (folders / "naive/a.txt").rename(folders / "naive/b.txt")
+    (folders / "originals/b.hwpx").write_bytes(hwpx(paragraph(table(*ROWS))))
+    (folders / "originals/c.hwpx").write_bytes(hwpx(paragraph("표가 없다")))
     report = filingmill.measure(folders / "originals", folders / "naive")
-    assert shares(report) == [0, 0, 0]
+    assert (shares(report), report.skipped) == ([0.5, 0, 0], ("c.hwpx",))
     assert "missing" in report.failures["a.hwpx"]
 
 
