@@ -17,12 +17,11 @@ _SECTION: Final = 3
 _ROW: Final = 4
 _CELL: Final = 5
 _PRE: Final = 6
-_INLINE_DIV: Final = 7
 _ROLES: Final = {
     name: role
     for role, names in (
         (_LINE, "address blockquote br caption center dd dl dt h1 h2 h3 h4 h5 h6 hr li ol ul page"),
-        (_LINE, "div p"),
+        (_LINE, "body div p"),
         (_TABLE, "table"),
         (_SECTION, "thead tbody tfoot"),
         (_ROW, "tr"),
@@ -55,7 +54,7 @@ class _Part:
             self.rows = _count(element.attributes.get("rowspan")) or 1 << 20
         elif element.name in ("div", "p"):
             style = element.attributes.get("style") or ""
-            self.role = _INLINE_DIV if "inline" in style.lower() else _LINE
+            self.role = _INLINE if "inline" in style.lower() else _LINE
 
 
 class _OpenTable:
@@ -139,8 +138,8 @@ class _Walk:
 
     def _enter(self, part: _Part) -> int:
         role = part.role
-        if role == _INLINE or (role == _INLINE_DIV and self._parts):
-            return _INLINE
+        if role == _INLINE:
+            return role
         if role == _CELL and self._tables:
             table = self._tables[-1]
             table.start_cell(part)

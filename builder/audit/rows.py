@@ -4,13 +4,17 @@ import re
 from typing import Final
 
 from builder.audit.witness import Slot
-from builder.audit.words import spaced
+from builder.audit.words import SIGNS, spaced
 from builder.audit.written import Written
 from builder.characters import is_bare_number
 
 _VALUE: Final = re.compile(r"[-−–+$€£¥₩(△▲ ]*(?:\d[\d,]*(?:\.\d+)?|\.\d+)[ %)]*")
 _YEAR: Final = re.compile(r"(?:19|20)\d\d")
-_DRAWING: Final = re.compile(r"[^\w\t$€£¥₩%()△▲−–.-]|_|\.(?!\d)|(?<!\w)[-–](?![ $(]*\.?\d)")
+# What a cell may gain or lose: a list's numbers, signs from symbol fonts, leaders and spaces.
+_DRAWING: Final = re.compile(
+    r"(?<![^ ])(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{2,5})\.(?![^ ])"
+    rf"|[{SIGNS}_]|[^\w\t$€£¥₩%()△▲−–.-]|\.(?!\d)|(?<!\w)[-–](?![ $(]*\.?\d)"
+)
 _DIGITS: Final = re.compile(r"\d+")
 _HEADER_ROWS: Final = 12
 _MOST_CANDIDATES: Final = 500

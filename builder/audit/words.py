@@ -8,7 +8,9 @@ from typing import Final
 from builder.audit.witness import JOINT
 from builder.characters import single_spaced
 
-_TOKEN: Final = re.compile(r"[^\W\d_]+|\d+(?:[,.]\d+)*|[$€£¥₩%()☐☑☒]")
+# What symbol fonts draw, as in `TNFα`, is no part of the word beside it.
+SIGNS: Final = "Α-ϖƒॐℑ-ℵ①-⓿❶-➓"
+_TOKEN: Final = re.compile(rf"[^\W\d_{SIGNS}]+|[{SIGNS}]|\d+(?:[,.]\d+)*|[$€£¥₩%()☐☑☒]")
 _UNSEEN: Final = re.compile("[\u00ad\u200c-\u200f\u202a-\u202e\u2060-\u2063\ufeff]")
 _MOST_JOINTS: Final = 6
 _CONTEXT: Final = 60

@@ -56,8 +56,8 @@ def _row(line: str) -> str:
 
 
 def _inline(text: str) -> str:
-    if "\\" not in text:
-        # Nothing is escaped, so the commonest marks go without a search.
+    if "\\" not in text and "]" not in text:
+        # Nothing is escaped or linked, so the commonest marks go without a search.
         if "*" in text:
             text = text.replace("**", "")
         if "^" in text:
@@ -74,7 +74,7 @@ def _inline(text: str) -> str:
 def _may_have_markup(text: str) -> bool:
     if "*" in text or "~" in text or "<" in text:
         return True
-    return ("[" in text and "](" in text) or ("&" in text and _ENTITY.search(text) is not None)
+    return "&" in text and _ENTITY.search(text) is not None
 
 
 def _shown(match: re.Match[str]) -> str:

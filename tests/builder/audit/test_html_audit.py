@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pages import BREAK, PROSE, table
+from pages import BREAK, PROSE, convert, table
 
 from builder.audit.html import audit_html
 from builder.audit.html_claims import Claims
@@ -22,7 +22,7 @@ PAGE = (
         "Grants||120||||",
         "Rent||||| 55|",
     )
-    + f"{BREAK}<p>{PROSE}Shell <font face=Wingdings>o</font> Filer ☒</p>"
+    + f"{BREAK}<p>{PROSE}Shell <font face=Wingdings>o</font> Filer ☒</p>Last words"
 ).encode()
 
 
@@ -54,6 +54,7 @@ def test_a_whole_conversion_passes_with_its_figures():
         pytest.param("|Grants|120| |", "|Grants| |120|", "120", id="shifted row"),
         pytest.param("|Grants|120| |\n|Rent|", "|Rent|120| |\n|Grants|", "Grants", id="labels"),
         pytest.param("**2024**|**2023**", "**2023**|**2024**", "column", id="swapped headers"),
+        pytest.param("Last words", "", "Last", id="text in no paragraph"),
         pytest.param("☒", "☐", "☒", id="box"),
     ],
 )
@@ -75,6 +76,19 @@ def test_a_false_claim_about_a_node_excuses_nothing(kind):
     text = tree.nodes.index("ten")
     setattr(claims, kind, [text - 1, text])
     assert "ten" in audit_html(tree, claims, "kept\n", []).missing[0]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        table("TNF<font face=Symbol>a</font> levels|12.5", "Other|3"),
+        table("Rules<ol><li>first<li>second</ol>|12.5", "Other|3"),
+        "<p>[1]<sup>(a)</sup> and [2]<b>(b)</b></p>",
+        '<div style="display:inline">T</div>he mill',
+    ],
+)
+def test_what_a_browser_adds_or_joins_is_no_loss(html):
+    assert convert(html).audit.passed
 
 
 TAGS = [

@@ -82,6 +82,16 @@ def test_a_letter_in_a_symbol_font_is_the_sign_that_it_draws(font, letter, sign)
     assert markdown(f'Shell <span style="font-family:{font}">{letter}</span>') == f"Shell {sign}"
 
 
+def test_a_greek_letter_may_end_a_word():
+    assert markdown("TNF<font face=Symbol>a</font>, 5 <font face=Symbol>m</font>g") == "TNFα, 5 μg"
+
+
+def test_a_block_inside_preformatted_text_starts_a_line():
+    assert markdown("<pre>12<div>34</div>56<br>78</pre>") == lines(
+        "```", "12", "34", "56", "78", "```"
+    )
+
+
 def test_links_and_pictures():
     assert markdown(
         '<a href="ex21.htm">Units</a> <a href="#p3">page</a> <a href="javascript:go()">run</a>'
