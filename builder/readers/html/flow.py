@@ -4,11 +4,12 @@ import re
 from typing import Final
 
 from builder.characters import single_spaced
-from builder.model import IMAGE, Block, Paragraph, Run
+from builder.model import IMAGE, Block, Fixed, Paragraph, Run
 from builder.readers.html.look import Look
 
 # Invisible characters go. Controls 128 to 159 are Windows-1252 that was taken for Latin-1.
 _ODD: Final = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060-\u2063\ufeff]")
+_BLANK_LINES: Final = re.compile(r"\n{3,}")
 _EMS: Final = {"\xa0": 0.25, "\u2002": 0.5, "\u2003": 1.0, "\u2007": 0.5, "\u3000": 1.0}
 _SPACE_EMS: Final = 0.25
 
@@ -41,6 +42,7 @@ class Flow:
         self.ruled = False
         self._runs: list[Run] = []
         self._parts: list[str] = []
+        self._fixed: list[str] = []
         self._flags = 0
         self._link = ""
         self._gap = ""
@@ -84,8 +86,24 @@ class Flow:
         self._add(single_spaced(description), IMAGE, file, look)
         self._gap = ""
 
+    def add_fixed(self, text: str) -> None:
+        """Text of a `<pre>`, which is kept to the column."""
+        if self._parts:
+            self.end_paragraph()
+        self._fixed.append(text)
+
+    def end_fixed(self) -> None:
+        if self._fixed:
+            text = "".join(self._fixed).replace("\xa0", " ").replace("\u200b", "").expandtabs()
+            self._fixed = []
+            text = "\n".join([line.rstrip() for line in text.splitlines()]).strip("\n")
+            if text:
+                self.blocks.append(Fixed(_BLANK_LINES.sub("\n\n", text)))
+
     def break_line(self) -> None:
-        if self._gap == "\n":
+        if self._fixed:
+            self._fixed.append("\n")
+        elif self._gap == "\n":
             self.end_paragraph()
         elif self._parts:
             self._gap = "\n"
@@ -95,10 +113,13 @@ class Flow:
         if self._parts:
             self._end_run()
             self._gap = ""
+        elif self._fixed and not self._fixed[-1].endswith("\n"):
+            self._fixed.append("\n")
         self._lead = 0.0
 
     def add_block(self, block: Block) -> None:
         self.end_paragraph()
+        self.end_fixed()
         self.blocks.append(block)
 
     def _add(self, text: str, flags: int, link: str, look: Look) -> None:
@@ -107,6 +128,7 @@ class Flow:
             self.end_paragraph()  # only a paragraph can be indented
             self._lead = lead
         if not self._parts:
+            self.end_fixed()
             self._runs = []
             offset = look.margin + look.text_indent + self._lead
             self.blocks.append(Paragraph(self._runs, offset, look.align, look.size, 0, self.marker))

@@ -1,15 +1,12 @@
-"""Elements that are read whole: pictures, form fields, links and preformatted text."""
+"""Elements that are read whole: pictures, form fields and links."""
 
 import re
 from typing import Final
 
-from builder.audit.html_claims import Claims
-from builder.html_tree import Attributes, Tree
-from builder.model import Fixed, PageBreak
-from builder.readers.html.css import BLOCK, NONE, ROW_OF_BLOCKS, points
+from builder.html_tree import Attributes
+from builder.readers.html.css import points
 from builder.readers.html.flow import Flow
 from builder.readers.html.look import Look
-from builder.readers.html.tags import BREAK, CELL, Tag
 
 _SCHEME: Final = re.compile(r"([^/?#:]*):")
 _SAFE_SCHEMES: Final = ("http", "https", "ftp", "mailto")
@@ -47,45 +44,3 @@ def add_input(flow: Flow, attributes: Attributes, look: Look) -> None:
         flow.add_text(" ☒ " if "checked" in attributes else " ☐ ", look)
     elif kind == "text":
         flow.add_text(f" {attributes.get('value') or ''} ", look)
-
-
-def add_preformatted(flow: Flow, tree: Tree, tags: list[Tag], start: int, claims: Claims) -> None:
-    """The text of the `<pre>` at `start`, to the column, with a block for each page."""
-    pieces: list[str] = []
-    open_tags: list[Tag] = []
-    index, end = start + 1, tree.end_of(start)
-    while index < end:
-        node = tree.nodes[index]
-        if node is None:
-            _add_edge(pieces, open_tags.pop(), True)
-        elif isinstance(node, str):
-            pieces.append(node)
-        elif tags[node.number].style.display == NONE:
-            claims.hidden.append(index)
-            index = tree.end_of(index)
-        else:
-            if tags[node.number].breaks_before or tags[node.number].breaks_after:
-                _add_fixed(flow, pieces)
-                claims.page_breaks.append(index)
-                flow.add_block(PageBreak())
-                pieces = []
-            open_tags.append(tags[node.number])
-            _add_edge(pieces, open_tags[-1], False)
-        index += 1
-    _add_fixed(flow, pieces)
-
-
-def _add_edge(pieces: list[str], tag: Tag, is_end: bool) -> None:
-    """What the start or the end of an element puts between two texts."""
-    if tag.kind == CELL or tag.kind == BREAK:
-        if is_end:
-            pieces.append(" " if tag.kind == CELL else "\n")
-    elif tag.style.display in (BLOCK, ROW_OF_BLOCKS) and pieces and not pieces[-1].endswith("\n"):
-        pieces.append("\n")
-
-
-def _add_fixed(flow: Flow, pieces: list[str]) -> None:
-    lines = "".join(pieces).replace("\xa0", " ").replace("\u200b", "").expandtabs().splitlines()
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join([line.rstrip() for line in lines])).strip("\n")
-    if text:
-        flow.add_block(Fixed(text))

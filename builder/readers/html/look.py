@@ -22,6 +22,7 @@ class Look:
         self.link = ""
         self.visible = True
         self.preformatted = False
+        self.fixed = False
 
     def inherit(self, parent: "Look", style: Style) -> None:
         self.flags = parent.flags & ~style.removes | style.adds
@@ -32,6 +33,7 @@ class Look:
         sets_indent = style.sets_text_indent and style.display != css.INLINE
         self.text_indent = style.text_indent if sets_indent else parent.text_indent
         self.link = parent.link
+        self.fixed = parent.fixed
         self.visible = parent.visible if style.visibility == css.INHERIT else style.visibility == 1
         inherits = style.preformatted == css.INHERIT
         self.preformatted = parent.preformatted if inherits else style.preformatted == 1

@@ -8,7 +8,7 @@ from builder.model import BULLET, Block, PageBreak
 from builder.readers.html import css, tags
 from builder.readers.html.flow import Flow
 from builder.readers.html.grid import Grid
-from builder.readers.html.leaves import add_input, add_picture, add_preformatted, link_of
+from builder.readers.html.leaves import add_input, add_picture, link_of
 from builder.readers.html.lists import Numbering
 from builder.readers.html.look import Look
 from builder.readers.html.placed import Canvas
@@ -28,6 +28,7 @@ _ENDS_TABLE: Final = 4
 _ENDS_SECTION: Final = 5
 _ENDS_CELL: Final = 6
 _ENDS_PLACED: Final = 7
+_ENDS_FIXED: Final = 8
 
 
 class _Frame:
@@ -82,13 +83,14 @@ class Walker:
                     frame = frames[depth]
                     self._enter(frame, tag, index, parent)
                     parent = frame
-                    if tag.kind == tags.PRE:
-                        index = self._tree.end_of(index) - 1
             index += 1
         self._end_block()
         return self._flow.blocks
 
     def _add_text(self, text: str, index: int, look: Look) -> None:
+        if look.fixed and look.visible:
+            self._flow.add_fixed(text)
+            return
         if text.isspace():
             self._flow.add_spaces(text, look)
             return
@@ -133,6 +135,10 @@ class Walker:
         frame.look.inherit(parent.look, tag.style)
         if tags.TABLE <= tag.kind <= tags.CELL:
             frame.ends = self._open_table_part(frame, tag.kind)
+        elif tag.kind == tags.PRE:
+            self._end_block()
+            frame.look.fixed = True
+            frame.ends = _ENDS_FIXED
         elif tag.kind >= tags.BREAK:
             self._add_leaf(frame, tag)
             frame.ends = _ENDS_NOTHING
@@ -143,6 +149,8 @@ class Walker:
         style = tag.style
         if tag.kind == tags.LINK:
             frame.look.link = link_of(tag.attributes) or frame.look.link
+        if frame.look.fixed:
+            return self._open_in_fixed(style)
         if style.position == css.ABSOLUTE and (
             style.sets_top or (style.sets_bottom and style.sets_left)
         ):
@@ -164,6 +172,12 @@ class Walker:
         if tag.kind == tags.ITEM and not style.unmarked:
             value = tag.attributes.get("value")
             self._flow.marker = self._lists[-1].next_marker(value) if self._lists else BULLET
+        return _ENDS_BLOCK
+
+    def _open_in_fixed(self, style: css.Style) -> int:
+        if style.display == css.INLINE or style.display == css.INLINE_BLOCK:
+            return _ENDS_NOTHING
+        self._flow.end_paragraph()
         return _ENDS_BLOCK
 
     def _open_inline(self, frame: _Frame, style: css.Style, parent: _Frame) -> int:
@@ -204,10 +218,12 @@ class Walker:
             frame.look.reset_in_table(frame.tag.style, self._quirks)
             return _ENDS_TABLE
         if self._flat_tables or not self._grids:
+            frame.look.fixed = False
             return _ENDS_GAP if kind == tags.CELL else _ENDS_BLOCK
         if kind == tags.CELL:
             self._start_own_flow(frame)
             frame.look.margin = frame.tag.style.padding_left
+            frame.look.fixed = False
             return _ENDS_CELL
         if kind == tags.ROW:
             self._flow.end_paragraph()
@@ -221,9 +237,6 @@ class Walker:
             add_picture(self._flow, tag.attributes, frame.look)
         elif tag.kind == tags.INPUT:
             add_input(self._flow, tag.attributes, frame.look)
-        elif tag.kind == tags.PRE:
-            self._end_block()
-            add_preformatted(self._flow, self._tree, self._tags, frame.start, self.claims)
         elif self._grids:
             self._flow.end_paragraph()
             if self._flow.blocks:
@@ -257,6 +270,9 @@ class Walker:
                 self._grids[-1].end_section(frame.tag.name)
         elif ends == _ENDS_TABLE:
             self._end_table()
+        elif ends == _ENDS_FIXED:
+            self._flow.end_paragraph()
+            self._flow.end_fixed()
         else:
             self._flow.end_paragraph()
             self._canvas.leave(self._flow.blocks)

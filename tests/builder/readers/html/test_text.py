@@ -92,6 +92,12 @@ def test_a_block_inside_preformatted_text_starts_a_line():
     )
 
 
+def test_a_table_inside_preformatted_text_is_a_table():
+    assert markdown(f"<pre>a   b{table('Rent||5', 'Tax|6|7')}c   d") == lines(
+        "```", "a   b", "```", "", "|-|-|-|", "|Rent| |5|", "|Tax|6|7|", "", "```", "c   d", "```"
+    )
+
+
 def test_links_and_pictures():
     assert markdown(
         '<a href="ex21.htm">Units</a> <a href="#p3">page</a> <a href="javascript:go()">run</a>'
