@@ -63,10 +63,13 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
     """Rows above the first figure, less section labels and rows that are data in words."""
     count = 0
     figures = [row for number, row in enumerate(rows[: 2 * _MOST_HEADER_ROWS]) if data[number]]
+    is_grid = len(figures) > 2 and all(_is_closed(row) for row in figures)
     for number, row in enumerate(rows[:_MOST_HEADER_ROWS]):
         heads = [piece for piece in row if piece.cell.column > 0]
         if not heads:
             continue
+        if count and is_grid and not _goes_on_in_grid(heads, rows[count - 1]):
+            break
         if data[number]:
             if not _is_header_of_figures(
                 heads, len(heads) == len(row), count, data[number + 1 : number + 50]
@@ -78,6 +81,16 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
             break
         count = number + 1
     return count
+
+
+def _goes_on_in_grid(heads: list[Piece], above: list[Piece]) -> bool:
+    """Where every row is ruled, a rule is no sign of a header."""
+    return (
+        _is_bold(heads)
+        or any(piece.cell.colspan > 1 or piece.cell.rowspan > 1 for piece in above)
+        or not _is_closed(above)
+        or all(piece.kind == YEAR or _is_bracketed(piece) for piece in heads)
+    )
 
 
 def _may_be_header(row: list[Piece], heads: list[Piece], is_first: bool) -> bool:
@@ -158,13 +171,16 @@ def _is_closed(row: list[Piece]) -> bool:
 
 def _above_text(rows: list[list[Piece]], data: list[bool]) -> int:
     """Without figures to go by, a header is the top rows that look unlike the rest."""
-    for looks in (_is_bold, _is_underscored):
+    for by_rules in (False, True):
+        looks = _is_underscored if by_rules else _is_bold
         count = 0
         while count < len(rows) and not data[count] and looks(rows[count]):
             count += 1
         while count and len(rows[count - 1]) == 1 and rows[count - 1][0].cell.column == 0:
             count -= 1
         if 0 < count <= _MOST_TEXT_HEADER_ROWS and count < len(rows):
+            if by_rules and _is_underscored(rows[count]):
+                return 1  # every row is ruled
             closed = [_is_underscored(row) for row in rows[:count]]
             return count if closed[-1] or True not in closed else _last(closed) + 1
     return 0

@@ -93,6 +93,12 @@ def test_a_row_of_data_is_never_a_header(rows, header):
     assert (found.header_rows, len(found.rows)) == (header, len(rows))
 
 
+def test_where_every_row_is_ruled_a_rule_makes_no_header():
+    rows = ["Class|Holder|Share", "|Ash|7.9%", "|Birch|5.8%", "R|Cedar|9.9%", "|Elm|1.0%"]
+    html = table(*rows).replace("<td ", '<td style="border:1px solid"')
+    assert convert(html).tables[0].header_rows == 1
+
+
 def test_rows_of_data_inside_thead_are_data():
     html = table("<b>Holder|<b>Share", "A|7.9%", "B|5.8%", "C|1.0%").replace(
         "<tr>", "<thead><tr>", 1
