@@ -136,14 +136,12 @@ class Tree:
             if element is None:
                 element = self._bare[tag_id] = self._new_element(node, attributes)
             return element
+        if "contextref" in attributes:
+            self._note_fact(node, attributes)
         # A key of all the attributes would cost more than the parse.
         key = attributes.get("style")
         if key is None:
-            if "contextref" in attributes:
-                self._note_fact(node, attributes)
             key = "".join([value for value in attributes.values() if value])
-        elif len(attributes) > 2 and "contextref" in attributes:
-            self._note_fact(node, attributes)
         first = element = self._alike.get(key)
         while element is not None:
             if element.tag_id == tag_id and element.attributes == attributes:

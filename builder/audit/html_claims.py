@@ -6,6 +6,7 @@ A false claim is ignored, so that its text counts as lost.
 import re
 from typing import Final
 
+from builder.characters import single_spaced
 from builder.html_tree import Element, Tree
 from builder.omissions import Omission, Reason
 
@@ -28,7 +29,7 @@ class Claims:
     def omissions(self, tree: Tree) -> list[Omission]:
         """A record of each hidden text, by its first words."""
         texts = [tree.text_of(index).lstrip()[:_RECORDED] for index in self.hidden]
-        return [Omission(Reason.HIDDEN, " ".join(text.split())) for text in texts if text]
+        return [Omission(Reason.HIDDEN, single_spaced(text)) for text in texts if text]
 
 
 class Checker:

@@ -89,7 +89,7 @@ def _goes_on_in_grid(heads: list[Piece], above: list[Piece]) -> bool:
         _is_bold(heads)
         or any(piece.cell.colspan > 1 or piece.cell.rowspan > 1 for piece in above)
         or not _is_closed(above)
-        or all(piece.kind == YEAR or _is_bracketed(piece) for piece in heads)
+        or _are_years_or_units(heads)
     )
 
 
@@ -109,9 +109,10 @@ def _is_body(
     figures: list[list[Piece]],
 ) -> bool:
     """Whether a row of words, between the header so far and the first figure, is a row of data."""
-    if len(heads) < len(row) and _is_closed(above) and not _is_closed(row):
+    is_open_and_labelled = len(heads) < len(row) and not _is_closed(row)
+    if is_open_and_labelled and _is_closed(above):
         return True
-    if all(piece.kind == YEAR or _is_bracketed(piece) for piece in heads):
+    if _are_years_or_units(heads):
         return False
     if any(_recurs(piece, figures) for piece in heads):
         return True
@@ -122,10 +123,9 @@ def _is_body(
         return not _is_closed(row)
     is_bold = _is_bold(heads)
     return (
-        is_bold != _is_bold(above[-1:])
+        is_open_and_labelled
+        and is_bold != _is_bold(above[-1:])
         and is_bold == _is_bold(figures[0][-1:])
-        and len(heads) < len(row)
-        and not _is_closed(row)
     )
 
 
@@ -137,6 +137,10 @@ def _recurs(piece: Piece, figures: list[list[Piece]]) -> bool:
     return any(
         one.cell.column == column and one.text == piece.text for row in figures for one in row
     )
+
+
+def _are_years_or_units(heads: list[Piece]) -> bool:
+    return all(piece.kind == YEAR or _is_bracketed(piece) for piece in heads)
 
 
 def _is_bracketed(piece: Piece) -> bool:

@@ -7,9 +7,8 @@ from scripts.fuzz import fuzz
 with atheris.instrument_imports(include=["builder"]):
     from hangul import dart
 
-    from builder.errors import InputError
-    from builder.markdown.writer import write
     from builder.readers.dart.document import XmlDocument
+    from scripts.fuzz.reading import read_and_audit
 
 BODY = (
     '<COVER><COVER-TITLE>보고서</COVER-TITLE></COVER><SECTION-1><TITLE ATOC="Y">제목</TITLE>'
@@ -27,13 +26,7 @@ WORDS = [
 
 
 def check(data: bytes) -> None:
-    try:
-        source = XmlDocument(dart(data.decode("utf-8", "replace")))
-        for plain in (False, True):
-            document = source.read(plain)
-            source.audit(write(document.blocks), document.omissions)
-    except InputError:
-        pass
+    read_and_audit(lambda: XmlDocument(dart(data.decode("utf-8", "replace"))))
 
 
 if __name__ == "__main__":

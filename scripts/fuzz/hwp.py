@@ -7,10 +7,9 @@ from scripts.fuzz import fuzz
 with atheris.instrument_imports(include=["builder"]):
     from hangul import paragraph_records, record, table_records
 
-    from builder.errors import InputError
-    from builder.markdown.writer import write
     from builder.readers.hwp.binary import HwpSource
     from builder.readers.hwp.container import Streams
+    from scripts.fuzz.reading import read_and_audit
 
 BETWEEN = b"\xfe\xfe\xfe\xfe"
 INFO = b"".join(record(tag, 1, bytes(range(80))) for tag in (18, 20, 21, 23, 24, 25))
@@ -30,13 +29,7 @@ SECTIONS = [
 
 def check(data: bytes) -> None:
     info, _, section = data.rpartition(BETWEEN)
-    try:
-        source = HwpSource(Streams(info, [section]))
-        for plain in (False, True):
-            document = source.read(plain)
-            source.audit(write(document.blocks), document.omissions)
-    except InputError:
-        pass
+    read_and_audit(lambda: HwpSource(Streams(info, [section])))
 
 
 if __name__ == "__main__":
