@@ -5,29 +5,31 @@ from glob import glob
 
 from setuptools import setup
 
+PACKAGE = "builder/filingmill_builder"
 HOT = [
-    "builder/characters.py",
-    "builder/html_tree.py",
-    "builder/model.py",
-    "builder/audit/claims.py",
-    "builder/audit/compare.py",
-    "builder/audit/html*.py",
-    "builder/audit/hwp*.py",
-    "builder/audit/korean.py",
-    "builder/audit/rows.py",
-    "builder/audit/witness.py",
-    "builder/audit/words.py",
-    "builder/audit/written.py",
-    "builder/layout/[a-z]*.py",
-    "builder/markdown/escaping.py",
-    "builder/markdown/grids.py",
-    "builder/markdown/inline.py",
-    "builder/markdown/plain.py",
-    "builder/markdown/writer.py",
-    "builder/measure/scoring.py",
-    "builder/readers/html/[a-z]*.py",
-    "builder/readers/hwp/[a-z]*.py",
-    "builder/readers/korean/[a-z]*.py",
+    "base/characters.py",
+    "model/blocks.py",
+    "parse/html.py",
+    "parse/hancom.py",
+    "parse/unpacking.py",
+    "parse/hwp/[a-z]*.py",
+    "audit/claims.py",
+    "audit/compare.py",
+    "audit/html*.py",
+    "audit/hwp*.py",
+    "audit/korean.py",
+    "audit/rows.py",
+    "audit/witness.py",
+    "audit/words.py",
+    "audit/written.py",
+    "layout/[a-z]*.py",
+    "layout/korean/[a-z]*.py",
+    "readback/plain.py",
+    "readers/html/[a-z]*.py",
+    "readers/hwp/[a-z]*.py",
+    "readers/korean/[a-z]*.py",
+    "retrieval/measure/scoring.py",
+    "writers/[a-z]*.py",
 ]
 
 
@@ -36,9 +38,11 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    paths = sorted(path for pattern in HOT for path in glob(pattern))
+    paths = sorted(path for pattern in HOT for path in glob(f"{PACKAGE}/{pattern}"))
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    modules = mypycify([*flags, *paths], group_name="builder.hot", opt_level="2", debug_level="0")
+    modules = mypycify(
+        [*flags, *paths], group_name="filingmill_builder.hot", opt_level="2", debug_level="0"
+    )
     for module in modules:
         module.optional = True
     return modules

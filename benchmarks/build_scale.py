@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.build_runs import built
 from benchmarks.common import corpus
-from builder.workers import core_count
+from filingmill_builder.workers import core_count
 
 ARCHIVE_FILINGS, ARCHIVE_BYTES, ARCHIVE_TOKENS = 18.5e6, 19.8e12, 549e9
 _A_DAY = 5_000

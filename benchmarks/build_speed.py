@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.build_runs import built, measured
 from benchmarks.common import corpus
-from builder.workers.serving import GC_THRESHOLD
+from filingmill_builder.workers.serving import GC_THRESHOLD
 
 _ROUNDS = 2
 _CONVERT = f"""

@@ -12,11 +12,11 @@ from pathlib import Path
 import filingmill
 from benchmarks.common import best_seconds, corpus
 from benchmarks.peers import run_peer
-from builder.body import Body
-from builder.markdown import writer
-from builder.readers.html import open_source
-from builder.source import Options
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_builder.model.reading import Options
+from filingmill_builder.readers.html import open_source
+from filingmill_builder.writers import markdown as writer
 
 NAMES = ["doc2dict", "html-to-markdown", "sec2md", "edgartools", "stanford"]
 SMALL = 300_000

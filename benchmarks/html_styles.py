@@ -12,7 +12,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
@@ -20,14 +19,13 @@ from selectolax.lexbor import LexborHTMLParser
 import filingmill
 from benchmarks import outside_reader
 from benchmarks.common import corpus
-from builder.decoding import decode
-from builder.model import BOLD, ITALIC, RAISED, UNDERLINE
-from ocr_bench.synthesis.camera import launch_chromium
+from filingmill_builder.base.decoding import decode
+from filingmill_builder.model.blocks import BOLD, ITALIC, RAISED, UNDERLINE
+from filingmill_ocr_bench.synthesis.camera import launch_chromium
 
 STYLES = {"bold": BOLD, "italic": ITALIC, "underline": UNDERLINE, "raised": RAISED}
 SAME_INDENT_PIXELS = 2
 _SCRIPT = (Path(__file__).parent / "html_styles.js").read_text("utf-8")
-T = TypeVar("T")
 
 
 def words(runs: list[tuple[str, int]]) -> Iterator[tuple[Hashable, int]]:
@@ -44,7 +42,7 @@ def steps(tables: list[list[tuple[str, float]]], least: float) -> Iterator[tuple
             yield key, (b - a > least) - (a - b > least)
 
 
-def aligned(
+def aligned[T](
     truth: Iterator[tuple[Hashable, T]], ours: Iterator[tuple[Hashable, T]]
 ) -> Iterator[tuple[Hashable, T, T]]:
     sides: dict[Hashable, tuple[list[T], list[T]]] = defaultdict(lambda: ([], []))

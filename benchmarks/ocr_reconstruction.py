@@ -14,17 +14,17 @@ from itertools import islice
 from pathlib import Path
 
 import filingmill
-from bench_core.intervals import bootstrap
-from bench_core.records import Record, digest
-from bench_core.runs import Identity, execute
 from benchmarks.ocr_tables import chosen_tables
 from benchmarks.peers import PEERS, run_peer
-from builder.errors import FilingmillError
-from builder.files import write_text
-from builder.tokens import load_tokenizer
-from ocr_bench.scoring.credit import read_sheet, score_table
-from ocr_bench.synthesis.looks import FONTS
-from ocr_bench.synthesis.making import make
+from filingmill_bench_core.intervals import bootstrap
+from filingmill_bench_core.records import Record, digest
+from filingmill_bench_core.runs import Identity, execute
+from filingmill_builder.base.errors import FilingmillError
+from filingmill_builder.base.files import write_text
+from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_ocr_bench.scoring.credit import read_sheet, score_table
+from filingmill_ocr_bench.synthesis.looks import FONTS
+from filingmill_ocr_bench.synthesis.making import make
 
 # Its defaults would write `nan` in empty cells and drop separators, which is no fair test.
 PEERS["pandas"] = (
@@ -61,7 +61,7 @@ def rebuilt_by_parser(texts: list[str]) -> list[str]:
 
 def rebuilt_by_model(texts: list[str], model: str, folder: Path) -> list[str]:
     """The replies are kept in `folder`, so a second call pays only for what is left."""
-    from builder.ocr.chat import Chat
+    from filingmill_builder.ocr.chat import Chat
 
     chat = Chat(model.removeprefix("openai:"))
     tasks = [str(number) for number in range(len(texts))]

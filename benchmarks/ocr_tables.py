@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from benchmarks.common import corpus
-from builder.inputs import find_inputs
-from builder.workers import Pool
-from ocr_bench.synthesis.candidates import Candidate, all_candidates
-from ocr_bench.synthesis.choosing import in_order
+from filingmill_builder.inputs import find_inputs
+from filingmill_builder.workers import Pool
+from filingmill_ocr_bench.synthesis.candidates import Candidate, all_candidates
+from filingmill_ocr_bench.synthesis.choosing import in_order
 
 
 def chosen_tables(inputs: list[str], count: int, seed: int) -> Iterator[Candidate]:

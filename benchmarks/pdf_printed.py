@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 import filingmill
 from benchmarks.common import corpus
-from builder.decoding import decode
+from filingmill_builder.base.decoding import decode
 
 _QUIET = [
     "--disable-gpu",

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from benchmarks import outside_reader
 from benchmarks.common import corpus
-from builder.body import Body
-from builder.convert import read_filing
-from builder.convert.document import format_of, open_source
-from builder.errors import InputError
-from builder.markdown.writer import write
-from builder.model import Block
-from builder.source import Options
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert import read_filing
+from filingmill_builder.convert.document import format_of, open_source
+from filingmill_builder.model.blocks import Block
+from filingmill_builder.model.reading import Options
+from filingmill_builder.writers.markdown import write
 
 
 def documents(path: Path) -> Iterator[list[Block]]:

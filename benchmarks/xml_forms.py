@@ -15,7 +15,7 @@ from pathlib import Path
 import filingmill
 from benchmarks.common import best_seconds, corpus, offline, peer_python
 from benchmarks.xml_samples import submission, write_repeated
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.tokens import load_tokenizer
 
 SIZE = 2_000_000
 LARGE = [

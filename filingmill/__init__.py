@@ -6,8 +6,8 @@ Names load on first use, so that converting one filing never pays for Parquet or
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from builder.errors import FilingmillError, InputError, ServiceError, SetupError
-from builder.version import VERSION as __version__  # noqa: N811
+from filingmill_builder.base.errors import FilingmillError, InputError, ServiceError, SetupError
+from filingmill_builder.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from filingmill import fetch, forecast, ocr

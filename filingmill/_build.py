@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from builder.dataset.build.summary import Summary
-from builder.source import Dialect
+from filingmill_builder.dataset.build.summary import Summary
+from filingmill_builder.model.reading import Dialect
 
 StrPath = str | os.PathLike[str]
 
@@ -39,10 +39,10 @@ def build(
     The keywords are the flags of `filingmill build`: `time_limit` is in seconds and `memory_limit`
     in MB. A bad input raises nothing: see `.succeeded()` and `.problems` of the result.
     """
-    from builder.convert.options import checked_options
-    from builder.dataset.build.filters import filters_of
-    from builder.dataset.build.request import Request, ids_of, limits_for, recipe_for
-    from builder.dataset.build.starting import build_dataset
+    from filingmill_builder.convert.options import checked_options
+    from filingmill_builder.dataset.build.filters import filters_of
+    from filingmill_builder.dataset.build.request import Request, ids_of, limits_for, recipe_for
+    from filingmill_builder.dataset.build.starting import build_dataset
 
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
@@ -64,12 +64,12 @@ def build(
 
 def stats(dataset: StrPath) -> dict[str, Any]:
     """What `stats.json` holds. For an unfinished build, the same for the shards there so far."""
-    from builder.dataset.reading import current_stats
+    from filingmill_builder.dataset.reading import current_stats
 
     return current_stats(dataset)
 
 
 def _write_card(dataset: str) -> None:
-    from cards import write_card
+    from filingmill_cards import write_card
 
     write_card(dataset)

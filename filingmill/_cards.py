@@ -4,11 +4,11 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from builder.errors import require
-from builder.files import StrPath
+from filingmill_builder.base.errors import require
+from filingmill_builder.base.files import StrPath
 
 if TYPE_CHECKING:
-    from cards.publishing import Publication
+    from filingmill_cards.publishing import Publication
 
 _ON_THE_HUB = "hf://datasets/"
 
@@ -25,12 +25,12 @@ def card(
     `dataset` is a folder, a URL, or `OWNER/NAME` on the Hub, where the card is then committed.
     With `output`, the card and its charts are written into that folder instead.
     """
-    from cards.card import Choices, write_card
+    from filingmill_cards.card import Choices, write_card
 
     choices = Choices(license, archive_size)
     if isinstance(dataset, str) and _is_on_the_hub(dataset):
         require("hub", "huggingface_hub", "tenacity")
-        from cards.publishing import regenerate_on_hub
+        from filingmill_cards.publishing import regenerate_on_hub
 
         return regenerate_on_hub(dataset.removeprefix(_ON_THE_HUB), choices, output)
     return write_card(dataset, choices, output)
@@ -47,14 +47,14 @@ def publish(
     with_answers: bool = False,
     dry_run: bool = False,
     progress: bool = True,
-) -> "Publication":
+) -> Publication:
     """Send what has changed in a dataset or benchmark set to `OWNER/NAME` on the Hub, and tag it.
 
     The keywords are the flags of `filingmill publish`.
     """
     require("hub", "huggingface_hub", "tenacity")
-    from cards import publishing
-    from cards.card import Choices
+    from filingmill_cards import publishing
+    from filingmill_cards.card import Choices
 
     name, choices = repository.removeprefix(_ON_THE_HUB), Choices(license, archive_size)
     request = publishing.Request(name, choices, public, tag, with_answers, dry_run, progress)

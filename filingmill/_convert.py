@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from builder.conversion import Conversion
-from builder.convert import convert_input
-from builder.convert.batch import Outcome, convert_many
-from builder.convert.options import checked_options
-from builder.errors import InputError, SetupError
-from builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
-from builder.source import Dialect
+from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.convert import convert_input
+from filingmill_builder.convert.batch import Outcome, convert_many
+from filingmill_builder.convert.options import checked_options
+from filingmill_builder.convert.result import Conversion
+from filingmill_builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
+from filingmill_builder.model.reading import Dialect
 
 if TYPE_CHECKING:
-    from builder.view import View
+    from filingmill_builder.view import View
 
 StrPath = str | os.PathLike[str]
 
@@ -70,12 +70,12 @@ def view(
     ocr_all: bool = False,
     ocr_budget: int | None = None,
     ocr_cache: StrPath | None = None,
-) -> "View":
+) -> View:
     """Write one page that shows a filing beside its conversion, and has `.path` and `.conversion`.
 
     The page is `output`, or else `NAME.view.html` in the current folder.
     """
-    from builder.view import write_view
+    from filingmill_builder.view import write_view
 
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
     with _one_filing(source) as found:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from builder.errors import require
-from builder.files import StrPath
+from filingmill_builder.base.errors import require
+from filingmill_builder.base.files import StrPath
 
 if TYPE_CHECKING:
-    from builder.dataset.folder import Dataset
+    from filingmill_builder.dataset.folder import Dataset
 
 SAMPLE_TOKENS = 50_000_000
 BOILERPLATE_FILINGS = 5
@@ -35,8 +35,8 @@ def overlap(
     dataset and its card. The keywords are the flags of `filingmill overlap`.
     """
     require("dedup", "numpy")
-    from cards import write_card
-    from dedup.overlap import Request, measure_overlap
+    from filingmill_cards import write_card
+    from filingmill_dedup.overlap import Request, measure_overlap
 
     inputs = [reference] if isinstance(reference, str | os.PathLike) else reference
     request = Request(
@@ -70,9 +70,9 @@ def dedup(
     Gives the report with its "clusters", and puts it in the dataset and its card.
     """
     require("dedup", "numpy")
-    from cards.card import copy_card, write_card
-    from dedup.crew import Crew
-    from dedup.duplicates import find_duplicates
+    from filingmill_cards.card import copy_card, write_card
+    from filingmill_dedup.crew import Crew
+    from filingmill_dedup.duplicates import find_duplicates
 
     with Crew(workers, progress) as crew:
         report = find_duplicates(_opened(dataset), threshold, output, work_dir, crew)
@@ -82,10 +82,10 @@ def dedup(
     return report
 
 
-def _opened(location: StrPath) -> "Dataset":
+def _opened(location: StrPath) -> Dataset:
     """A card that cannot be rewritten is refused now, and not after hours of work."""
-    from builder.dataset.folder import open_dataset
-    from cards.card import notes_of
+    from filingmill_builder.dataset.folder import open_dataset
+    from filingmill_cards.card import notes_of
 
     dataset = open_dataset(location)
     notes_of(dataset.store)

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from builder.chunking import Chunk, chunk_many
-from builder.convert.batch import Outcome
-from builder.convert.options import checked_options
-from builder.errors import InputError
-from builder.inputs import Paths, find_inputs
-from builder.source import Dialect
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert.batch import Outcome
+from filingmill_builder.convert.options import checked_options
+from filingmill_builder.inputs import Paths, find_inputs
+from filingmill_builder.model.reading import Dialect
+from filingmill_builder.retrieval.chunking import Chunk, chunk_many
 
 if TYPE_CHECKING:
-    from builder.measure.report import Report
+    from filingmill_builder.retrieval.measure.report import Report
 
 StrPath = str | os.PathLike[str]
 
@@ -63,13 +63,15 @@ def measure(
     *,
     before: StrPath | None = None,
     freeze: StrPath | None = None,
-) -> "Report":
+) -> Report:
     """Score an extractor's `outputs` against `originals`, which may be a golden set.
 
     `before` is an earlier run's outputs or saved report, and fills the report's `.moved`.
     `freeze` names a new file to keep the originals' rows in, as a golden set.
     """
-    import builder.measure
+    import filingmill_builder.retrieval.measure
 
     earlier, golden_set = (None if path is None else Path(path) for path in (before, freeze))
-    return builder.measure.measure(Path(originals), Path(outputs), earlier, golden_set)
+    return filingmill_builder.retrieval.measure.measure(
+        Path(originals), Path(outputs), earlier, golden_set
+    )

@@ -6,16 +6,16 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from builder.errors import SetupError, require
-from forecast_bench.agents.limits import Limits
+from filingmill_builder.base.errors import SetupError, require
+from filingmill_forecast_bench.agents.limits import Limits
 
 if TYPE_CHECKING:
-    from bench_core.leaderboard import Report
-    from bench_core.runs import Outcome
-    from builder.inputs import Paths
-    from forecast_bench.generate.generation import Generated
-    from forecast_bench.scoring import Score
-    from forecast_bench.sets import ForecastSet
+    from filingmill_bench_core.leaderboard import Report
+    from filingmill_bench_core.runs import Outcome
+    from filingmill_builder.inputs import Paths
+    from filingmill_forecast_bench.generate.generation import Generated
+    from filingmill_forecast_bench.scoring import Score
+    from filingmill_forecast_bench.sets import ForecastSet
 
 __all__ = ["generate", "report", "review", "run", "score"]
 
@@ -24,7 +24,7 @@ TOLERANCE = (0.05, 0.10)
 
 
 def generate(
-    inputs: "Paths",
+    inputs: Paths,
     output: Folder,
     *,
     after: date | str | None = None,
@@ -34,14 +34,14 @@ def generate(
     token_budget: int | None = None,
     workers: int | None = None,
     progress: bool = False,
-) -> "Generated":
+) -> Generated:
     """Write a set that hides each issuer's latest 10-Q, if that was filed after `after`.
 
     `count` asks for so many instances, going back to earlier 10-Qs once every issuer has one.
     `model`, such as `openai:MODEL`, also proposes targets, until `token_budget` is spent.
     """
-    from cards import write_card
-    from forecast_bench.generate import generation
+    from filingmill_cards import write_card
+    from filingmill_forecast_bench.generate import generation
 
     generated = generation.generate(
         inputs,
@@ -58,9 +58,9 @@ def generate(
     return generated
 
 
-def review(set_folder: Folder) -> "ForecastSet":
+def review(set_folder: Folder) -> ForecastSet:
     """Check the set's review.txt and apply it to the instances. `run` does so too."""
-    from forecast_bench.running import apply_review
+    from filingmill_forecast_bench.running import apply_review
 
     return apply_review(Path(set_folder))
 
@@ -82,15 +82,15 @@ def run(
     max_seconds: float = Limits.seconds,
     context_tokens: int = Limits.context,
     progress: bool = False,
-) -> "Outcome":
+) -> Outcome:
     """Answer the set's instances, or go on with a run that stopped.
 
     `model` is `baseline:last`, `baseline:year-ago`, `baseline:seasonal`, `openai:MODEL`,
     `responses:MODEL` or `codex:MODEL`. `limit` and `token_budget` cap the whole run, and the other
     limits are for each instance.
     """
-    from forecast_bench import running
-    from forecast_bench.agents.service import Sampling
+    from filingmill_forecast_bench import running
+    from filingmill_forecast_bench.agents.service import Sampling
 
     sampling = Sampling(reasoning_effort, temperature)
     limits = Limits(max_turns, max_tokens, max_seconds, context_tokens)
@@ -107,12 +107,12 @@ def run(
 
 def score(
     set_folder: Folder, run_folder: Folder, *, tolerance: tuple[float, float] = TOLERANCE
-) -> "Score":
+) -> Score:
     """The figures of a run, or of JSON Lines of `id` and `value` from a harness of your own.
 
     `tolerance` has the relative errors that still score 1 and 0.5.
     """
-    from forecast_bench import entries, scoring, sets
+    from filingmill_forecast_bench import entries, scoring, sets
 
     forecast_set = sets.open_set(Path(set_folder))
     entry = entries.open_entry(forecast_set, Path(run_folder))
@@ -125,10 +125,10 @@ def report(
     *,
     set_folder: Folder | None = None,
     tolerance: tuple[float, float] = TOLERANCE,
-) -> "Report":
+) -> Report:
     """Write a leaderboard of runs on one set, which is where they ran unless `set_folder` says."""
     require("forecast", "jinja2")
-    from forecast_bench import reporting, scoring
+    from filingmill_forecast_bench import reporting, scoring
 
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else list(map(Path, runs))
     given = None if set_folder is None else Path(set_folder)

@@ -7,10 +7,10 @@ import json
 import sys
 from pathlib import Path
 
-from builder.decoding import decode
-from builder.markdown.reader import read_tables
-from ocr_bench.sheet import sheet_of
-from ocr_bench.synthesis.published import fingerprint
+from filingmill_builder.base.decoding import decode
+from filingmill_builder.readback.tables import read_tables
+from filingmill_ocr_bench.sheet import sheet_of
+from filingmill_ocr_bench.synthesis.published import fingerprint
 
 for path in sorted(Path(sys.argv[1]).iterdir()):
     tables = read_tables(decode(path.read_bytes()))

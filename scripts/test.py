@@ -1,6 +1,6 @@
 """Install what the tests need into .venv-test, and run them. Arguments go to pytest.
 
-Needs only Python 3.11 or later. A test that needs a program or the corpus skips, saying why,
+Needs only Python 3.15 or later. A test that needs a program or the corpus skips, saying why,
 where that is absent.
 """
 

@@ -1,7 +1,7 @@
 import pytest
 
-from builder.decoding import decode
-from builder.errors import InputError
+from filingmill_builder.base.decoding import decode
+from filingmill_builder.base.errors import InputError
 
 WESTERN = ["x,y\n" * 300 + "the Company’s", "<td>—</td><td>\xa0</td>" * 50, "Société €5"]
 KOREAN = ["<p>매출액 1,000</p>", "<p>" + "─" * 300 + "합계</p>"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from builder.files import json_bytes, replacing, write_text
+from filingmill_builder.base.files import json_bytes, replacing, write_text
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.errors import SetupError
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.base.tokens import load_tokenizer
 
 PIECES = st.sampled_from(
     ["\n", "\n\n", " ", "\r", "\u00a0", "\x1c", "\x85", "word", "'s", "1234", "|", "#", "한글"]

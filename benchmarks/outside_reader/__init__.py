@@ -12,8 +12,17 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from builder import model
-from builder.model import Block, Fixed, Heading, Notice, Paragraph, Records, Run, Table
+from filingmill_builder.model import blocks as model
+from filingmill_builder.model.blocks import (
+    Block,
+    Fixed,
+    Heading,
+    Notice,
+    Paragraph,
+    Records,
+    Run,
+    Table,
+)
 
 _HOME = Path(__file__).parent
 _STYLES = {

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from builder.errors import FilingmillError, SetupError
-from builder.version import VERSION
+from filingmill_builder.base.errors import FilingmillError, SetupError
+from filingmill_builder.base.version import VERSION
 
 _COMMANDS = {
     "convert": "Convert filings to MultiMarkdown, and audit each.",

@@ -6,11 +6,11 @@ from typing import Any, TextIO
 
 import click
 
-from builder.dataset.build.summary import Summary
-from builder.version import VERSION
 from filingmill._build import build
 from filingmill.cli.options import conversion_options, strict_option, workers_option
 from filingmill.cli.stats import accounting, printable, size_of
+from filingmill_builder.base.version import VERSION
+from filingmill_builder.dataset.build.summary import Summary
 
 _PROBLEMS_SHOWN = 20
 

@@ -7,10 +7,6 @@ from typing import Any
 
 import click
 
-from builder.chunking import chunk_many
-from builder.convert.options import checked_options
-from builder.files import json_bytes, replacing
-from builder.inputs import find_inputs
 from filingmill.cli.convert import exit_code, message
 from filingmill.cli.options import (
     conversion_options,
@@ -18,6 +14,10 @@ from filingmill.cli.options import (
     strict_option,
     workers_option,
 )
+from filingmill_builder.base.files import json_bytes, replacing
+from filingmill_builder.convert.options import checked_options
+from filingmill_builder.inputs import find_inputs
+from filingmill_builder.retrieval.chunking import chunk_many
 
 
 @click.command()

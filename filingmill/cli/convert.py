@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from builder.convert.batch import Outcome, convert_many
-from builder.convert.options import checked_options
-from builder.errors import SetupError
-from builder.inputs import find_inputs, only_input
-from builder.progress import progress_bar
 from filingmill.cli.options import (
     conversion_options,
     inputs_argument,
     strict_option,
     workers_option,
 )
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.base.progress import progress_bar
+from filingmill_builder.convert.batch import Outcome, convert_many
+from filingmill_builder.convert.options import checked_options
+from filingmill_builder.inputs import find_inputs, only_input
 
 _CAUSES_SHOWN = 5
 

@@ -30,8 +30,8 @@ def command(dataset: str, as_json: bool, **options: Any) -> None:
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from cards.findings import duplicates_sentence, filing_name
-    from dedup.reports import CLUSTERS
+    from filingmill_cards.findings import duplicates_sentence, filing_name
+    from filingmill_dedup.reports import CLUSTERS
 
     yield duplicates_sentence(report)
     for cluster in report["clusters"][:_CLUSTERS_SHOWN]:

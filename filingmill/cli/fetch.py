@@ -9,7 +9,7 @@ from filingmill import fetch
 from filingmill.cli.options import Command
 
 if TYPE_CHECKING:
-    from builder.fetch.job import Fetched
+    from filingmill_builder.fetch.job import Fetched
 
 _SHARED_OPTIONS = [
     click.option("-o", "--output", required=True, metavar="DIR", help="Where the files go."),
@@ -67,7 +67,7 @@ def dart(**arguments: Any) -> None:
     _report(fetch.dart(progress=True, **arguments))
 
 
-def _report(fetched: "Fetched") -> None:
+def _report(fetched: Fetched) -> None:
     for name, cause in fetched.failed.items():
         click.echo(f"filingmill: {name}: {cause}", err=True)
     counts = {

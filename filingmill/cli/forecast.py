@@ -9,7 +9,7 @@ import click
 
 from filingmill import forecast
 from filingmill.cli.options import Command, inputs_argument, workers_option
-from forecast_bench.agents.limits import Limits
+from filingmill_forecast_bench.agents.limits import Limits
 
 _POSITIVE = click.IntRange(min=1)
 _SHOWN_SKIPS = 10
@@ -101,7 +101,7 @@ def run(**options: Any) -> None:
 @_tolerance_option
 def score(as_json: bool, **options: Any) -> None:
     """Score a run, or JSON Lines of "id" and "value"."""
-    from forecast_bench.summary import summary
+    from filingmill_forecast_bench.summary import summary
 
     result = forecast.score(**options)
     click.echo(json.dumps(result.record(), indent=1) if as_json else summary(result))

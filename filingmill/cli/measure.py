@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from builder.files import json_bytes
-from builder.measure import measure
-from builder.measure.report import Report
-from builder.measure.scoring import MOST_MISSES, total
 from filingmill.cli.stats import printable
+from filingmill_builder.base.files import json_bytes
+from filingmill_builder.retrieval.measure import measure
+from filingmill_builder.retrieval.measure.report import Report
+from filingmill_builder.retrieval.measure.scoring import MOST_MISSES, total
 
 _PATH = click.Path(path_type=Path)
 

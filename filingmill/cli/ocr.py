@@ -61,7 +61,7 @@ def run(folder: str, model: str, output: str, limit: int | None, workers: int | 
 def score(folder: str, predictions: str, as_json: bool) -> None:
     """Score a run, or JSON Lines of "id" and "output"."""
     totals = ocr.score(folder, predictions)
-    from ocr_bench.scoring.totals import summary
+    from filingmill_ocr_bench.scoring.totals import summary
 
     click.echo(json.dumps(totals, indent=1) if as_json else summary(totals))
     if totals["pending"]:

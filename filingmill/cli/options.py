@@ -1,11 +1,9 @@
 """The flags of a conversion, which `convert`, `view`, `build` and `chunk` share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 workers_option = click.option(
@@ -43,7 +41,7 @@ _CONVERSION_OPTIONS = [
 ]
 
 
-def conversion_options(command: Command) -> Command:
+def conversion_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds `dialect`, `ocr`, `ocr_all`, `ocr_budget` and `ocr_cache`, for `checked_options`."""
     for option in reversed(_CONVERSION_OPTIONS):
         command = option(command)

@@ -45,7 +45,7 @@ def command(
     Run it again to resume. The report goes into the dataset's reports/ and its card.
     """
     report = overlap(dataset, reference + more, **options)
-    from cards.markup import visible
+    from filingmill_cards.markup import visible
 
     scanned = report["reference"]
     for problem in scanned["absent"] + scanned["problems"]:
@@ -56,8 +56,8 @@ def command(
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from cards.findings import filing_name, overlap_sentence
-    from cards.markup import percent, visible
+    from filingmill_cards.findings import filing_name, overlap_sentence
+    from filingmill_cards.markup import percent, visible
 
     yield f"Overlap with {visible(report['reference']['name'])}"
     yield click.wrap_text(overlap_sentence(report), 100)

@@ -23,7 +23,7 @@ from filingmill.cli.card import archive_option, license_option
 def command(dataset: str, repository: str, as_json: bool, **options: Any) -> None:
     """Publish a dataset or benchmark set to the Hugging Face Hub, or resume or update it."""
     result = publish(dataset, repository, **options)
-    from cards.markup import counted, size
+    from filingmill_cards.markup import counted, size
 
     for warning in result.warnings:
         click.echo(f"filingmill: {warning}", err=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from builder.convert.batch import outcome_of
 from filingmill._convert import view
 from filingmill.cli.convert import exit_code, message
 from filingmill.cli.options import conversion_options
+from filingmill_builder.convert.batch import outcome_of
 
 
 @click.command()

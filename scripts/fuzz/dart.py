@@ -4,10 +4,10 @@ import atheris
 
 from scripts.fuzz import fuzz
 
-with atheris.instrument_imports(include=["builder"]):
+with atheris.instrument_imports(include=["filingmill_builder"]):
     from hangul import dart
 
-    from builder.readers.dart.document import XmlDocument
+    from filingmill_builder.readers.dart.document import XmlDocument
     from scripts.fuzz.reading import read_and_audit
 
 BODY = (

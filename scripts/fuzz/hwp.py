@@ -4,11 +4,11 @@ import atheris
 
 from scripts.fuzz import fuzz
 
-with atheris.instrument_imports(include=["builder"]):
+with atheris.instrument_imports(include=["filingmill_builder"]):
     from hangul import paragraph_records, record, table_records
 
-    from builder.readers.hwp.binary import HwpSource
-    from builder.readers.hwp.container import Streams
+    from filingmill_builder.parse.hwp.container import Streams
+    from filingmill_builder.readers.hwp.binary import HwpSource
     from scripts.fuzz.reading import read_and_audit
 
 BETWEEN = b"\xfe\xfe\xfe\xfe"

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from builder.errors import InputError
-from builder.markdown.writer import write
-from builder.source import Source
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.model.reading import Source
+from filingmill_builder.writers.markdown import write
 
 
 def read_and_audit(open_source: Callable[[], Source]) -> None:

@@ -8,16 +8,16 @@ import atheris
 
 from scripts.fuzz import ROOT, fuzz
 
-with atheris.instrument_imports(include=["builder"]):
+with atheris.instrument_imports(include=["filingmill_builder"]):
     from submissions_made import PNG, document, party, signed, submission, uuencoded
 
-    from builder import convert
-    from builder.body import Body
-    from builder.errors import InputError
-    from builder.readers import text  # noqa: F401
-    from builder.readers.submission import header_metadata
-    from builder.sniff import document_format, strays  # noqa: F401
-    from builder.source import Options
+    from filingmill_builder import convert
+    from filingmill_builder.base.body import Body
+    from filingmill_builder.base.errors import InputError
+    from filingmill_builder.model.reading import Options
+    from filingmill_builder.readers import text  # noqa: F401
+    from filingmill_builder.readers.submission import header_metadata
+    from filingmill_builder.sniff import document_format, strays  # noqa: F401
 
 WORDS = [
     *("<DOCUMENT>", "</DOCUMENT>", "<TEXT>", "</TEXT>", "<XML>", "</XML>", "<PDF>", "<TYPE>"),

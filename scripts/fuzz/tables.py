@@ -4,14 +4,14 @@ import atheris
 
 from scripts.fuzz import fuzz
 
-with atheris.instrument_imports(include=["builder", "ocr_bench"]):
-    import builder.markdown.reader_html  # noqa: F401
-    from builder.errors import InputError
-    from builder.markdown.reader import read_tables
-    from builder.markdown.writer import write
-    from builder.model import Table
-    from builder.ocr.page import page_blocks
-    from ocr_bench.scoring.credit import score_table
+with atheris.instrument_imports(include=["filingmill_builder", "filingmill_ocr_bench"]):
+    import filingmill_builder.readback.html  # noqa: F401
+    from filingmill_builder.base.errors import InputError
+    from filingmill_builder.model.blocks import Table
+    from filingmill_builder.ocr.page import page_blocks
+    from filingmill_builder.readback.tables import read_tables
+    from filingmill_builder.writers.markdown import write
+    from filingmill_ocr_bench.scoring.credit import score_table
 
 HTML = (
     '<table><thead><tr><td rowspan="2">a</td><th colspan="2">Year</th></tr><tr><td>1<td>2</thead>'

@@ -1,9 +1,9 @@
 import pytest
 
-from bench_core.intervals import Interval, bootstrap
-from bench_core.records import read_lines
-from bench_core.scatter import Point, Scatter
-from builder.errors import SetupError
+from filingmill_bench_core.intervals import Interval, bootstrap
+from filingmill_bench_core.records import read_lines
+from filingmill_bench_core.scatter import Point, Scatter
+from filingmill_builder.base.errors import SetupError
 
 
 def test_the_interval_of_a_coin_is_the_textbook_one():

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bench_core.runs import Identity, execute, open_run, refuse_mix
-from builder.errors import ServiceError, SetupError
+from filingmill_bench_core.runs import Identity, execute, open_run, refuse_mix
+from filingmill_builder.base.errors import ServiceError, SetupError
 
 IDENTITY = Identity("edgar-ocr", "model", "set", "prompt", {"effort": "low"})
 TASKS = [f"task/{number}" for number in range(12)]

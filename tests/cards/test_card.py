@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import filingmill
-from builder.dataset.schema import COLUMNS
-from builder.errors import SetupError
-from cards import markup
-from cards.extrapolation import Archive, extrapolate
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.dataset.schema import COLUMNS
+from filingmill_cards import markup
+from filingmill_cards.extrapolation import Archive, extrapolate
 
 MARKDOWN = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 

@@ -8,9 +8,9 @@ import pytest
 from datasets_made import make_dataset, row
 
 import filingmill
-from builder.errors import ServiceError, SetupError
-from cards.commits import BYTES_A_COMMIT, FILES_A_COMMIT, plan_commits
-from cards.packing import Entry
+from filingmill_builder.base.errors import ServiceError, SetupError
+from filingmill_cards.commits import BYTES_A_COMMIT, FILES_A_COMMIT, plan_commits
+from filingmill_cards.packing import Entry
 
 NAME = "harbor/filings"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import filingmill
-from builder.dataset.build import rows
-from builder.workers import Pool
-from builder.workers.serving import run_batch
+from filingmill_builder.dataset.build import rows
+from filingmill_builder.workers import Pool
+from filingmill_builder.workers.serving import run_batch
 
 
 @pytest.fixture

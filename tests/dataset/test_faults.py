@@ -22,9 +22,9 @@ from small_filings import (
 )
 
 import filingmill
-from builder.dataset.build import converting, packing
-from builder.dataset.folder import open_dataset
-from builder.dataset.store import Store
+from filingmill_builder.dataset.build import converting, packing
+from filingmill_builder.dataset.folder import open_dataset
+from filingmill_builder.dataset.store import Store
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 

@@ -19,11 +19,11 @@ from small_filings import (
 )
 
 import filingmill
-from builder.dataset.build import entries, facts, planning, rows
-from builder.dataset.folder import copy_without, open_dataset
-from builder.dataset.lock import locked
-from builder.dataset.store import Store
 from filingmill import SetupError
+from filingmill_builder.dataset.build import entries, facts, planning, rows
+from filingmill_builder.dataset.folder import copy_without, open_dataset
+from filingmill_builder.dataset.lock import locked
+from filingmill_builder.dataset.store import Store
 
 
 def test_more_inputs_add_only_those(build, converted, out, tmp_path):
@@ -44,7 +44,7 @@ def test_more_inputs_add_only_those(build, converted, out, tmp_path):
 def test_a_finished_archive_is_not_opened_again(build, out, tmp_path, monkeypatch):
     day = tar_gz({f"{n}.nc": feed_submission(n) for n in range(3)})
     build(folder_of(tmp_path / "in", {"day.nc.tar.gz": day}))
-    monkeypatch.delattr("builder.dataset.build.converting.inputs_in")
+    monkeypatch.delattr("filingmill_builder.dataset.build.converting.inputs_in")
     assert build(tmp_path / "in").reused == len(ids_of(out)) == 3
 
 

@@ -24,10 +24,10 @@ from small_filings import (
 )
 
 import filingmill
-from builder.dataset.build import converting, packing, request
-from builder.dataset.columns import column_of
-from builder.dataset.schema import SCHEMA
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_builder.dataset.build import converting, packing, request
+from filingmill_builder.dataset.columns import column_of
+from filingmill_builder.dataset.schema import SCHEMA
 
 count = load_tokenizer().count
 
@@ -95,7 +95,7 @@ def test_no_file_holds_a_path_of_this_machine(build, out, tmp_path, monkeypatch)
     def fail(*_):
         raise ValueError(f"cannot parse '{inputs / 'c.txt'}'")
 
-    monkeypatch.setattr("builder.dataset.build.rows.header_metadata", fail)
+    monkeypatch.setattr("filingmill_builder.dataset.build.rows.header_metadata", fail)
     build(inputs / "a" / "b.txt")
     build(inputs, tmp_path / "other", forms="8-K")
     assert "'c.txt'" in lines_of(tmp_path / "other" / "failures.jsonl")[0]["cause"]

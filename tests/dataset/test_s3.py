@@ -11,8 +11,8 @@ import pytest
 from small_filings import accession, contents, folder_of, submission, tar_gz
 
 import filingmill
-from builder.dataset import lock
-from builder.dataset.store import Store
+from filingmill_builder.dataset import lock
+from filingmill_builder.dataset.store import Store
 
 s3fs = pytest.importorskip("s3fs")
 WEED = shutil.which(os.environ.get("FILINGMILL_WEED", "weed"))

@@ -7,8 +7,8 @@ import pytest
 from datasets_made import make_dataset, row
 
 import filingmill
-from builder.dataset.folder import open_dataset
-from builder.errors import SetupError
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.dataset.folder import open_dataset
 
 dedup = partial(filingmill.dedup, progress=False)
 

@@ -12,8 +12,8 @@ from datasets_made import make_dataset, row
 from hub_client import hub_and_client
 
 import filingmill
-from builder.errors import SetupError
-from dedup import crew, reference_files, scan, words
+from filingmill_builder.base.errors import SetupError
+from filingmill_dedup import crew, reference_files, scan, words
 
 overlap = partial(filingmill.overlap, progress=False)
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dedup.index import Index
-from dedup.words import excerpt, ngrams, words_and_figures, words_of
+from filingmill_dedup.index import Index
+from filingmill_dedup.words import excerpt, ngrams, words_and_figures, words_of
 
 
 def hashed(text):

@@ -12,8 +12,8 @@ from model_server import completion
 from scripted_agent import answers, asked, items, reply, results, submit
 
 from filingmill import SetupError, forecast
-from forecast_bench.agents import tools
-from forecast_bench.agents.conversation import DROPPED
+from filingmill_forecast_bench.agents import tools
+from filingmill_forecast_bench.agents.conversation import DROPPED
 
 SOON = {"retry-after-ms": "1"}
 FILING = "filings/2025-08-11_10-Q.md"

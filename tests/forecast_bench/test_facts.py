@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from issuers import NAMESPACES, REVENUE, UNITS, fact, kettles, seeds
 from selectolax.lexbor import LexborHTMLParser
 
-from forecast_bench.figures import printed_numbers, reveals
-from forecast_bench.generate.deadlines import deadline
-from forecast_bench.generate.facts import Measure, read_facts
-from forecast_bench.generate.ledger import Ledger, settle
+from filingmill_forecast_bench.figures import printed_numbers, reveals
+from filingmill_forecast_bench.generate.deadlines import deadline
+from filingmill_forecast_bench.generate.facts import Measure, read_facts
+from filingmill_forecast_bench.generate.ledger import Ledger, settle
 
 CONTEXT = """<xbrli:context id="q"><xbrli:entity>{}</xbrli:entity><xbrli:period>
 <xbrli:startDate>2025-04-01</xbrli:startDate><xbrli:endDate>2025-06-30</xbrli:endDate>

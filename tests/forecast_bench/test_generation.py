@@ -7,7 +7,7 @@ from issuers import fact, kettles, seeds
 from scripted_agent import reply, results
 
 from filingmill import InputError, SetupError, forecast
-from forecast_bench.sets import open_set
+from filingmill_forecast_bench.sets import open_set
 
 
 def contents(folder):

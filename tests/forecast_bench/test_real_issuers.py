@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from filingmill import forecast
-from forecast_bench.sets import open_set
+from filingmill_forecast_bench.sets import open_set
 
 HIDDEN = {
     "1045810-2025-10-26": "NVDA/NVDA_FY2026Q3_10-Q.htm",

@@ -8,12 +8,12 @@ from issuers import REVENUE, kettles, seeds
 from selectolax.lexbor import LexborHTMLParser
 
 import filingmill
-from forecast_bench.generate.candidates import Reason, candidates
-from forecast_bench.generate.evidence import FilingText
-from forecast_bench.generate.facts import read_facts
-from forecast_bench.generate.leaks import VisibleText
-from forecast_bench.generate.ledger import Ledger, settle
-from forecast_bench.generate.selection import select
+from filingmill_forecast_bench.generate.candidates import Reason, candidates
+from filingmill_forecast_bench.generate.evidence import FilingText
+from filingmill_forecast_bench.generate.facts import read_facts
+from filingmill_forecast_bench.generate.leaks import VisibleText
+from filingmill_forecast_bench.generate.ledger import Ledger, settle
+from filingmill_forecast_bench.generate.selection import select
 
 COST = "us-gaap:CostOfRevenue"
 EACH = "us-gaap:EarningsPerShareBasic"

@@ -8,9 +8,9 @@ import pytest
 from scripted_agent import answers, reply, results, submit
 
 from filingmill import SetupError, forecast
-from forecast_bench.agents import sandbox
-from forecast_bench.agents.codex import find_package
-from forecast_bench.agents.shell import BOUNDS, OUTPUT_BYTES, Shell
+from filingmill_forecast_bench.agents import sandbox
+from filingmill_forecast_bench.agents.codex import find_package
+from filingmill_forecast_bench.agents.shell import BOUNDS, OUTPUT_BYTES, Shell
 
 FIRST, OTHER = "9900101-2025-09-30", "9900202-2025-11-01"
 SECRET = "the-planted-secret"

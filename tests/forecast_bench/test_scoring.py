@@ -8,9 +8,9 @@ from scripted_agent import submit
 from selectolax.lexbor import LexborHTMLParser
 
 from filingmill import SetupError, forecast
-from forecast_bench.agents.baselines import BASELINES
-from forecast_bench.scoring import Tolerance, relative_error
-from forecast_bench.sets import open_set
+from filingmill_forecast_bench.agents.baselines import BASELINES
+from filingmill_forecast_bench.scoring import Tolerance, relative_error
+from filingmill_forecast_bench.sets import open_set
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.model import BOLD, ITALIC, RAISED
-from ocr_bench.scoring.credit import MAX_CHARACTERS, score_table
-from ocr_bench.sheet import Box, Sheet
+from filingmill_builder.model.blocks import BOLD, ITALIC, RAISED
+from filingmill_ocr_bench.scoring.credit import MAX_CHARACTERS, score_table
+from filingmill_ocr_bench.sheet import Box, Sheet
 
 ROWS = [
     ["", "2025", "2024"],

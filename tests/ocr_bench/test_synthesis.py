@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from builder.markdown.reader import read_tables
-from ocr_bench.sheet import sheet_of
-from ocr_bench.synthesis.disguise import disguise
+from filingmill_builder.readback.tables import read_tables
+from filingmill_ocr_bench.sheet import sheet_of
+from filingmill_ocr_bench.synthesis.disguise import disguise
 
 SOURCE = """|(In thousands)|June 30, 2024|June 30, 2023|Change|% Change|
 |-|-|-|-|-|

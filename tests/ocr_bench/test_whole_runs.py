@@ -7,8 +7,8 @@ import pytest
 from model_server import ModelServer, completion
 
 import filingmill
-from builder.errors import SetupError
-from builder.ocr import chat
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.ocr import chat
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 

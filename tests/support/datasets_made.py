@@ -5,12 +5,12 @@ from collections import defaultdict
 
 import pyarrow as pa
 
-from builder.dataset.folder import finish, open_dataset, start
-from builder.dataset.manifest import Manifest, Settings
-from builder.dataset.schema import SCHEMA
-from builder.dataset.shards import folder_of, write_shard
-from builder.dataset.store import Store
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_builder.dataset.folder import finish, open_dataset, start
+from filingmill_builder.dataset.manifest import Manifest, Settings
+from filingmill_builder.dataset.schema import SCHEMA
+from filingmill_builder.dataset.shards import folder_of, write_shard
+from filingmill_builder.dataset.store import Store
 
 
 def row(id, text, **columns):

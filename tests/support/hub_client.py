@@ -8,8 +8,8 @@ from functools import partial
 
 from hub_server import HubServer
 
-from builder.errors import FilingmillError
-from builder.workers import Failure, Pool
+from filingmill_builder.base.errors import FilingmillError
+from filingmill_builder.workers import Failure, Pool
 
 
 class Client:

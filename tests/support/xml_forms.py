@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from builder.audit.report import Audit
-from builder.body import Body
-from builder.markdown.reader import read_tables
-from builder.markdown.writer import write
-from builder.readers.xml import XmlSource
-from builder.source import Document
+from filingmill_builder.base.body import Body
+from filingmill_builder.model.audit import Audit
+from filingmill_builder.model.reading import Document
+from filingmill_builder.readback.tables import read_tables
+from filingmill_builder.readers.xml import XmlSource
+from filingmill_builder.writers.markdown import write
 
 SEC = "http://www.sec.gov/edgar"
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from builder.errors import InputError, ServiceError, SetupError
-from builder.workers import Failure, Limits, Pool
+from filingmill_builder.base.errors import InputError, ServiceError, SetupError
+from filingmill_builder.workers import Failure, Limits, Pool
 
 
 def test_results_keep_their_order_and_what_tasks_print_does_no_harm():

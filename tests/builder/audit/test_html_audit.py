@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages import BREAK, PROSE, convert, table
 
-from builder.audit.html import audit_html
-from builder.audit.html_claims import Claims
-from builder.characters import is_bare_number, single_spaced
-from builder.html_tree import Tree, parse
-from builder.markdown.writer import write
-from builder.omissions import Omission, Reason
-from builder.readers.html import HtmlSource
+from filingmill_builder.audit.html import audit_html
+from filingmill_builder.audit.html_claims import Claims
+from filingmill_builder.base.characters import is_bare_number, single_spaced
+from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.parse.html import Tree, parse
+from filingmill_builder.readers.html import HtmlSource
+from filingmill_builder.writers.markdown import write
 
 PAGE = (
     f"<p>{PROSE}</p><p>We closed 14 mills and 3 depots.</p>"

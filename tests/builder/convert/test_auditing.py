@@ -1,11 +1,11 @@
 import pytest
 from submissions_made import PNG, document, submission, uuencoded
 
-from builder.audit.envelope import audit_header
-from builder.convert import filing
-from builder.omissions import Reason
-from builder.readers.text import TextSource
 from filingmill import convert, convert_all
+from filingmill_builder.audit.envelope import audit_header
+from filingmill_builder.convert import filing
+from filingmill_builder.model.omissions import Reason
+from filingmill_builder.readers.text import TextSource
 
 HEADER = "FILED AS OF DATE:\t20240305\n<CIK>0009900301\n\tCITY:\tPORT ANSEL\nSROS:\t\n"
 LINE = "Filed 2024-03-05; CIK 0009900301; address PORT ANSEL\n"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from submissions_made import PNG, document, submission, uuencoded, zipped
 
-from builder.convert.paths import ResultPaths
 from filingmill import SetupError, convert, convert_all
+from filingmill_builder.convert.paths import ResultPaths
 
 COMMAND = [sys.executable, "-m", "filingmill", "convert"]
 

@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 from submissions_made import PNG, document, pdf, submission, zipped
 
-from builder.body import Body
-from builder.sniff import document_format
 from filingmill import InputError, convert
+from filingmill_builder.base.body import Body
+from filingmill_builder.sniff import document_format
 
 PAGE = "<html><body><p>Café sales — “up” 4%, the trustees’ report says.</p>\n</body></html>"
 FILING = submission(document(PAGE, name="a.htm"), document("A   1\nB   2", "EX-99")).decode()

@@ -17,13 +17,13 @@ from submissions_made import (
     zipped,
 )
 
-from builder import limits
-from builder.body import Body
-from builder.metadata import Filer
-from builder.readers.submission import header_metadata
-from builder.readers.submission.envelope import open_envelope
-from builder.readers.submission.uuencoding import uudecode
 from filingmill import InputError, convert
+from filingmill_builder.base import limits
+from filingmill_builder.base.body import Body
+from filingmill_builder.model.metadata import Filer
+from filingmill_builder.parse.submission.envelope import open_envelope
+from filingmill_builder.parse.submission.uuencoding import uudecode
+from filingmill_builder.readers.submission import header_metadata
 
 TAGGED = f"""<SUBMISSION>
 <ACCEPTANCE-DATETIME>20240305161530

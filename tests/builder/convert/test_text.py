@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.markdown.writer import write
-from builder.omissions import Omission, Reason
-from builder.readers.text import TextSource
 from filingmill import convert
+from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.readers.text import TextSource
+from filingmill_builder.writers.markdown import write
 
 SOURCE = """<PAGE>   12
 Losses were <2% and >1%.<F1>

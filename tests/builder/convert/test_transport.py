@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from submissions_made import PNG, document, signed, submission, uuencoded
 
-from builder.body import Body
-from builder.readers.submission.uuencoding import uudecode
 from filingmill import convert
+from filingmill_builder.base.body import Body
+from filingmill_builder.parse.submission.uuencoding import uudecode
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from builder.fetch import client
+from filingmill_builder.fetch import client
 
 NO_SUCH_KEY = b'<?xml version="1.0"?>\n<Error><Code>AccessDenied</Code></Error>'
 

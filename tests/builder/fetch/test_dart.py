@@ -7,8 +7,8 @@ import pytest
 from submissions_made import zipped
 
 import filingmill
-from builder.fetch import client
 from filingmill import ServiceError, SetupError
+from filingmill_builder.fetch import client
 
 KEY = "5e" * 20
 COMPANIES = [

@@ -8,8 +8,8 @@ from filelock import FileLock
 from submissions_made import document, submission, tarred
 
 import filingmill
-from builder.fetch import client
 from filingmill import ServiceError, SetupError
+from filingmill_builder.fetch import client
 
 IDENTITY = "Halyard Research data@halyard.example"
 FEED = "/Archives/edgar/Feed/2024/QTR1/20240329.nc.tar.gz"

@@ -8,9 +8,9 @@ import fsspec
 import pytest
 from submissions_made import tarred, zipped
 
-from builder import limits
-from builder.errors import InputError, SetupError
-from builder.inputs import archives, find_files, find_inputs, inputs_in
+from filingmill_builder.base import limits
+from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.inputs import archives, find_files, find_inputs, inputs_in
 
 NOISE = {f"{number}.nc": random.Random(number).randbytes(20_000) for number in range(6)}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from builder.markdown.reader import read_tables, split_tables
-from builder.markdown.reader_inline import read_inline
-from builder.model import BOLD, IMAGE, ITALIC, LOWERED, RAISED, STRUCK, UNDERLINE
+from filingmill_builder.model.blocks import BOLD, IMAGE, ITALIC, LOWERED, RAISED, STRUCK, UNDERLINE
+from filingmill_builder.readback.inline import read_inline
+from filingmill_builder.readback.tables import read_tables, split_tables
 
 STATEMENT = """\
 |(In millions)|Three Months Ended||

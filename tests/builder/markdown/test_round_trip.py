@@ -5,9 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import outside_reader
-from builder.markdown.reader import read_tables
-from builder.markdown.writer import write
-from builder.model import (
+from filingmill_builder.model.blocks import (
     BOLD,
     ITALIC,
     LOWERED,
@@ -21,6 +19,8 @@ from builder.model import (
     Run,
     Table,
 )
+from filingmill_builder.readback.tables import read_tables
+from filingmill_builder.writers.markdown import write
 
 AWKWARD = [
     *"|\\*_^~`[]()<>&#!-:=+$%. \n\xa0\t",

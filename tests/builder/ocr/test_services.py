@@ -6,8 +6,8 @@ import time
 import pytest
 from model_server import ModelServer, completion, ocr_response
 
-from builder.errors import InputError, ServiceError, SetupError
-from builder.ocr import PDF, chat, mistral, open_engine
+from filingmill_builder.base.errors import InputError, ServiceError, SetupError
+from filingmill_builder.ocr import PDF, chat, mistral, open_engine
 
 TABLE = "<table><tr><td>Revenue</td><td>1,204</td></tr></table>"
 KEY = "secret-key"

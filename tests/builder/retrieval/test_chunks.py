@@ -6,7 +6,7 @@ import pytest
 from pages import PROSE, convert, table
 
 import filingmill
-from builder.tokens import load_tokenizer
+from filingmill_builder.base.tokens import load_tokenizer
 
 ROWS = [f"Mill number {n}|{n},100|{n},200" for n in range(1, 60)]
 REPORT = (

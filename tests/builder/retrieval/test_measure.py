@@ -7,7 +7,7 @@ from hangul import hwpx, paragraph, table
 from pdfs import drawn, text
 
 import filingmill
-from builder.same_text import same_document
+from filingmill_builder.convert.same_text import same_document
 
 ROWS = [["구분", "예산", "집행"], ["인건비", "1,200", "900"], ["운영비", "300", "250"]]
 

@@ -4,8 +4,8 @@ import socket
 import pytest
 from submissions_made import document, pdf, submission
 
-from builder.convert import document as documents
 from filingmill import SetupError, view
+from filingmill_builder.convert import document as documents
 
 TABLE = (
     "<table><tr><td></td><td>2024</td><td>2023</td></tr>"

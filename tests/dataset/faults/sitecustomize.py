@@ -4,8 +4,8 @@ import os
 import sys
 import time
 
-if "builder.workers.serving" in " ".join(sys.orig_argv):
-    from builder.dataset.build import rows
+if "filingmill_builder.workers.serving" in " ".join(sys.orig_argv):
+    from filingmill_builder.dataset.build import rows
 
     convert_body = rows.convert_body
 

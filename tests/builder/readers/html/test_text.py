@@ -4,7 +4,7 @@ import pytest
 from pages import PROSE, convert, lines, markdown, table
 
 import filingmill
-from builder.errors import InputError
+from filingmill_builder.base.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hangul import dart
 from submissions_made import zipped
 
 import filingmill
-from builder.errors import InputError
+from filingmill_builder.base.errors import InputError
 
 SECTION = (
     '<SECTION-1><TITLE ATOC="Y">재무상태표</TITLE><P>R&D 비용은 <당기> 기준&cr;둘째 줄</P>'

@@ -6,11 +6,11 @@ import pytest
 from hangul import cell, hwpx, paragraph, paragraph_records, run, table, table_records
 
 import filingmill
-from builder.errors import InputError
-from builder.markdown.writer import write
-from builder.readers.hwp.binary import HwpSource
-from builder.readers.hwp.container import Streams
-from builder.readers.korean.unpacking import Allowance
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.parse.hwp.container import Streams
+from filingmill_builder.parse.unpacking import Allowance
+from filingmill_builder.readers.hwp.binary import HwpSource
+from filingmill_builder.writers.markdown import write
 
 BUDGET = [["구분", "예산", "집행"], ["인건비", "1,200", "900"], ["운영비", "300", "250"]]
 WRITTEN = "|구분|예산|집행|\n|-|-|-|\n|인건비|1,200|900|\n|운영비|300|250|\n"

@@ -11,7 +11,7 @@ from pages import PROSE
 from pdfs import drawn, text
 
 import filingmill
-from builder.readers.pdf import recognition
+from filingmill_builder.convert import recognition
 
 TABLE = "<table><tr><td></td><td>2024</td></tr><tr><td>Sales</td><td>1,204</td></tr></table>"
 

@@ -5,7 +5,7 @@ from pdfs import drawn, figure, rule, text
 from submissions_made import document, submission, uuencoded
 
 import filingmill
-from builder.errors import InputError
+from filingmill_builder.base.errors import InputError
 
 PROSE = [
     "The mill wove more cloth this year than in any year since its looms were",

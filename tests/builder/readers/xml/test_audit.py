@@ -5,7 +5,7 @@ import re
 import pytest
 from xml_forms import FORM_4, N_PORT, convert, information_table, many_holdings
 
-from builder.omissions import Omission, Reason
+from filingmill_builder.model.omissions import Omission, Reason
 
 TABLE = information_table(*many_holdings(30))
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xml_forms import FORM_4, convert, holding, information_table, many_holdings
 
-from builder.errors import InputError
+from filingmill_builder.base.errors import InputError
 
 TABLE = information_table(holding("B&amp;Z CAFÉ CO", "009912108", 815), *many_holdings(80))
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xml_forms import convert
 
-from builder.markdown.plain import plain_text
+from filingmill_builder.readback.plain import plain_text
 
 PDF = b"%PDF-1.4\n" + bytes(range(256))
 

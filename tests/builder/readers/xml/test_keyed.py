@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from builder.body import Body
-from builder.errors import InputError
-from builder.markdown.writer import write
-from builder.readers import ex27, nsar
-from builder.source import Options
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.model.reading import Options
+from filingmill_builder.readers import ex27, nsar
+from filingmill_builder.writers.markdown import write
 
 ANSWERS = """<PAGE>      PAGE  1
 000 B000000 12/31/2003

@@ -5,7 +5,7 @@ import re
 from lxml import etree
 from xml_forms import convert
 
-from builder.markdown.plain import plain_text
+from filingmill_builder.readback.plain import plain_text
 
 LEFT_OUT = re.compile(r"(?i).*(ccc|schemaLocation|contents|MimeBlock)")
 FLAGS = {"true", "false"}

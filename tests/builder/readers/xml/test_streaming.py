@@ -5,8 +5,8 @@ import tracemalloc
 import pytest
 from xml_forms import N_PORT, convert, holding, information_table, many_holdings
 
-from builder.body import Body
-from builder.readers.xml import parsing, stencils
+from filingmill_builder.base.body import Body
+from filingmill_builder.parse.xml import parsing, stencils
 
 ODD = [
     holding("A &amp; B &lt;CO&gt;", "1", 1),

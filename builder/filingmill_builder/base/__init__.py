@@ -1,0 +1,1 @@
+"""Plumbing that every stage may use: errors, limits, files, bytes, text and tokens."""

@@ -1,0 +1,82 @@
+"""One filing from bytes to audited Markdown: sniff, read, write, audit."""
+
+from filingmill_builder.base import limits
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert.document import format_of, write_document
+from filingmill_builder.convert.filing import Filing
+from filingmill_builder.convert.result import Conversion
+from filingmill_builder.inputs.input import Input
+from filingmill_builder.model.metadata import Metadata
+from filingmill_builder.model.reading import Options
+from filingmill_builder.parse.submission.envelope import Part, is_submission, open_envelope
+from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecode
+from filingmill_builder.sniff import NotAFilingError, start_of
+from filingmill_builder.sniff.saved import as_filed
+
+__all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
+
+
+def convert_body(body: Body, name: str, options: Options) -> Conversion:
+    """The filing in `body`. An InputError gives the cause alone; the caller adds the name.
+
+    A failed audit raises nothing: see `audit.passed`, `complete` and `has_text` of the result.
+    NotAFilingError, a kind of InputError, says that the file is no filing at all.
+    """
+    return read_filing(body, name, options).conversion()
+
+
+def convert_input(found: Input, options: Options) -> Conversion:
+    """Like `convert_body`, but a file that the user named is never skipped as no filing."""
+    try:
+        with found.open() as body:
+            return convert_body(body, found.name, options)
+    except NotAFilingError as error:
+        if found.named:
+            raise InputError(str(error)) from error
+        raise
+
+
+def read_filing(body: Body, name: str, options: Options) -> Filing:
+    limits.check_size(len(body))
+    if not len(body):
+        raise InputError("is empty")
+    if not is_submission(body):
+        body = as_filed(body)
+        if not is_submission(body):
+            return _read_document(body, name, options)
+    return _read_submission(body, options)
+
+
+def _read_submission(body: Body, options: Options) -> Filing:
+    envelope = open_envelope(body)
+    filing = Filing(options, envelope)
+    if envelope.header or len(envelope.parts) != 1:
+        for part in envelope.parts:
+            filing.add(part)
+    else:
+        filing.add_alone(envelope.parts[0], filing.write_part(envelope.parts[0], 0))
+    if not envelope.header and envelope.parts:
+        filing.fill_metadata(Metadata(source="edgar", form_type=envelope.parts[0].type or None))
+    return filing
+
+
+def _read_document(body: Body, name: str, options: Options) -> Filing:
+    """A file with no envelope."""
+    from filingmill_builder.sniff.strays import is_saved_page_part, refuse_strays
+
+    if is_uuencoded(body):
+        body = uudecode(body)
+    kind = format_of(body)
+    if kind in (None, "text", "html", "xml"):
+        refuse_strays(start_of(body))
+    if is_saved_page_part(name, kind, len(body)):
+        raise NotAFilingError("a part of a saved web page")
+    filing = Filing(options)
+    part = Part(body, file_name=name.rpartition("/")[2])
+    filing.add_alone(part, write_document(body, kind, options, 0))
+    if filing.metadata.source == "dart" and filing.metadata.id is None:
+        from filingmill_builder.readers.dart.metadata import with_receipt
+
+        filing.metadata = with_receipt(filing.metadata, part.file_name)
+    return filing

@@ -1,0 +1,190 @@
+"""A filing's header and documents put together in order, with one audit for them all."""
+
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from filingmill_builder.audit.envelope import audit_header, audit_left_out
+from filingmill_builder.base import limits
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert.copies import copies_among
+from filingmill_builder.convert.document import Written, format_of, write_document
+from filingmill_builder.convert.result import Conversion, DocumentSpan
+from filingmill_builder.model.audit import Audit, combine
+from filingmill_builder.model.blocks import Block, Notice
+from filingmill_builder.model.metadata import Metadata
+from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.model.reading import Options
+from filingmill_builder.parse.submission.envelope import Envelope, Part
+from filingmill_builder.parse.submission.header import Section, header_text, parse_header
+from filingmill_builder.parse.submission.transport import as_submitted
+from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecode
+from filingmill_builder.readers.submission.companions import reason_to_omit
+from filingmill_builder.readers.submission.metadata import metadata_of
+from filingmill_builder.readers.submission.summary import document_heading, header_blocks
+from filingmill_builder.sniff import NotAFilingError
+from filingmill_builder.writers.markdown import write
+
+_CUT = "is cut off: the file ends inside it"
+_NO_METADATA = Metadata()
+
+
+class Piece(NamedTuple):
+    """A document in its place. One that could not be read has only `causes`."""
+
+    part: Part
+    written: Written | None
+    headed: bool
+    causes: list[str]
+
+
+class Filing:
+    """A filing's documents, gathered in order. `conversion` puts them together, once."""
+
+    def __init__(self, options: Options, envelope: Envelope | None = None) -> None:
+        self.metadata = _NO_METADATA
+        self.header_source = ""
+        self.pictures: dict[str, Body] = {}
+        self.pieces: list[Piece] = []
+        self._options = options
+        self._envelope = envelope
+        self._header = ""
+        self._audits: list[Audit] = []
+        self._unread: list[str] = []
+        if envelope and envelope.header:
+            self._add_header(envelope)
+
+    def add_alone(self, part: Part, written: Written) -> None:
+        """The one document of a file, which needs no heading."""
+        self._place(Piece(part, written, False, []), 0)
+        self.metadata = written.document.metadata
+
+    def add(self, part: Part, depth: int = 0) -> None:
+        if reason := reason_to_omit(part):
+            self._audits.append(audit_left_out(part.body, Omission(reason, _name(part))))
+            if reason is Reason.GRAPHIC:
+                self.pictures[part.file_name] = part.body
+            if part.cut:
+                self._unread.append(f"{_name(part)}: {_CUT}")
+            return
+        try:
+            if depth > limits.NESTING or len(self.pieces) > limits.DOCUMENTS:
+                raise InputError("is past the limit on attachments")
+            written = self.write_part(part, 1, attached=depth > 0)
+        except InputError as error:
+            self._place(Piece(part, None, True, [str(error)]), depth)
+            return
+        if not self.pieces:
+            self.fill_metadata(written.document.metadata)
+        self._place(Piece(part, written, True, []), depth)
+
+    def write_part(self, part: Part, heading_shift: int, attached: bool = False) -> Written:
+        body = part.body
+        if is_uuencoded(body):
+            body = uudecode(body)
+        elif self._envelope and not attached:
+            body = as_submitted(body, self._envelope.signed)
+        return write_document(body, format_of(body, attached), self._options, heading_shift)
+
+    def fill_metadata(self, further: Metadata) -> None:
+        """Take from `further` what is not known yet."""
+        known = self.metadata
+        gaps = {
+            name: value
+            for name in _METADATA_FIELDS
+            if not getattr(known, name) and (value := getattr(further, name))
+        }
+        if gaps:
+            self.metadata = replace(known, **gaps)
+
+    def conversion(self) -> Conversion:
+        texts = [self._header] if self._header else []
+        spans, end = [], len(self._header)
+        self._drop_copies()
+        for piece in self.pieces:
+            start = end + 1 if texts else 0
+            for text in self._texts(piece):
+                end += len(text) + bool(texts)
+                texts.append(text)
+            kind = piece.written.source_format if piece.written else "unread"
+            spans.append(DocumentSpan(piece.part.type, piece.part.file_name, kind, start, end))
+            self._account_for(piece)
+        if not texts:
+            raise InputError("has no text")
+        audit = combine(self._audits)
+        return Conversion("\n".join(texts), self.metadata, tuple(spans), audit, tuple(self._unread))
+
+    def _add_header(self, envelope: Envelope) -> None:
+        self.header_source = text = header_text(envelope.header)
+        sections = parse_header(text)
+        self.metadata = metadata_of(sections)
+        blocks = header_blocks(sections, self.metadata)
+        if cause := _missing_documents(envelope, sections[0]):
+            self._unread.append(cause)
+            blocks.append(_notice(cause))
+        self._header = write(blocks, self._options.dialect)
+        self._audits.append(audit_header(text, self._header))
+
+    def _place(self, piece: Piece, depth: int) -> None:
+        if piece.part.cut:
+            piece.causes.append(_CUT)
+        self.pieces.append(piece)
+        for file in piece.written.document.attachments if piece.written else ():
+            self.add(Part(file.body, file.type, file.name), depth + 1)
+
+    def _texts(self, piece: Piece) -> list[str]:
+        before: list[Block] = [document_heading(piece.part)] if piece.headed else []
+        before += [_notice(f"{_name(piece.part)} {cause}") for cause in piece.causes]
+        texts = [write(before, self._options.dialect)] if before else []
+        if piece.written and piece.written.markdown and not piece.written.markdown.isspace():
+            texts.append(piece.written.markdown)
+        return texts
+
+    def _account_for(self, piece: Piece) -> None:
+        label = f"{_name(piece.part)}: " if piece.headed else ""
+        self._unread += [label + cause for cause in piece.causes]
+        if written := piece.written:
+            self._unread += [label + cause for cause in written.document.unread]
+            audit = written.audit
+            if audit.missing:
+                audit = replace(audit, missing=tuple(label + loss for loss in audit.missing))
+            self._audits.append(audit)
+
+    def _drop_copies(self) -> None:
+        if len(self.pieces) < 2:
+            return
+        read = [
+            (each.part.type, each.written)
+            for each in self.pieces
+            if each.written and not each.causes
+        ]
+        copies = {id(copy) for copy in copies_among(read)}
+        names = [_name(piece.part) for piece in self.pieces if id(piece.written) in copies]
+        self._audits += [Audit(omissions=(Omission(Reason.COMPANION, name),)) for name in names]
+        self.pieces = [piece for piece in self.pieces if id(piece.written) not in copies]
+
+
+_METADATA_FIELDS = [each.name for each in fields(Metadata)]
+
+
+def _missing_documents(envelope: Envelope, own: Section) -> str | None:
+    """EDGAR's count is often too high, so alone it tells of a loss only where nothing is left."""
+    stated = own.first("PUBLIC DOCUMENT COUNT")
+    count = int(stated) if stated.isdecimal() and len(stated) < 9 else 0
+    if not envelope.parts:
+        if ("DELETION", "") in own.fields or ("CORRECTION", "") in own.fields:
+            raise NotAFilingError("the feed's notice of a correction or deletion")
+        if not envelope.closed:
+            return "the file is cut off before its first document"
+        return "the file holds a header and none of its documents" if count else None
+    if envelope.closed or envelope.parts[-1].cut or count <= envelope.documents:
+        return None
+    return f"the file is cut off after {envelope.documents} of its {count} documents"
+
+
+def _name(part: Part) -> str:
+    return part.file_name or part.type or "a document"
+
+
+def _notice(cause: str) -> Notice:
+    return Notice(f"Not read: {cause}")

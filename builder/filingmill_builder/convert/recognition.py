@@ -1,0 +1,137 @@
+"""Sends pages to an OCR engine: in batches, a few at a time, within a budget, each only once."""
+
+import hashlib
+import json
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.base.files import write_json
+from filingmill_builder.model.reading import Options
+from filingmill_builder.ocr import PDF, PNG, Engine, open_engine
+from filingmill_builder.parse.pdf import isolation
+
+CACHE_VERSION = 1
+
+_MOST_REQUEST_BYTES = 30_000_000
+_PAGES_A_TASK = 5
+
+
+class _Cache:
+    """The text of each page that an engine has read, under a hash of the engine and the picture."""
+
+    def __init__(self, folder: str | None, engine: Engine) -> None:
+        home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+        self._folder = Path(folder or Path(home or Path.home() / ".cache", "filingmill", "ocr"))
+        self._engine = f"{engine.name}\n{engine.prompt}\n".encode()
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot keep OCR pages in {self._folder}: {error.strerror}") from None
+
+    def _path(self, digest: str) -> Path:
+        key = hashlib.sha256(self._engine + digest.encode()).hexdigest()
+        return self._folder / key[:2] / f"{key}.json"
+
+    def get(self, digest: str) -> tuple[str, bool] | None:
+        """A page's text, and whether the engine stopped short of its end."""
+        try:
+            entry = json.loads(self._path(digest).read_bytes())
+        except FileNotFoundError, ValueError:
+            return None
+        if entry["format_version"] > CACHE_VERSION:
+            raise SetupError(f"the OCR cache in {self._folder} needs a newer filingmill")
+        return entry["text"], entry["cut_short"]
+
+    def put(self, digest: str, text: str, cut_short: bool) -> None:
+        entry = {"format_version": CACHE_VERSION, "text": text, "cut_short": cut_short}
+        write_json(self._path(digest), entry)
+
+
+def recognise(
+    body: Body, wanted: list[int], options: Options
+) -> tuple[dict[int, str], dict[int, str]]:
+    """The text of the `wanted` pages, and why any has none or not all. Blank pages have neither."""
+    if not wanted:
+        return {}, {}
+    engine = _engine(options.ocr)
+    store = _Cache(options.ocr_cache, engine)
+    tasks = [(body, wanted[at : at + _PAGES_A_TASK]) for at in range(0, len(wanted), _PAGES_A_TASK)]
+    found = [digest for part in isolation.run("exporting", "digests", tasks) for digest in part]
+    digests = {index: digest for index, digest in zip(wanted, found, strict=True) if digest != ""}
+    fresh: dict[str, int] = {}
+    for index, digest in digests.items():
+        if digest and store.get(digest) is None:
+            fresh.setdefault(digest, index)
+    due = list(fresh.values())[: options.ocr_budget]
+    refusals = _Sender(body, engine, store, digests).send(due)
+    texts, trouble = {}, {}
+    over_budget = f"is past the OCR budget of {options.ocr_budget} pages: raise --ocr-budget"
+    for index, digest in digests.items():
+        if digest is None:
+            trouble[index] = "cannot be drawn"
+        elif (entry := store.get(digest)) is None:
+            trouble[index] = refusals.get(fresh[digest], over_budget)
+        elif not entry[0].strip():
+            trouble[index] = f"{engine.name} found no text on it"
+        else:
+            texts[index] = entry[0]
+            if entry[1]:
+                trouble[index] = f"{engine.name} stopped before its end"
+    return texts, trouble
+
+
+@cache
+def _engine(spec: str) -> Engine:
+    return open_engine(spec)
+
+
+class _Sender:
+    def __init__(
+        self, body: Body, engine: Engine, store: _Cache, digests: dict[int, str | None]
+    ) -> None:
+        self._body = body
+        self._engine = engine
+        self._store = store
+        self._digests = digests
+        self._refusals: dict[int, str] = {}
+
+    def send(self, indexes: list[int]) -> dict[int, str]:
+        """Have the pages read into the cache, and say why the engine refused any."""
+        size = self._engine.pdf_pages or 1
+        threads = ThreadPoolExecutor(self._engine.concurrency)
+        running: list[Future[None]] = []
+        try:
+            for start in range(0, len(indexes), size):
+                running.append(threads.submit(self._read, indexes[start : start + size]))
+            for future in running:
+                future.result()
+        except Exception:
+            # What is in flight has been paid for, so it may finish and be kept.
+            threads.shutdown(cancel_futures=True)
+            raise
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+        return self._refusals
+
+    def _read(self, batch: list[int]) -> None:
+        function, media_type = ("excerpt", PDF) if self._engine.pdf_pages else ("picture", PNG)
+        try:
+            data = isolation.run("exporting", function, [(self._body, batch)])[0]
+            if len(data) > _MOST_REQUEST_BYTES and len(batch) > 1:
+                raise InputError("is too large for one request")
+            reply = self._engine.read(data, media_type)
+            if len(reply.pages) != len(batch):
+                raise InputError(f"came back as {len(reply.pages)} pages")
+        except InputError as error:
+            if len(batch) == 1:
+                self._refusals[batch[0]] = f"{self._engine.name} could not read it ({error})"
+            else:
+                self._read(batch[: len(batch) // 2])
+                self._read(batch[len(batch) // 2 :])
+            return
+        for index, text in zip(batch, reply.pages, strict=True):
+            self._store.put(str(self._digests[index]), text, reply.cut_short)

@@ -1,0 +1,130 @@
+"""A dataset's folder, on a disk or at an fsspec URL. A file appears in it whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+import fsspec
+
+from filingmill_builder.base.errors import FilingmillError, ServiceError, SetupError, require
+from filingmill_builder.base.files import StrPath, write_bytes
+
+STATE = ".filingmill"
+"""The folder of what only a build needs."""
+LEDGER = f"{STATE}/ledger"
+_SCRATCH = f"{STATE}/scratch"
+
+
+class Store:
+    """Paths are relative to the folder and use `/`. A Store can be sent to another process."""
+
+    def __init__(self, location: StrPath) -> None:
+        self.name = os.fspath(location)
+        if self.name.startswith("s3://"):
+            require("s3", "s3fs")
+        try:
+            # A local name is not for fsspec to parse: it may hold `::`.
+            url = self.name if "://" in self.name else "file://"
+            self._fs, self._root = fsspec.url_to_fs(url)
+        except (ImportError, ValueError) as error:
+            raise SetupError(f"{self.name}: {error}") from None
+        self.local = "file" in self._fs.protocol
+        if url != self.name:
+            self._root = os.path.abspath(self.name).replace(os.sep, "/")
+
+    def path(self, path: str = "") -> str:
+        """The full path, which on a disk is one that `open` takes."""
+        return f"{self._root.rstrip('/')}/{path}"
+
+    def holds(self, location: str) -> bool:
+        """Whether an absolute path or a URL lies in the folder."""
+        return location.rpartition("://")[2].replace(os.sep, "/").startswith(self.path())
+
+    def entries(self, folder: str = "") -> list[str]:
+        """The names in `folder`, if it exists."""
+        self._fs.invalidate_cache()
+        with self._service(), suppress(FileNotFoundError):
+            found = self._fs.ls(self.path(folder).rstrip("/") or "/", detail=False)
+            return sorted(name for path in found if (name := path.rpartition("/")[2]))
+        return []
+
+    def files(self, folder: str) -> dict[str, int]:
+        """The size of every file under `folder`, by path, in order."""
+        self._fs.invalidate_cache()
+        with self._service():
+            found = self._fs.find(self.path(folder), detail=True)
+        skipped = len(self.path())
+        return {path[skipped:]: found[path]["size"] for path in sorted(found) if path[-1] != "/"}
+
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if there is no such file."""
+        with self._service(), suppress(FileNotFoundError, NotADirectoryError):
+            data: bytes = self._fs.cat_file(self.path(path))
+            return data
+        return None
+
+    @contextmanager
+    def open(self, path: str, sequential: bool = False) -> Iterator[BinaryIO]:
+        # Parquet asks for exact ranges, and reading ahead would fetch the text with every column.
+        cache = "readahead" if sequential else "none"
+        with self._service():
+            file = self._fs.open(self.path(path), "rb", cache_type=cache)
+        with file:
+            yield file
+
+    def write(self, path: str, data: bytes) -> None:
+        if self.local:
+            write_bytes(self.path(path), data)
+        else:
+            with self._service():
+                self._make_parent(path)
+                self._fs.pipe_file(self.path(path), data)
+
+    def put(self, file: str, path: str) -> None:
+        """Move `file`, which lies in a `scratch` folder, to `path`."""
+        if self.local:
+            with open(file, "r+b") as written:
+                os.fsync(written.fileno())
+            self._make_parent(path)
+            os.replace(file, self.path(path))
+        else:
+            with self._service():
+                self._make_parent(path)
+                self._fs.put_file(file, self.path(path))
+            os.remove(file)
+
+    def remove(self, *paths: str) -> None:
+        for path in paths:
+            with self._service(), suppress(FileNotFoundError):
+                self._fs.rm_file(self.path(path))
+
+    @contextmanager
+    def scratch(self) -> Iterator[str]:
+        """A local folder for temporary files: within the dataset, so on its disk, if it has one."""
+        parent = self.path(_SCRATCH) if self.local else None
+        if parent:
+            os.makedirs(parent, exist_ok=True)
+        with tempfile.TemporaryDirectory(None, "filingmill-", parent, True) as folder:
+            yield folder
+
+    def clear_scratch(self) -> None:
+        if self.local:
+            shutil.rmtree(self.path(_SCRATCH), ignore_errors=True)
+
+    def _make_parent(self, path: str) -> None:
+        # S3 has no folders, and would take this as the order to make a bucket.
+        if "s3" not in self._fs.protocol:
+            self._fs.makedirs(self.path(path).rpartition("/")[0], exist_ok=True)
+
+    @contextmanager
+    def _service(self) -> Iterator[None]:
+        """Each remote file system has errors of its own, and they all mean the same to a build."""
+        try:
+            yield
+        except Exception as error:
+            if self.local or isinstance(error, FilingmillError):
+                raise
+            raise ServiceError(f"{self.name}: {error}") from error

@@ -1,0 +1,202 @@
+"""The lines of a borderless table to rows of cells."""
+
+from itertools import pairwise
+
+from filingmill_builder.geometry.aligned import has_values
+from filingmill_builder.geometry.aligned_columns import Columns, Entry, place, rule_under
+from filingmill_builder.geometry.aligned_headers import header_rows, widen
+from filingmill_builder.geometry.area import Area
+from filingmill_builder.geometry.dividers import find_dividers
+from filingmill_builder.geometry.lines import Line, Phrase
+from filingmill_builder.geometry.paragraphs import is_full, same_weight, wrapped_runs
+from filingmill_builder.geometry.ties import is_tied
+from filingmill_builder.geometry.wording import (
+    is_unfinished,
+    names_period,
+    starts_with_bullet,
+    starts_with_number,
+)
+from filingmill_builder.model.blocks import LEFT, RIGHT, Cell, Paragraph, Table
+
+
+def aligned_table(lines: list[Line], area: Area) -> Table:
+    dividers = find_dividers(lines)
+    placed = [place(line, dividers) for line in lines]
+    columns = Columns(dividers, placed)
+    valued = [has_values(line) for line in lines]
+    count = _header_lines(placed, valued, area)
+    rows = _Rows(lines, valued, columns, area)
+    for index in range(count, len(lines)):
+        entries = placed[index]
+        if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
+            widen(entries, [], columns, area.rules)
+        rows.add(entries, _leans_down(lines, index))
+    header = header_rows(placed[:count], columns, area.rules)
+    cells = [[_cell(entry, columns, area) for entry in row] for row in header + rows.rows]
+    return Table(cells, len(header))
+
+
+def _header_lines(placed: list[list[Entry]], valued: list[bool], area: Area) -> int:
+    """How many lines stand over the first figures and are neither labels nor rows of text."""
+    first = valued.index(True) if any(valued) else 0
+    heads = [index for index in range(first) if placed[index][-1].start > 0]
+    labelled = [index for index in heads if placed[index][0].start == 0]
+    for index, following in pairwise(labelled):
+        if _closes_header(placed[index], placed[following], area):
+            return 0 if any(map(_is_field, placed[: index + 1])) else index + 1
+    if len(labelled) > 3 or len(heads) > 12 or any(map(_is_field, placed[:first])):
+        return 0
+    return heads[-1] + 1 if heads else 0
+
+
+def _closes_header(line: list[Entry], following: list[Entry], area: Area) -> bool:
+    """Whether a line is ruled off from one that is a row of words, and no further header."""
+    texts = [entry.lines[0] for entry in following]
+    return (
+        all(rule_under(entry.lines[0], area.rules, slack=-1.0) for entry in line)
+        and not any(names_period(text.text) or text.text.startswith("(") for text in texts[1:])
+        and not all(rule_under(text, area.rules, slack=-1.0) for text in texts[1:])
+        and not texts[0].text.startswith("(")
+    )
+
+
+def _is_field(entries: list[Entry]) -> bool:
+    """Whether a line is a term and its value, such as `Issuer:` and a name."""
+    return len(entries) == 2 and entries[0].start == 0 and entries[0].lines[0].text.endswith(":")
+
+
+def _is_centred_head(entry: Entry) -> bool:
+    """Whether text among the rows heads the figures under it, as a period or a unit does."""
+    text = entry.lines[0].text
+    return names_period(text) or text.startswith("(")
+
+
+def _leans_down(lines: list[Line], index: int) -> bool:
+    """Whether a line is no nearer to the one above it than to the one below."""
+    if not 0 < index < len(lines) - 1:
+        return False
+    line = lines[index]
+    return lines[index + 1].top - line.bottom < line.top - lines[index - 1].bottom + 0.8
+
+
+class _Rows:
+    """Lines gathered into rows. A line joins the row above if its texts wrap or fill its gaps."""
+
+    def __init__(self, lines: list[Line], valued: list[bool], columns: Columns, area: Area) -> None:
+        self.rows: list[list[Entry]] = []
+        self._columns = columns
+        self._area = area
+        pairs = [
+            (above, below)
+            for (above, one), (below, other) in pairwise(zip(lines, valued, strict=True))
+            if one and other
+        ]
+        gaps = sorted([below.top - above.bottom for above, below in pairs])
+        self._row_gap = gaps[len(gaps) // 8] if len(gaps) > 1 else -100.0
+        parted = sum([self._parted(above.phrases[0], below.phrases[0]) for above, below in pairs])
+        self._banded = len(pairs) > 1 and parted > 0.9 * len(pairs)
+
+    def add(self, entries: list[Entry], leans_down: bool) -> None:
+        if not self.rows or not self._join(self.rows[-1], entries, leans_down):
+            self.rows.append(entries)
+
+    def _join(self, row: list[Entry], entries: list[Entry], leans_down: bool) -> bool:
+        stacked: list[tuple[Entry, Entry]] = []
+        fresh: list[Entry] = []
+        figures = [entry.lines[0] for entry in row if entry.lines[0].figure and entry.start > 0]
+        first = entries[0].lines[0]
+        closed = bool(figures) and first.top > figures[-1].bottom - 0.25 * first.size
+        tied = any(is_tied(e.lines[-1], entry.lines[0]) for entry in entries for e in row)
+        ruled_off = closed and self._parted(figures[-1], first) and not first.text[0].islower()
+        if ruled_off and not tied:
+            return False
+        for entry in entries:
+            above = [e for e in row if e.start < entry.end and entry.start < e.end]
+            if not above:
+                fresh.append(entry)
+            elif len(above) == 1 and self._wraps(above[0], entry, closed and leans_down):
+                stacked.append((above[0], entry))
+            else:
+                return False
+        if fresh and not tied and not self._belongs(row, fresh[0], stacked):
+            return False
+        for upper, entry in stacked:
+            upper.lines += entry.lines
+            upper.end = max(upper.end, entry.end)
+        row += fresh
+        row.sort(key=_column)
+        for before, after in pairwise(row):
+            before.end = min(before.end, after.start)
+        return True
+
+    def _belongs(self, row: list[Entry], entry: Entry, stacked: list[tuple[Entry, Entry]]) -> bool:
+        """Whether text in a column that `row` has left empty is part of it."""
+        text = entry.lines[0]
+        if text.top < max([other.lines[-1].bottom for other in row]) - 0.25 * text.size:
+            return True
+        label = row[0].lines[-1]
+        if len(row) == 1 and row[0].start == 0 and not label.figure and not stacked:
+            # A label at the top of a tall row, and its figures at the foot.
+            close = text.top - label.bottom < 0.4 * text.size
+            return text.figure and close and not self._parted(label, text)
+        # The values of a wrapped label may stand on its last line.
+        return bool(stacked) and entry.start > stacked[0][0].start
+
+    def _parted(self, above: Phrase, below: Phrase) -> bool:
+        floor = below.top + 0.3 * below.size
+        lines = self._area.rules, self._area.edges
+        return any(rule_under(above, each, floor) is not None for each in lines)
+
+    def _wraps(self, upper: Entry, entry: Entry, may_start: bool) -> bool:
+        """`may_start` says that the row has its figures, and this line could begin the next."""
+        above, line = upper.lines[-1], entry.lines[0]
+        gap = line.top - above.bottom
+        if is_tied(above, line) and not (line.figure and upper.start > 0):
+            return not self._parted(above, line)
+        if upper.start != entry.start or (upper.start > 0 and upper.end != entry.end):
+            return False
+        if above.figure or (line.figure and upper.start > 0) or gap > 0.7 * line.size:
+            return False
+        if above.text.endswith(":") or self._parted(above, line):
+            return False
+        if starts_with_bullet(line.text):
+            return False
+        if line.text[0].islower() or is_unfinished(above.text):
+            return True
+        if self._banded:
+            return True
+        if may_start and upper.start == 0:
+            return line.text.startswith("(") and line.text.endswith(")") and line.left >= above.left
+        if gap < self._row_gap - 0.15 * line.size:
+            return True
+        if not same_weight(above, line) or starts_with_number(line.text):
+            return False
+        return line.left > upper.lines[0].left - 1 and self._is_full(upper, line)
+
+    def _is_full(self, upper: Entry, line: Phrase) -> bool:
+        """The widest text in a column marks its edge only if it is long enough to have wrapped."""
+        above, columns = upper.lines[-1], self._columns
+        edge = columns.rights[upper.end - 1]
+        if upper.end < len(columns.lefts):
+            room = columns.lefts[upper.end] - above.size
+            if is_full(above, line, room):
+                return True
+            edge = max(edge, room - 3 * above.size)
+        return above.right - above.left > 10 * above.size and is_full(above, line, edge)
+
+
+def _column(entry: Entry) -> int:
+    return entry.start
+
+
+def _cell(entry: Entry, columns: Columns, area: Area) -> Cell:
+    first = entry.lines[0]
+    offset = first.left - columns.lefts[0] if entry.start == 0 and not first.figure else 0.0
+    paragraph = Paragraph(
+        wrapped_runs(entry.lines, area.usage),
+        float(round(offset)) if offset > 2 else 0.0,
+        RIGHT if first.figure else LEFT,
+        round(first.size * 2) / 2,
+    )
+    ruled = rule_under(entry.lines[-1], area.rules) is not None
+    return Cell([paragraph], entry.start, entry.end - entry.start, ruled=ruled)

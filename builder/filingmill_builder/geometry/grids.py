@@ -1,0 +1,162 @@
+"""Ruled tables: the cells that a lattice of rules encloses, and what lies in each."""
+
+from bisect import bisect_left, bisect_right
+from typing import Final
+
+from filingmill_builder.geometry.ruling import TOUCH, distinct, find_lattices, place_of
+from filingmill_builder.geometry.shapes import Box, Rule
+
+_MOST_SLOTS: Final = 60_000
+"""A lattice finer than this is a drawing."""
+
+
+class Region:
+    """A page or a cell, with the text and the ruled tables that lie directly in it."""
+
+    __slots__ = ("bottom", "boxes", "grids", "left", "right", "top")
+
+    def __init__(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.left = left
+        self.top = top
+        self.right = right
+        self.bottom = bottom
+        self.boxes: list[Box] = []
+        self.grids: list[Grid] = []
+
+    @property
+    def empty(self) -> bool:
+        return not self.boxes and not self.grids
+
+    def all_boxes(self) -> list[Box]:
+        return self.boxes + [box for grid in self.grids for box in grid.all_boxes()]
+
+
+class Grid:
+    """Cells that tile a rectangle. A table that a page cuts may be open at its top or bottom."""
+
+    __slots__ = ("bottom", "cells", "left", "open_bottom", "open_top", "right", "top")
+
+    def __init__(self, cells: list[Region], open_top: bool, open_bottom: bool) -> None:
+        self.cells = cells
+        self.left = cells[0].left
+        self.top = cells[0].top
+        self.right = max([cell.right for cell in cells])
+        self.bottom = max([cell.bottom for cell in cells])
+        self.open_top = open_top
+        self.open_bottom = open_bottom
+
+    @property
+    def is_frame(self) -> bool:
+        """Whether it has one column, and so only boxes its text in."""
+        return all(cell.left == self.left for cell in self.cells)
+
+    def all_boxes(self) -> list[Box]:
+        return [box for cell in self.cells for box in cell.all_boxes()]
+
+
+class _Lattice:
+    """The slots between a set of touching rules, each belonging to a cell."""
+
+    def __init__(self, levels: list[Rule], uprights: list[Rule]) -> None:
+        self.levels = levels
+        self.uprights = uprights
+        self.xs = _lines(uprights, levels)
+        self.ys = _lines(levels, uprights)
+        self.slots: list[list[Region | None]] = []
+
+    def area(self) -> float:
+        return (self.xs[-1] - self.xs[0]) * (self.ys[-1] - self.ys[0])
+
+    def cell_at(self, x: float, y: float) -> Region | None:
+        if self.xs[0] < x < self.xs[-1] and self.ys[0] < y < self.ys[-1]:
+            return self.slots[bisect_left(self.ys, y) - 1][bisect_left(self.xs, x) - 1]
+        return None
+
+    def divide(self) -> Grid:
+        width, height = len(self.xs) - 1, len(self.ys) - 1
+        floors = _walls(self.levels, self.ys, self.xs)
+        sides = _walls(self.uprights, self.xs, self.ys)
+        self.slots = [[None] * width for _ in range(height)]
+        cells = []
+        for row in range(height):
+            slots = self.slots[row]
+            for column in range(width):
+                if slots[column] is not None:
+                    continue
+                end, below = column + 1, row + 1
+                while end < width and not sides[end][row] and slots[end] is None:
+                    end += 1
+                while below < height and not (
+                    any(floors[below][column:end])
+                    or any(sides[x][below] for x in range(column + 1, end))
+                ):
+                    below += 1
+                cell = Region(self.xs[column], self.ys[row], self.xs[end], self.ys[below])
+                cells.append(cell)
+                for covered in self.slots[row:below]:
+                    covered[column:end] = [cell] * (end - column)
+        return Grid(cells, not any(floors[0]), not any(floors[-1]))
+
+
+def fill_grids(page: Region, boxes: list[Box], levels: list[Rule], uprights: list[Rule]) -> None:
+    """Put each box, and each table, in the smallest cell that holds it, or else on the page."""
+    lattices = [_Lattice(*rules) for rules in find_lattices(levels, uprights)]
+    lattices = [x for x in lattices if 0 < (len(x.xs) - 1) * (len(x.ys) - 1) <= _MOST_SLOTS]
+    lattices.sort(key=_Lattice.area)
+    boxes = sorted(boxes, key=_height)
+    heights = [_height(box) for box in boxes]
+    taken = [False] * len(boxes)
+    grids: list[Grid] = []
+    for lattice in lattices:
+        grid = lattice.divide()
+        for index in range(bisect_left(heights, grid.top), bisect_right(heights, grid.bottom)):
+            box = boxes[index]
+            cell = None if taken[index] else lattice.cell_at(_anchor(box), heights[index])
+            if cell is not None:
+                cell.boxes.append(box)
+                taken[index] = True
+        grids = [inner for inner in grids if not _nest(inner, grid, lattice)]
+        if not all(cell.empty for cell in grid.cells):
+            grids.append(grid)
+    page.boxes = [box for box, inside in zip(boxes, taken, strict=True) if not inside]
+    page.grids = grids
+
+
+def _height(box: Box) -> float:
+    return (box.top + box.bottom) / 2
+
+
+def _anchor(box: Box) -> float:
+    """A point in a box's first character: text that overflows a cell still belongs to it."""
+    return min(box.left + 0.4 * box.size, (box.left + box.right) / 2)
+
+
+def _nest(inner: Grid, outer: Grid, lattice: _Lattice) -> bool:
+    if inner.left < outer.left - TOUCH or inner.right > outer.right + TOUCH:
+        return False
+    cell = lattice.cell_at((inner.left + inner.right) / 2, (inner.top + inner.bottom) / 2)
+    if cell is not None:
+        cell.grids.append(inner)
+    return cell is not None
+
+
+def _lines(rules: list[Rule], across: list[Rule]) -> list[float]:
+    """The grid lines on one axis. Where a table has no outer border, the rules across end at it."""
+    positions = [rule.at for rule in rules]
+    start, end = min([rule.start for rule in across]), max([rule.end for rule in across])
+    if start < positions[0] - 3 * TOUCH:
+        positions.append(start)
+    if end > max(positions) + 3 * TOUCH:
+        positions.append(end)
+    return distinct(positions)
+
+
+def _walls(rules: list[Rule], lines: list[float], across: list[float]) -> list[list[bool]]:
+    """For each grid line, whether a rule runs along the whole of each slot beside it."""
+    walls = [[False] * (len(across) - 1) for _ in lines]
+    for rule in rules:
+        first = bisect_left(across, rule.start - 2 * TOUCH)
+        last = bisect_right(across, rule.end + TOUCH) - 1
+        if last > first:
+            walls[place_of(rule.at, lines)][first:last] = [True] * (last - first)
+    return walls

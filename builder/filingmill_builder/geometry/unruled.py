@@ -1,0 +1,149 @@
+"""Tables that are only partly ruled: the rows and columns that their rules leave out."""
+
+from bisect import bisect_left
+from itertools import pairwise
+
+from filingmill_builder.geometry.grids import Grid, Region
+from filingmill_builder.geometry.lines import Line, find_lines
+from filingmill_builder.geometry.ruling import distinct
+from filingmill_builder.geometry.shapes import Box
+from filingmill_builder.geometry.wording import is_figure
+from filingmill_builder.model.blocks import text_of
+
+_HEADER_REACH = 24.0
+
+
+def dissolve_partial_grids(region: Region) -> None:
+    """Give back the text of grids that box in a part of a table, or a few words of a line."""
+    if not region.grids:
+        return
+    boxes = sorted(region.boxes, key=_height)
+    heights = [_height(box) for box in boxes]
+    kept = []
+    for grid in region.grids:
+        beside = boxes[bisect_left(heights, grid.top) : bisect_left(heights, grid.bottom)]
+        above = boxes[
+            bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)
+        ]
+        if _lies_in_text(grid, beside) or _lacks_columns(grid) or _lacks_header(grid, above):
+            region.boxes += [box for cell in grid.cells for box in cell.boxes]
+            kept += [inner for cell in grid.cells for inner in cell.grids]
+        else:
+            kept.append(grid)
+    region.grids = kept
+
+
+def _height(box: Box) -> float:
+    return (box.top + box.bottom) / 2
+
+
+def _lies_in_text(grid: Grid, beside: list[Box]) -> bool:
+    """Whether most lines in `grid` go on outside it, and it holds figures or one line."""
+    if not beside:
+        return False
+    inside = grid.all_boxes()
+    heights = {round(box.bottom) for box in inside}
+    outside = {round(box.bottom) + step for box in beside for step in (-1, 0, 1)}
+    if len(heights) == 1:
+        return heights <= outside
+    figures = {round(box.bottom) for box in inside if _is_amount(box)}
+    return len(figures & outside) > 0.5 * len(heights)
+
+
+def _lacks_header(grid: Grid, above: list[Box]) -> bool:
+    """Whether a grid starts with figures, and their headers stand over it, outside its rules."""
+    first_row = [cell for cell in grid.cells if cell.top == grid.top and cell.left > grid.left]
+    if not above or not any(_is_amount(box) for cell in first_row for box in cell.boxes):
+        return False
+    headed = [
+        cell
+        for cell in first_row
+        if any(cell.left - 2 < box.left and box.right < cell.right + 2 for box in above)
+    ]
+    return len(headed) >= 2 and 2 * len(headed) > len(first_row)
+
+
+def _is_amount(box: Box) -> bool:
+    return is_figure(text_of(box.runs).strip())
+
+
+def _lacks_columns(grid: Grid) -> bool:
+    """Whether many figures share their line of a cell with others."""
+    alone = crowded = 0
+    for cell in grid.cells:
+        if len(cell.boxes) < 2:
+            alone += len(cell.boxes)
+            continue
+        for line in find_lines(cell.boxes):
+            figures = sum([phrase.figure for phrase in line.phrases[1:]])
+            crowded += figures
+            alone += not figures
+    return crowded >= 4 and crowded > 0.5 * alone and len(grid.cells) > 1
+
+
+def split_unruled(grid: Grid) -> list[Region]:
+    """The cells of `grid`, cut where one holds the figures of several rows or columns."""
+    xs = distinct([cell.left for cell in grid.cells])
+    bands: dict[tuple[float, float], list[Region]] = {}
+    for cell in grid.cells:
+        bands.setdefault((cell.top, cell.bottom), []).extend(_split_columns(cell, xs))
+    return [cell for band in bands.values() for cell in _split_rows(band)]
+
+
+def _split_columns(cell: Region, xs: list[float]) -> list[Region]:
+    """Cut a wide cell along the grid lines that pass between a figure and its neighbour."""
+    inner = xs[bisect_left(xs, cell.left + 4) : bisect_left(xs, cell.right - 4)]
+    if not inner or len(cell.boxes) < 2 or cell.grids:
+        return [cell]
+    lines = find_lines(cell.boxes)
+    cuts = set()
+    for line in lines:
+        for before, after in pairwise(line.phrases):
+            between = [x for x in inner if before.right <= x <= after.left]
+            if between and after.figure:
+                cuts.add(between[-1])
+    clear = [x for x in sorted(cuts) if not any(b.left < x < b.right for b in cell.boxes)]
+    edges = [cell.left, *clear, cell.right]
+    parts = [Region(left, cell.top, right, cell.bottom) for left, right in pairwise(edges)]
+    for box in cell.boxes:
+        parts[bisect_left(clear, box.left + 0.1)].boxes.append(box)
+    return parts
+
+
+def _split_rows(band: list[Region]) -> list[Region]:
+    """Cut a row of cells in which each line of figures has a label of its own."""
+    if sum([len(cell.boxes) > 1 for cell in band]) < 2 or any(cell.grids for cell in band):
+        return band
+    columns = [find_lines(cell.boxes) for cell in band]
+    stacks = [lines for lines in columns[1:] if len(lines) > 1 and _all_figures(lines)]
+    if not stacks:
+        return band
+    values = max(stacks, key=len)
+    labels = [x for x in columns[: columns.index(values)] if len(x) > 1 and not _all_figures(x)]
+    if not labels or not all(_has_level_line(labels[-1], line) for line in values):
+        return band
+    if sum([line.phrases[0].text.startswith("(") for line in values]) * 2 == len(values) == 2:
+        return band  # An amount with its change or share in brackets beneath.
+    top_aligned = _has_level_line(labels[-1][:1], values[0]) and not (
+        _has_level_line(labels[-1][-1:], values[-1])
+    )
+    cuts = [line.top for line in values[1:]] if top_aligned else [x.bottom for x in values[:-1]]
+    return [part for cell in band for part in _cut(cell, cuts)]
+
+
+def _all_figures(lines: list[Line]) -> bool:
+    return sum([line.whole().figure for line in lines]) > 0.8 * len(lines)
+
+
+def _has_level_line(lines: list[Line], other: Line) -> bool:
+    return any(abs(line.bottom - other.bottom) < 0.3 * other.size for line in lines)
+
+
+def _cut(cell: Region, cuts: list[float]) -> list[Region]:
+    edges = [cell.top, *cuts, cell.bottom]
+    parts = [Region(cell.left, top, cell.right, bottom) for top, bottom in pairwise(edges)]
+    for box in cell.boxes:
+        parts[bisect_left(cuts, _height(box))].boxes.append(box)
+    # A label that is centred beside all of the rows still spans them.
+    lone = sum([not part.empty for part in parts]) == 1 and parts[0].empty and parts[-1].empty
+    return [cell] if lone else parts

@@ -1,0 +1,65 @@
+"""What a conversion asks of a reader, whatever the format.
+
+A reader's module has `open_source(body: Body, options: Options) -> Source`. It raises InputError
+with the cause alone; its caller adds the file's name.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from filingmill_builder.base.body import Body
+from filingmill_builder.model.audit import Audit
+from filingmill_builder.model.blocks import Block
+from filingmill_builder.model.metadata import Metadata
+from filingmill_builder.model.omissions import Omission
+
+Dialect = Literal["mmd", "gfm"]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The settings of a conversion.
+
+    `ocr` names an engine for PDF pages with no text layer, or for every page with `ocr_all`.
+    `ocr_budget` caps the pages sent for one document, and `ocr_cache` is where replies are kept.
+    """
+
+    dialect: Dialect = "mmd"
+    ocr: str | None = None
+    ocr_all: bool = False
+    ocr_budget: int | None = None
+    ocr_cache: str | None = None
+
+
+class Attachment(NamedTuple):
+    """A file inside a document, to be converted as a further document of the same filing."""
+
+    name: str
+    body: Body
+    type: str = ""
+
+
+@dataclass(slots=True)
+class Document:
+    """A document as read and laid out.
+
+    `blocks` may be a stream, and then the other fields are whole only once it has run out.
+    `unread` gives the cause of each part that stands in the text only as a Notice.
+    """
+
+    blocks: Iterable[Block]
+    omissions: list[Omission] = field(default_factory=list)
+    metadata: Metadata = field(default_factory=Metadata)
+    attachments: list[Attachment] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+
+
+class Source(Protocol):
+    """A parsed document. `read` and `audit` share the parse and nothing after it."""
+
+    def read(self, plain: bool = False) -> Document:
+        """The document laid out, or, if `plain`, with no guesses about its layout."""
+
+    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
+        """Compare the source with `markdown`, checking each omission that `read` claimed."""

@@ -1,0 +1,1 @@
+"""Bytes to source trees, which are all that the readers and the audit share."""

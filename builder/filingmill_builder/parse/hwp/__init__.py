@@ -1,0 +1,1 @@
+"""The containers of Hangul word processor files, and their records and elements."""

@@ -1,0 +1,66 @@
+"""Runs PDFium in a process of its own.
+
+PDFium is not thread-safe, cannot be told to stop, and unpacks whatever a file asks it to. Apart, a
+file that crashes it or passes a limit is refused, and the caller goes on.
+"""
+
+import atexit
+import os
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from filingmill_builder.base import limits
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.workers import Failure, Limits, Pool
+
+LIMITS = Limits(seconds=60.0, memory=1_000 * limits.MB)
+
+_MOST_SENT = 4 * limits.MB
+_lock = threading.Lock()
+_pools: dict[int, Pool] = {}
+
+
+def run(module: str, name: str, tasks: Iterable[Any]) -> list[Any]:
+    """The result of this package's function `module.name` for each task."""
+    function: Callable[[Any], Any] = partial(_call, module, name)
+    with _lock:
+        # A forked child must not talk to its parent's process.
+        pool = _pools.pop(os.getpid(), None) or Pool(1, LIMITS)
+        atexit.unregister(pool.close)
+        try:
+            results = [_checked(result) for _, result in pool.map(function, tasks, ordered=True)]
+        except BaseException:
+            pool.close()
+            raise
+        _pools[os.getpid()] = pool
+        atexit.register(pool.close)
+        return results
+
+
+def sendable(body: Body, owner: object) -> Body:
+    """`body` as few bytes or a whole file, which lasts as long as `owner` does."""
+    if isinstance(body.store, str) and len(body) == os.path.getsize(body.store):
+        return Body.of(os.path.abspath(body.store))
+    if len(body) <= _MOST_SENT:
+        return Body.of(body.read())
+    with tempfile.NamedTemporaryFile(suffix=".pdf", delete=False) as file:
+        weakref.finalize(owner, os.remove, file.name)
+        file.writelines(body.chunks())
+    return Body.of(file.name)
+
+
+def _call(module: str, name: str, task: Any) -> Any:
+    # By name, so that only the other process loads PDFium.
+    return getattr(import_module(f"{__package__}.{module}"), name)(task)
+
+
+def _checked(result: Any) -> Any:
+    if isinstance(result, Failure):
+        raise InputError(result.cause)
+    return result

@@ -1,0 +1,1 @@
+"""XML forms parsed as a stream, with the description that fits each."""

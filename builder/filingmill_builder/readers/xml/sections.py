@@ -1,0 +1,102 @@
+"""A parsed form as blocks: a title, then sections of labelled fields, prose and tables."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from filingmill_builder.model.blocks import Block, Heading, Notice, Paragraph, Records, Run
+from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.model.reading import Document
+from filingmill_builder.parse.xml.harvest import Parsed
+from filingmill_builder.parse.xml.labels import label_for
+from filingmill_builder.readers.xml.facts import Facts
+from filingmill_builder.readers.xml.placing import Contents, Field, Listing, Subsection
+from filingmill_builder.readers.xml.tables import Tables, caption
+
+CUT_SHORT: Final = "the XML ends before its last element does"
+LONGEST_CELL: Final = 300
+_NO_HEADER: Final = ["", ""]
+
+
+def read_form(parsed: Parsed) -> Document:
+    document = Document((), attachments=parsed.attachments)
+    if parsed.cut_short:
+        document.unread.append(CUT_SHORT)
+    document.blocks = _Layout(parsed, document).blocks()
+    return document
+
+
+class _Layout:
+    def __init__(self, parsed: Parsed, document: Document) -> None:
+        self._parsed = parsed
+        self._values = parsed.values
+        self._document = document
+        self._facts = Facts(parsed.values)
+        self._hidden: set[str] = set()
+
+    def blocks(self) -> Iterator[Block]:
+        parsed, document = self._parsed, self._document
+        contents = self._contents(Subsection(parsed.form.root, parsed.root))
+        title = parsed.form.title(self._facts.form_type) or label_for(parsed.root.name)
+        yield Heading(1, [Run(title)])
+        if parsed.cut_short:
+            yield Notice(f"Incomplete: {CUT_SHORT}.")
+        yield from self._section(contents, 1)
+        document.omissions += [Omission(Reason.HIDDEN, name) for name in sorted(self._hidden)]
+        if parsed.form.name:
+            document.metadata = self._facts.metadata()
+
+    def _contents(self, section: Subsection) -> Contents:
+        node = section.node.opened() if section.node.path else section.node
+        contents = Contents(node, section.part, in_row=False)
+        self._hidden.update(contents.hidden)
+        self._facts.note(contents.fields.values())
+        return contents
+
+    def _section(self, contents: Contents, level: int) -> Iterator[Block]:
+        """Whatever has a heading comes last, so that no field stands under the wrong one."""
+        headed: list[Listing | Subsection] = []
+        rows: list[list[str]] = []
+        if "" in contents.fields:
+            yield from _prose(contents.fields[""].text(self._values))
+        for entry in contents.entries:
+            if isinstance(entry, Field):
+                if not entry.label:
+                    continue
+                text = entry.node.explain(entry.text(self._values))
+                if len(text) <= LONGEST_CELL:
+                    rows.append([entry.label, text])
+                    continue
+                blocks: Iterable[Block] = [caption(entry.label), *_prose(text)]
+            elif isinstance(entry, Listing) and level > 1:
+                blocks = self._tables(caption(entry.caption), entry)
+            else:
+                headed.append(entry)
+                continue
+            if rows:
+                yield Records(_NO_HEADER, rows)
+                rows = []
+            yield from blocks
+        if rows:
+            yield Records(_NO_HEADER, rows)
+        for entry in headed:
+            if isinstance(entry, Listing):
+                yield from self._tables(Heading(level + 1, [Run(entry.caption)]), entry)
+            else:
+                yield from self._subsection(entry, level + 1)
+
+    def _subsection(self, section: Subsection, level: int) -> Iterator[Block]:
+        title = section.node.own_label
+        if section.part.repeats > 1:
+            title += f" {section.part.nth} of {section.part.repeats}"
+        yield Heading(min(level, 6), [Run(title)])
+        yield from self._section(self._contents(section), level)
+
+    def _tables(self, title: Block, listing: Listing) -> Iterator[Block]:
+        tables = Tables(listing, self._values, self._parsed.spooled)
+        self._hidden |= tables.hidden
+        yield title
+        yield from tables.blocks()
+
+
+def _prose(text: str) -> list[Block]:
+    return [Paragraph([Run(line)]) for line in text.split("\n")]

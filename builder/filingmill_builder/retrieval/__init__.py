@@ -1,0 +1,1 @@
+"""Chunks for retrieval, and the measure of other extractors."""

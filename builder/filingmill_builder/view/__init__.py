@@ -1,0 +1,38 @@
+"""One self-contained page with a filing's source and its conversion side by side."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from filingmill_builder.base import limits
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.base.files import write_bytes
+from filingmill_builder.convert import read_filing
+from filingmill_builder.convert.result import Conversion
+from filingmill_builder.inputs import Input
+from filingmill_builder.model.reading import Options
+from filingmill_builder.view.page import page_html
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The page at `path`, which shows `conversion`."""
+
+    path: Path
+    conversion: Conversion
+
+
+def write_view(found: Input, output: str | os.PathLike[str] | None, options: Options) -> View:
+    name = found.name.rpartition("/")[2] or "filing"
+    path = Path(output or ".")
+    if path.is_dir():
+        path /= f"{name}.view.html"
+    if path.exists() and os.path.exists(found.location) and path.samefile(found.location):
+        raise SetupError(f"{path}: is the filing itself; name another file for the page")
+    with found.open() as body:
+        limits.check_size(len(body), limits.VIEW_BYTES)
+        filing = read_filing(body, found.name, options)
+        conversion = filing.conversion()
+        page = page_html(name, filing, conversion)
+    write_bytes(path, page.encode("utf-8", "replace"), durable=False)
+    return View(path, conversion)

@@ -1,0 +1,154 @@
+"""Spreading tasks over worker processes, in batches, with bounded memory."""
+
+import os
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.workers.process import Limits, Process, WorkerLostError
+from filingmill_builder.workers.serving import Failure
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TICK = 0.1
+_BATCH_BYTES = 1 << 20
+_BATCH_ITEMS = 256
+_BATCHES_AHEAD = 4
+_ORDERED_SLACK = 4
+_WARMED = 4
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Pool:
+    """Up to `workers` processes, started as they are needed and ended when `with` ends.
+
+    >>> with Pool(2) as pool:
+    ...     list(pool.map(int, ["1"]))
+    [('1', 1)]
+    """
+
+    def __init__(self, workers: int | None = None, limits: Limits | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise SetupError(f"the number of workers must be 1 or more, not {workers}")
+        self.workers = workers or core_count()
+        self._limits = limits or Limits()
+        self._threads = ThreadPoolExecutor(self.workers)
+        self._processes: dict[int, Process] = {}
+        self._starting = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed.set()
+        for process in self._processes.values():
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes.values():
+            process.close()
+
+    def warm_up(self, function: Callable[[Item], object], item: Item) -> None:
+        """Start the first workers now, each with a call that loads what its tasks will need."""
+        for _ in range(min(self.workers, _WARMED)):
+            self._threads.submit(self._run, function, [item], 0)
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Iterable[Item],
+        size: Callable[[Item], int] | None = None,
+        ordered: bool = False,
+    ) -> Iterator[tuple[Item, Result | Failure]]:
+        """Each item with `function(item)`, or with the Failure that says why there is none.
+
+        `function` is a module's function or a `partial` of one. Items are drawn only a little ahead
+        of the results. Given each item's `size` in bytes, small ones travel in batches, and one may
+        run twice if its batch is lost. A SetupError in a worker is raised here.
+        """
+        running: dict[Future[list[Any]], list[Item]] = {}
+        batches = _batches(items, size, self.workers)
+        # In order, one long task holds back the results, and the other workers need more to do.
+        ahead = _BATCHES_AHEAD * self.workers * (_ORDERED_SLACK if ordered and size else 1)
+        while True:
+            for batch, batch_size in islice(batches, ahead - len(running)):
+                running[self._threads.submit(self._run, function, batch, batch_size)] = batch
+            if not running:
+                return
+            awaited = [next(iter(running))] if ordered else list(running)
+            for future in _first_done(awaited):
+                yield from zip(running.pop(future), future.result(), strict=True)
+
+    def _run(self, work: object, batch: list[Any], size: int, again: bool = False) -> list[Any]:
+        request = pickle.dumps((work, batch), pickle.HIGHEST_PROTOCOL)
+        try:
+            answer: list[Any] | SetupError = self._process().ask(request, size)
+        except WorkerLostError as lost:
+            if len(batch) > 1:
+                return [self._run(work, [item], size)[0] for item in batch]
+            # A worker may be killed through no fault of its task, so a crash is tried twice.
+            return [lost.failure] if lost.stopped or again else self._run(work, batch, size, True)
+        if isinstance(answer, SetupError):
+            raise answer
+        return answer
+
+    def _process(self) -> Process:
+        """The calling thread's worker."""
+        thread = threading.get_ident()
+        with self._starting:
+            if self._closed.is_set():
+                raise RuntimeError("the pool is closed")
+            process = self._processes.get(thread)
+            if process is None or not process.alive:
+                if process:
+                    process.close()
+                process = self._processes[thread] = Process(self._limits)
+            return process
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_TICK):
+            for process in list(self._processes.values()):
+                process.watch(_TICK)
+
+
+def _first_done[Result](futures: list[Future[Result]]) -> set[Future[Result]]:
+    # Without a timeout, Windows would hold Ctrl-C back until a task ends.
+    while not (done := wait(futures, 0.5, FIRST_COMPLETED).done):
+        pass
+    return done
+
+
+def _batches[Item](
+    items: Iterable[Item], size: Callable[[Item], int] | None, workers: int
+) -> Iterator[tuple[list[Item], int]]:
+    """Batches with their sizes. The first are short, so that a small job uses every worker."""
+    batch: list[Item] = []
+    total = 0
+    for seen, item in enumerate(items):
+        item_size = size(item) if size else 0
+        if batch and total + item_size > _BATCH_BYTES:
+            yield batch, total
+            batch, total = [], 0
+        batch.append(item)
+        total += item_size
+        most = min(_BATCH_ITEMS, seen // (_BATCHES_AHEAD * workers))
+        if not size or total >= _BATCH_BYTES or len(batch) >= most:
+            yield batch, total
+            batch, total = [], 0
+    if batch:
+        yield batch, total

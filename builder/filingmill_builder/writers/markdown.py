@@ -1,0 +1,136 @@
+"""The one writer: blocks of the model as MultiMarkdown or GFM."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from filingmill_builder.model.blocks import (
+    BULLET,
+    Block,
+    Fixed,
+    Heading,
+    Notice,
+    Paragraph,
+    Records,
+    Table,
+)
+from filingmill_builder.writers.escaping import escape, escape_line_start
+from filingmill_builder.writers.inline import write_lines
+from filingmill_builder.writers.tables import INDENT, write_records, write_table
+
+_BACKTICKS: Final = re.compile(r"```+")
+_LIST_NUMBER: Final = re.compile(r"(?:0|[1-9]\d{0,8})[.)]")
+_LINE_BREAK: Final = "  \n"
+_DEEPEST_HEADING: Final = 6
+
+
+def write(blocks: Iterable[Block], dialect: str = "mmd", heading_shift: int = 0) -> str:
+    """Blocks with a blank line between them, and their headings `heading_shift` levels deeper."""
+    return "".join(write_pieces(blocks, dialect, heading_shift))
+
+
+def write_pieces(
+    blocks: Iterable[Block], dialect: str = "mmd", heading_shift: int = 0
+) -> Iterator[str]:
+    """What `write` gives, piece by piece."""
+    lists = _OpenLists()
+    started = False
+    for block in blocks:
+        separator = "\n\n"
+        if isinstance(block, Paragraph):
+            after_bullet = lists.ends_with_bullet()
+            text = _paragraph(block, lists, dialect)
+            if after_bullet and lists.ends_with_bullet():
+                separator = "\n"
+        else:
+            text = _other(block, dialect, heading_shift)
+            if text:
+                lists.close()
+            if isinstance(block, Records) and block.continued:
+                separator = "\n"
+        if text:
+            if started:
+                yield separator
+            yield text
+            started = True
+    if started:
+        yield "\n"
+
+
+class _OpenLists:
+    """The markers of the list items that the next item may follow or stand inside."""
+
+    def __init__(self) -> None:
+        self.markers: list[str] = []
+
+    def close(self) -> None:
+        if self.markers:
+            self.markers = []
+
+    def ends_with_bullet(self) -> bool:
+        return len(self.markers) > 0 and self.markers[-1] == BULLET
+
+    def open(self, marker: str, level: int) -> str:
+        """What starts the item's line, or nothing where a reader would show another number."""
+        level = min(level, len(self.markers))
+        if marker != BULLET:
+            if _LIST_NUMBER.fullmatch(marker) is None:
+                return ""
+            last = self.markers[level] if level < len(self.markers) else BULLET
+            if last[-1] == marker[-1] and int(last[:-1]) + 1 != int(marker[:-1]):
+                return ""
+        del self.markers[level:]
+        margin = " " * sum([len(outer) + 1 for outer in self.markers])
+        self.markers.append(marker)
+        return margin + marker + " "
+
+
+def _paragraph(paragraph: Paragraph, lists: _OpenLists, dialect: str) -> str:
+    lines = write_lines(paragraph.runs, False, dialect)
+    if paragraph.marker:
+        start = lists.open(paragraph.marker, paragraph.indent) if lines else ""
+        if start:
+            separator = _LINE_BREAK + " " * len(start)
+            return start + separator.join([escape_line_start(line) for line in lines])
+        if paragraph.marker != BULLET:
+            lines[:1] = [" ".join([escape(paragraph.marker), *lines[:1]])]
+    if not lines:
+        return ""
+    lists.close()
+    if paragraph.indent:
+        margin = INDENT * paragraph.indent
+        return _LINE_BREAK.join([margin + line for line in lines])
+    if len(lines) == 1:
+        return escape_line_start(lines[0])
+    return _LINE_BREAK.join([escape_line_start(line) for line in lines])
+
+
+def _other(block: Block, dialect: str, heading_shift: int) -> str:
+    if isinstance(block, Table):
+        return write_table(block, dialect)
+    if isinstance(block, Heading):
+        return _heading(block, dialect, heading_shift)
+    if isinstance(block, Records):
+        return write_records(block, dialect)
+    if isinstance(block, Fixed):
+        return _fenced(block.text)
+    if isinstance(block, Notice):
+        return f"*[{escape(block.text.strip(), False)}]*"
+    return ""
+
+
+def _heading(heading: Heading, dialect: str, shift: int) -> str:
+    text = " ".join(write_lines(heading.runs, False, dialect))
+    if not text:
+        return ""
+    if text.endswith("#"):
+        text = text[:-1] + "\\#"  # or it would be taken for the heading's closing mark
+    return "#" * min(heading.level + shift, _DEEPEST_HEADING) + " " + text
+
+
+def _fenced(text: str) -> str:
+    if not text or text.isspace():
+        return ""
+    longest = max([len(ticks) for ticks in _BACKTICKS.findall(text)], default=2)
+    fence = "`" * (longest + 1)
+    return fence + "\n" + text.strip("\n") + "\n" + fence

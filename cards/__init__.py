@@ -1,5 +1,0 @@
-"""Cards and charts for datasets and benchmark sets, and publishing them to the Hugging Face Hub."""
-
-from cards.card import write_card
-
-__all__ = ["write_card"]

@@ -1,0 +1,207 @@
+"""The card of a dataset of filings, from its manifest, statistics and reports."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.dataset.manifest import MANIFEST, SHARD_PATH, Manifest, parse_manifest
+from filingmill_builder.dataset.reading import STATS
+from filingmill_builder.dataset.schema import COLUMNS
+from filingmill_cards import findings, sizes, wording
+from filingmill_cards.draft import Draft, Folder, Record, config, read_json, size_category
+from filingmill_cards.markup import bullets, counted, fenced, percent, short, size, table, text
+from filingmill_cards.notes import Notes
+
+_ORIGINS = {"edgar": "SEC EDGAR", "dart": "Korea's DART"}
+_LANGUAGES = {"edgar": "en", "dart": "ko"}
+_IDS_SHOWN = 20
+_OUTCOMES = {
+    "written": "in this dataset",
+    "duplicate": "repeat a filing that is in it",
+    "filtered": "left out by the build's filters",
+    "withdrawn": "kept out on request",
+    "quarantined": "failed the audit twice, and are left out",
+    "failed": "could not be read",
+}
+
+
+def draft_dataset(folder: Folder, notes: Notes) -> Draft:
+    stored = folder.read(MANIFEST) or b""
+    manifest = finished_manifest(stored, folder.name)
+    snapshot = hashlib.sha256(stored).hexdigest()
+    stats = read_json(folder, STATS)
+    front = _front(manifest, stats)
+    draft = Draft.titled(front)
+    draft.sections |= {
+        "summary": _summary(manifest, stats, snapshot, findings.headlines(folder, snapshot)),
+        "use": _use(front["configs"], wording.address(notes.repository)),
+        **sizes.contents(draft, stats),
+        "archive": sizes.whole_archive(stats, notes.choices.get("archive_size")),
+        "schema": _schema(),
+        "dialect": wording.DIALECTS[manifest.settings.dialect],
+        "audit": _audit(stats),
+        "overlap": findings.overlap(folder, snapshot),
+        "duplicates": findings.duplicates(folder, snapshot),
+        "limits": _limits(manifest, stats),
+        "personal": wording.PERSONAL_DATA,
+        "licence": wording.licence(notes.front),
+    }
+    return draft
+
+
+def finished_manifest(stored: bytes, name: str) -> Manifest:
+    manifest = parse_manifest(stored, name)
+    if not manifest.finished:
+        raise SetupError(f"{name}: its build has not finished: wait for it, or run it again")
+    for shard in manifest.shards:
+        if not re.fullmatch(SHARD_PATH, shard.path):
+            raise SetupError(f"{name} lists {shard.path}, which is no file that filingmill writes")
+    return manifest
+
+
+def _front(manifest: Manifest, stats: Record) -> Record:
+    sources = list(stats["by_source"])
+    languages = [_LANGUAGES[source] for source in sources if source in _LANGUAGES]
+    known = [source for source in _ORIGINS if source in sources]
+    return {
+        "pretty_name": f"{' and '.join(map(str.upper, known)) or 'Corporate'} filings",
+        **({"language": sorted(languages)} if languages else {}),
+        "task_categories": ["text-generation"],
+        "tags": ["finance", "filings", *known, "filingmill"],
+        "size_categories": [size_category(stats["rows"])],
+        "configs": _configs(shard.path for shard in manifest.shards),
+    }
+
+
+def _configs(paths: Iterable[str]) -> list[Record]:
+    """Everything and, where they differ from that, each source and each of its years."""
+    years = sorted({tuple(path.split("/")[1:3]) for path in paths})
+    sources = sorted({(source,) for source, _ in years})
+    parts = [part for kind in (sources, years) if len(kind) > 1 for part in kind]
+    return [
+        config("default", "train", _shards_of()),
+        *(config("-".join(part), "train", _shards_of(*part)) for part in parts),
+    ]
+
+
+def _shards_of(source: str = "*", year: str = "*") -> str:
+    return f"data/{source}/{year}/*.parquet"
+
+
+def _summary(manifest: Manifest, stats: Record, snapshot: str, found: dict[str, str]) -> list[str]:
+    named = [name for key, name in _ORIGINS.items() if key in stats["by_source"]]
+    if named and "other" in stats["by_source"]:
+        named.append("elsewhere")
+    origins = " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
+    audit = stats["audit"]
+    versions = ", ".join(map(text, stats["converter_versions"]))
+    facts = {
+        "Filings": f"{stats['filings']:,}",
+        "Tokens": f"{stats['tokens']:,} ({text(stats['tokenizer'])}, counted exactly)",
+        "Filed": stats["first_date"] and text(f"{stats['first_date']} to {stats['last_date']}"),
+        "Text": f"{size(stats['text_bytes'])}, from {size(stats['source_bytes'])} of source files",
+        "Download": f"{size(stats['shard_bytes'])} in {counted(len(manifest.shards), 'shard')}",
+        "Audit": audit["words"]
+        and f"{percent(audit['words_kept'], audit['words'])} of words and numbers kept,"
+        f" {counted(stats['inputs']['quarantined'], 'filing')} quarantined",
+        **found,
+        "Converter": versions and f"filingmill {versions}",
+        "Snapshot": f"`{snapshot[:12]}`, which begins the SHA-256 of `{MANIFEST}`",
+    }
+    return [
+        f"{counted(stats['filings'], 'filing')}{origins and ' from ' + origins}, as"
+        f" {short(stats['tokens'])} tokens of Markdown that keeps their layout. Each was compared"
+        " with its source after conversion.",
+        table(["Dataset", ""], [fact for fact in facts.items() if fact[1]], labels=2),
+    ]
+
+
+def _use(configs: list[Record], address: str) -> list[str]:
+    example = fenced(
+        "python",
+        "from datasets import load_dataset",
+        f'filings = load_dataset({address}, split="train", streaming=True)',
+        "filing = next(iter(filings))",
+        'main = filing["documents"][0]  # the report, without its exhibits',
+        'print(filing["text"][main["start"] : main["end"]])',
+    )
+    if len(configs) == 1:
+        return ["## Use", example]
+    names = [one["config_name"] for one in configs]
+    latest = max(names, key=lambda name: (name[-1].isdigit(), name[-4:]))
+    part = f'`load_dataset({address}, "{latest}")`'
+    return ["## Use", example, f"A config loads one source or year alone, as in {part}."]
+
+
+def _schema() -> list[str]:
+    rows = [(f"`{name}`", _type_name(kind), text(meaning)) for name, kind, meaning in COLUMNS]
+    return [
+        "## Schema",
+        "One row is one filing. A fact that the filing does not state is null.",
+        table(["Column", "Type", "Meaning"], rows, labels=3),
+    ]
+
+
+def _type_name(kind: Any) -> str:
+    if pa.types.is_list(kind):
+        return f"list of {_type_name(kind.value_type)}"
+    if pa.types.is_struct(kind):
+        return ", ".join(f"`{field.name}`" for field in kind)
+    return str(kind).partition("[")[0]
+
+
+def _audit(stats: Record) -> list[str]:
+    audit, inputs = stats["audit"], stats["inputs"]
+    kept = [
+        (name, f"{audit[key]:,}", f"{audit[f'{key}_kept']:,}", percent(audit[f"{key}_kept"], total))
+        for name, key in (("Words and numbers", "words"), ("Table cells and form values", "cells"))
+        if (total := audit[key])
+    ]
+    outcomes = [(name, meaning, f"{inputs[name]:,}") for name, meaning in _OUTCOMES.items()]
+    return [
+        "## Audit",
+        wording.AUDIT,
+        table(["Checked", "In the sources", "In the text", "Kept"], kept),
+        f"Written plainly: {counted(stats['written_plainly'], 'filing')}. Left out on purpose:"
+        f" {counted(audit['omissions'], 'item')}. The build found"
+        f" {counted(inputs['found'], 'filing')} in all:",
+        table(["Outcome", "Meaning", "Filings"], outcomes, labels=2),
+        *_quarantined(stats["quarantined_ids"], inputs["quarantined"]),
+    ]
+
+
+def _quarantined(ids: list[str], count: int) -> list[str]:
+    shown = ids[:_IDS_SHOWN]
+    more = f", and {count - len(shown):,} more" if count > len(shown) else ""
+    return [f"Quarantined: {', '.join(map(text, shown))}{more}."] if shown else []
+
+
+def _limits(manifest: Manifest, stats: Record) -> list[str]:
+    settings = manifest.settings
+    filters = {
+        "of the forms": ", ".join(map(text, settings.forms)),
+        "from": text(settings.since or ""),
+        "up to": text(settings.until or ""),
+    }
+    chosen = " ".join(f"{words} {value}" for words, value in filters.items() if value)
+    incomplete = (
+        f"`complete` is false for {counted(stats['incomplete'], 'filing')}: a placeholder stands"
+        " where an attachment or a page was not read."
+    )
+    with_ocr = (
+        f"`has_ocr` is true for {counted(stats['with_ocr'], 'filing')}. The audit cannot check"
+        " text that was read by OCR."
+    )
+    return [
+        "## Limits",
+        *bullets(
+            chosen and f"The build kept only filings {chosen}.",
+            incomplete if stats["incomplete"] else "",
+            with_ocr if stats["with_ocr"] else "",
+            *wording.LIMITS,
+        ),
+    ]

@@ -1,0 +1,225 @@
+"""Generating a set: list the filings, convert those that are needed, and make the instances."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from itertools import chain, islice, zip_longest
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filingmill_builder.base.errors import InputError, ServiceError, SetupError
+from filingmill_builder.base.progress import progress_bar
+from filingmill_builder.inputs import Input, Paths, find_inputs
+from filingmill_builder.workers import Failure, Pool
+from filingmill_forecast_bench.agents.limits import Limits
+from filingmill_forecast_bench.agents.loop import Agent, open_agent
+from filingmill_forecast_bench.agents.service import Budget, Sampling
+from filingmill_forecast_bench.figures import counted
+from filingmill_forecast_bench.generate.filings import Filing, Store, describe
+from filingmill_forecast_bench.generate.instances import Job, Made, make_instance
+from filingmill_forecast_bench.generate.output import refuse_occupied, write_set
+from filingmill_forecast_bench.generate.plans import YEARS, Plan, plans
+from filingmill_forecast_bench.generate.proposals import propose
+from filingmill_forecast_bench.generate.selection import TARGETS
+
+_PROPOSERS = 4
+_NAMES_SHOWN = 5
+
+
+@dataclass(slots=True)
+class Generated:
+    """What `generate` made. `failed` and `skipped` give causes by input; `notes` are warnings."""
+
+    folder: Path
+    instances: int = 0
+    targets: int = 0
+    rejected: int = 0
+    tokens: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        return (
+            f"{counted(self.instances, 'instance')} with {counted(self.targets, 'target')} in "
+            f"{self.folder}; {self.rejected:,} rejected"
+            + (f"; {self.tokens:,} tokens spent on proposals" if self.tokens else "")
+        )
+
+
+def generate(
+    inputs: Paths,
+    folder: Path,
+    *,
+    after: date | None,
+    count: int | None,
+    seed: int,
+    model: str | None,
+    token_budget: int | None,
+    workers: int | None,
+    progress: bool,
+) -> Generated:
+    if count is not None and count < 1:
+        raise SetupError(f"the count must be 1 or more, not {count}")
+    places = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    find_inputs(places)  # a missing path stops the job before a folder is made
+    budget = Budget(token_budget)
+    agent = open_agent(model, Limits(), budget, Sampling()) if model else None
+    refuse_occupied(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder) as scratch, Pool(workers) as pool:
+        work = _Generation(places, Generated(folder), Path(scratch), pool, progress)
+        filings = list(work.list_filings())
+        issuers = plans(filings, after, seed)
+        work.result.notes += _left_out(filings, issuers, after)
+        queue = _in_turn(issuers) if count else iter([issuer[0] for issuer in issuers])
+        made: dict[str, Made] = {}
+        wanted = count or len(issuers)
+        while batch := list(islice(queue, wanted - work.result.instances)):
+            made |= work.make(batch, seed, agent)
+        if not work.result.instances:
+            raise InputError(_why_empty(work.result, after))
+        settings = {"after": after and after.isoformat(), "count": count, "seed": seed}
+        settings |= {"years": YEARS, "model": model}
+        write_set(work.staged, folder, [made[id] for id in sorted(made)], settings)
+    if count and work.result.instances < count:
+        work.result.notes.append(
+            f"the filings give only {counted(work.result.instances, 'instance')}"
+        )
+    ends = [each.instance.period_end for each in made.values() if each.instance]
+    if early := sum(end < (after or end) for end in ends):
+        work.result.notes.append(
+            f"{early} of the hidden quarters ended before {after}, so their results may have been "
+            "announced by then"
+        )
+    work.result.tokens = budget.spent
+    return work.result
+
+
+class _Generation:
+    def __init__(
+        self, places: Paths, result: Generated, scratch: Path, pool: Pool, progress: bool
+    ) -> None:
+        self.result = result
+        self.staged = scratch / "set"
+        self._places = places
+        self._store = Store(scratch)
+        self._pool = pool
+        self._progress = progress
+        self._tokens: dict[int, int] = {}
+        self._tried: set[int] = set()
+
+    def list_filings(self) -> Iterator[Filing]:
+        with progress_bar(None, "files", self._progress) as bar:
+            for (_, found), filing in self._pool.map(describe, self._inputs(), _size, ordered=True):
+                found.discard()
+                bar.update()
+                if isinstance(filing, Failure):
+                    self.result.failed[found.origin] = filing.cause
+                elif isinstance(filing, str):
+                    self.result.skipped[found.origin] = filing
+                else:
+                    yield filing
+
+    def make(self, batch: list[Plan], seed: int, agent: Agent | None) -> dict[str, Made]:
+        self._convert({each.number for plan in batch for each in (plan.hidden, *plan.visible)})
+        jobs = [self._job(plan) for plan in batch if plan.hidden.number in self._tokens]
+        if agent:
+            with ThreadPool(_PROPOSERS) as threads:
+                jobs = threads.map(partial(self._with_proposals, agent), jobs, chunksize=1)
+        made = {}
+        work = partial(make_instance, self._store, self.staged, seed)
+        with progress_bar(len(jobs), "instances", self._progress) as bar:
+            for job, outcome in self._pool.map(work, jobs, ordered=True):
+                bar.update()
+                if isinstance(outcome, Failure):
+                    self.result.failed[job.plan.hidden.origin] = outcome.cause
+                else:
+                    made[job.plan.id] = outcome
+                    self._count(job.plan, outcome)
+        return made
+
+    def _with_proposals(self, agent: Agent, job: Job) -> Job:
+        """An outage costs one instance its proposals, and not the set all that were paid for."""
+        try:
+            return replace(job, proposed=propose(agent, self._store, job.plan))
+        except ServiceError as error:
+            self.result.failed[job.plan.hidden.origin] = f"got no proposals: {error}"
+            return job
+
+    def _convert(self, numbers: set[int]) -> None:
+        """Inputs come again in the same order, which spares holding an archive's members."""
+        numbers -= self._tried
+        self._tried |= numbers
+        with progress_bar(len(numbers), "filings", self._progress) as bar:
+            for (number, found), kept in self._pool.map(
+                self._store.keep, self._only(numbers), _size
+            ):
+                found.discard()
+                bar.update()
+                if isinstance(kept, Failure):
+                    self.result.failed[found.origin] = kept.cause
+                    continue
+                self._tokens[number], flaw = kept
+                if flaw:
+                    self.result.failed[found.origin] = flaw
+
+    def _inputs(self) -> Iterator[tuple[int, Input]]:
+        return enumerate(find_inputs(self._places, exclude=str(self.result.folder)))
+
+    def _only(self, numbers: set[int]) -> Iterator[tuple[int, Input]]:
+        for number, found in islice(self._inputs(), max(numbers, default=-1) + 1):
+            if number in numbers:
+                yield number, found
+            else:
+                found.discard()
+
+    def _job(self, plan: Plan) -> Job:
+        read = tuple(filing for filing in plan.visible if filing.number in self._tokens)
+        return Job(replace(plan, filings=read), {f.number: self._tokens[f.number] for f in read})
+
+    def _count(self, plan: Plan, made: Made) -> None:
+        self.result.instances += made.instance is not None
+        self.result.targets += len(made.targets)
+        self.result.rejected += len(made.rejected)
+        if len(made.targets) < TARGETS:
+            reasons = Counter(record["reason"] for record in made.rejected).most_common()
+            why = ", ".join(f"{count} {reason}" for reason, count in reasons)
+            self.result.notes.append(
+                f"{plan.hidden.origin}: gives {len(made.targets)} of {TARGETS} targets "
+                f"({why or 'it has no more facts for its quarter'})"
+            )
+
+
+def _in_turn(issuers: list[list[Plan]]) -> Iterator[Plan]:
+    """Every issuer's latest 10-Q, then every issuer's one before that, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*issuers)))
+
+
+def _size(task: tuple[int, Input]) -> int:
+    return task[1].size * (10 if task[1].gzipped else 1)
+
+
+def _needs(after: date | None) -> str:
+    dated = f" filed after {after}" if after else ""
+    return (
+        f"each needs a 10-Q in inline XBRL{dated}, and an earlier 10-Q or 10-K of the same issuer"
+    )
+
+
+def _left_out(filings: list[Filing], issuers: list[list[Plan]], after: date | None) -> list[str]:
+    """A note on the issuers that have reports and no instance."""
+    planned = {issuer[0].hidden.cik for issuer in issuers}
+    names = {f.cik: f.company for f in filings if f.is_periodic and f.cik not in planned}
+    shown = "; ".join([*names.values()][:_NAMES_SHOWN] + ["others"] * (len(names) > _NAMES_SHOWN))
+    note = f"no instance for {counted(len(names), 'issuer')} ({shown}): {_needs(after)}"
+    return [note] if names and planned else []
+
+
+def _why_empty(result: Generated, after: date | None) -> str:
+    causes = [f"{name}: {cause}" for name, cause in (result.failed | result.skipped).items()]
+    return "\n".join([f"no instance can be made: {_needs(after)}", *(result.notes + causes)[:10]])

@@ -1,0 +1,50 @@
+"""Running an engine over a set. Its replies are kept whole, and scored later."""
+
+from pathlib import Path
+
+from filingmill_bench_core.records import Record, digest
+from filingmill_bench_core.runs import Identity, Outcome, execute
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.ocr import open_engine
+from filingmill_ocr_bench.sets import KIND, open_set
+
+
+def run_set(
+    set_folder: Path,
+    spec: str,
+    folder: Path,
+    limit: int | None,
+    workers: int | None,
+    progress: bool,
+) -> Outcome:
+    tables = open_set(set_folder)
+    engine = open_engine(spec)
+    items = {item.id: item for item in tables.items}
+
+    def read(id: str) -> Record:
+        try:
+            reply = engine.read(tables.image(items[id]))
+        except InputError as refusal:
+            return {"id": id, "output": None, "refusal": str(refusal)}
+        return {
+            "id": id,
+            "output": "\n\n".join(reply.pages),
+            "seconds": round(reply.seconds, 4),
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "cut_short": reply.cut_short,
+            "raw": reply.raw,
+        }
+
+    identity = Identity(KIND, engine.name, tables.hash, engine.prompt and digest(engine.prompt))
+    return execute(
+        folder,
+        identity,
+        set_folder,
+        list(items),
+        read,
+        workers=engine.concurrency if workers is None else workers,
+        limit=limit,
+        unit="tables",
+        progress=progress,
+    )

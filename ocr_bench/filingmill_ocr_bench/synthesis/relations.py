@@ -1,0 +1,133 @@
+"""The kinds of arithmetic that tie a table's figures together, and whether each holds."""
+
+import math
+from dataclasses import dataclass
+
+from filingmill_ocr_bench.sheet import Place
+from filingmill_ocr_bench.synthesis.figures import Figures
+
+_EPSILON = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    """`result` is the sum of `terms`, each a place and a sign."""
+
+    result: Place
+    terms: tuple[tuple[Place, int], ...]
+
+    @property
+    def kind(self) -> str:
+        if len(self.terms) == 1:
+            return "repeat"
+        return "sum" if all(sign > 0 for _, sign in self.terms) else "difference"
+
+    @property
+    def places(self) -> frozenset[Place]:
+        return frozenset([self.result, *(place for place, _ in self.terms)])
+
+    def error(self, figures: Figures) -> float:
+        total = sum(sign * figures[place].value for place, sign in self.terms)
+        return abs(total - figures[self.result].value) / self._step(figures)
+
+    def tolerance(self, figures: Figures) -> float:
+        """Each figure may have been rounded by half of its last digit."""
+        return (len(self.terms) + 1) // 2 if len(self.terms) > 1 else 0
+
+    def _step(self, figures: Figures) -> float:
+        shown = [figures[place] for place in self.places if figures[place].units]
+        return max([figure.step for figure in shown], default=1.0)
+
+    def __str__(self) -> str:
+        terms = " ".join(f"{'+' if sign > 0 else '-'} {name(place)}" for place, sign in self.terms)
+        return f"{name(self.result)} = {terms.removeprefix('+ ')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """`result` is `scale` times `top` over `base` or, for a `change`, top less base over base."""
+
+    result: Place
+    top: Place
+    base: Place
+    scale: float
+    change: bool = False
+
+    @property
+    def kind(self) -> str:
+        return "change" if self.change else "ratio"
+
+    @property
+    def places(self) -> frozenset[Place]:
+        return frozenset([self.result, self.top, self.base])
+
+    def value(self, figures: Figures) -> float:
+        base = figures[self.base].value
+        return self.scale * (figures[self.top].value / base - self.change) if base else math.inf
+
+    def error(self, figures: Figures) -> float:
+        result = figures[self.result]
+        return abs(self.value(figures) - result.value) / result.step
+
+    def tolerance(self, figures: Figures) -> float:
+        """The result was rounded, and may come from a top and a base with more digits."""
+        top, base = figures[self.top], figures[self.base]
+        if not top.units or not base.units:
+            return 0.5
+        spread = abs(self.scale * top.value / base.value) * (
+            0.5 / abs(top.units) + 0.5 / abs(base.units)
+        )
+        return 0.5 + spread / figures[self.result].step
+
+    def __str__(self) -> str:
+        top, base = name(self.top), name(self.base)
+        top = f"({top} - {base})" if self.change else top
+        scale = "" if self.scale == 1 else f"{self.scale:.10g} * "
+        return f"{name(self.result)} = {scale}{top} / {base}"
+
+
+@dataclass(frozen=True, slots=True)
+class Whole:
+    """Percentages that add up to 100, with no total shown. `result` is the last of them."""
+
+    shares: tuple[Place, ...]
+    kind = "whole"
+
+    @property
+    def result(self) -> Place:
+        return self.shares[-1]
+
+    @property
+    def places(self) -> frozenset[Place]:
+        return frozenset(self.shares)
+
+    def error(self, figures: Figures) -> float:
+        return (
+            abs(sum(figures[place].value for place in self.shares) - 100)
+            / figures[self.result].step
+        )
+
+    def tolerance(self, figures: Figures) -> float:
+        return len(self.shares) // 2
+
+    def __str__(self) -> str:
+        return f"100 = {' + '.join(map(name, self.shares))}"
+
+
+Relation = Sum | Ratio | Whole
+
+
+def holds(relation: Relation, figures: Figures) -> bool:
+    """Whether it is true to the shown rounding. Errors are counted in the last shown digit."""
+    return relation.places <= figures.keys() and (
+        relation.error(figures) <= relation.tolerance(figures) + _EPSILON
+    )
+
+
+def is_exact(relation: Relation, figures: Figures) -> bool:
+    """Whether it is true of the figures just as they are shown."""
+    return relation.error(figures) <= (0.5 if isinstance(relation, Ratio) else 0) + 1e-2
+
+
+def name(place: Place) -> str:
+    return f"r{place[0] + 1}c{place[1] + 1}"
