@@ -5,7 +5,7 @@ import atheris
 from scripts.fuzz import fuzz
 
 with atheris.instrument_imports(include=["filingmill_builder", "filingmill_ocr_bench"]):
-    import filingmill_builder.readback.html  # noqa: F401
+    import filingmill_builder.readers.html  # noqa: F401
     from filingmill_builder.base.errors import InputError
     from filingmill_builder.model.blocks import Table
     from filingmill_builder.ocr.page import page_blocks

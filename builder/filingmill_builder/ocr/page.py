@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from filingmill_builder.model.blocks import BULLET, Block, Fixed, Heading, Paragraph, Table
+from filingmill_builder.model.blocks import BULLET, Block, Fixed, Heading, Paragraph
 from filingmill_builder.readback.inline import read_inline
 from filingmill_builder.readback.tables import split_tables
 
@@ -19,7 +19,7 @@ def page_blocks(text: str) -> list[Block]:
     fenced = _WHOLE_REPLY_FENCED.fullmatch(text)
     blocks: list[Block] = []
     for part in split_tables(fenced[1] if fenced and "```" not in fenced[1] else text):
-        blocks += [part] if isinstance(part, Table) else _prose(part)
+        blocks += _prose(part) if isinstance(part, str) else [part]
     return blocks
 
 

@@ -1,10 +1,12 @@
 """The one reader of tables back from MultiMarkdown, GFM or HTML, fenced or amid prose."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from filingmill_builder.model.blocks import Block, Cell, Paragraph, Run, Table
+from filingmill_builder.model.blocks import Block, Cell, Paragraph, Run, Table, block_text
 from filingmill_builder.readback.inline import read_inline
+lazy from filingmill_builder.readers.html import read_blocks
 
 _INDENT = "\u2003"
 _ABOVE = "^^"
@@ -26,8 +28,8 @@ def read_tables(text: str, strict: bool = False) -> list[Table]:
     return [part for part in split_tables(text, strict) if isinstance(part, Table)]
 
 
-def split_tables(text: str, strict: bool = False) -> Iterator[str | Table]:
-    """`text` in order, as its tables and the Markdown between them."""
+def split_tables(text: str, strict: bool = False) -> Iterator[str | Block]:
+    """`text` in order: its tables, their HTML captions as paragraphs, and the Markdown between."""
     lines = _LINE_END.sub("\n", text.removeprefix("\ufeff")).split("\n")
     for fence, inside in _fences(lines):
         parts = [] if fence and strict else list(_html_and_pipe_tables(inside, strict))
@@ -50,15 +52,13 @@ def _fences(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
     yield fence, lines[start:]
 
 
-def _html_and_pipe_tables(lines: list[str], strict: bool) -> Iterator[str | Table]:
+def _html_and_pipe_tables(lines: list[str], strict: bool) -> Iterator[str | Block]:
     text = "\n".join(lines)
     position = 0
     if _HTML_TABLE.search(text):
-        from filingmill_builder.readback.html import read_html_tables
-
         for start, end in _html_spans(text):
             yield from _pipe_tables(text[position:start].split("\n"), strict)
-            yield from read_html_tables(text[start:end])
+            yield from _html_tables(text[start:end])
             position = end
     yield from _pipe_tables(text[position:].split("\n") if position else lines, strict)
 
@@ -76,6 +76,29 @@ def _html_spans(text: str) -> Iterator[tuple[int, int]]:
                 yield start, tag.end()
     if depth:
         yield start, len(text)
+
+
+def _html_tables(html: str) -> Iterator[Block]:
+    """The tables as the HTML reader sees them, with no reshaping, and any text outside them."""
+    for block in read_blocks(html):
+        if isinstance(block, Table):
+            _set_indents(block)
+            yield block
+        elif text := block_text(block):
+            yield Paragraph([Run(text)])
+
+
+def _set_indents(table: Table) -> None:
+    """Each further offset in a column of the body is a further level."""
+    columns: defaultdict[int, list[Paragraph]] = defaultdict(list)
+    for row in table.rows[table.header_rows :]:
+        for cell in row:
+            columns[cell.column] += [block for block in cell.blocks if isinstance(block, Paragraph)]
+    for paragraphs in columns.values():
+        offsets = sorted({round(paragraph.offset) for paragraph in paragraphs})
+        levels = {offset: level for level, offset in enumerate(offsets)}
+        for paragraph in paragraphs:
+            paragraph.indent = levels[round(paragraph.offset)]
 
 
 def _pipe_tables(lines: list[str], strict: bool) -> Iterator[str | Table]:

@@ -99,7 +99,9 @@ def test_strictly_only_what_a_renderer_shows():
 def test_the_text_between_tables_is_kept_in_order():
     html = "<table><caption>Cap</caption><tr><td>x</table>"
     parts = split_tables(f"one\n\n{STATEMENT}\ntwo {html} three\n```\nfixed\n```")
-    shown = [part.strip() if isinstance(part, str) else "TABLE" for part in parts]
+    shown = [
+        part.strip() if isinstance(part, str) else getattr(part, "text", "TABLE") for part in parts
+    ]
     assert [part for part in shown if part] == [
         *("one", "TABLE", "two", "Cap", "TABLE", "three", "```\nfixed\n```")
     ]
