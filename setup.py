@@ -8,6 +8,7 @@ from setuptools import setup
 PACKAGE = "builder/filingmill_builder"
 HOT = [
     "base/characters.py",
+    "base/symbol_fonts.py",
     "model/blocks.py",
     "parse/html.py",
     "parse/hancom.py",

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from filingmill_builder.base.symbol_fonts import symbol_font
 from filingmill_builder.model.blocks import (
     BOLD,
     CENTER,
@@ -14,7 +15,6 @@ from filingmill_builder.model.blocks import (
     STRUCK,
     UNDERLINE,
 )
-from filingmill_builder.readers.html.symbols import symbol_font
 
 INHERIT: Final = -1
 

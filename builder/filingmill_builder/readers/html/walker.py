@@ -3,6 +3,7 @@
 from typing import Final
 
 from filingmill_builder.audit.html_claims import Claims
+from filingmill_builder.base.symbol_fonts import to_unicode
 from filingmill_builder.model.blocks import BULLET, Block, PageBreak
 from filingmill_builder.parse.html import Tree
 from filingmill_builder.readers.html import css, tags
@@ -12,7 +13,6 @@ from filingmill_builder.readers.html.leaves import add_input, add_picture, link_
 from filingmill_builder.readers.html.lists import Numbering
 from filingmill_builder.readers.html.look import Look
 from filingmill_builder.readers.html.placed import Canvas
-from filingmill_builder.readers.html.symbols import to_unicode
 from filingmill_builder.readers.html.tags import Tag
 
 _DEEPEST_TABLE: Final = 24
