@@ -1,19 +1,16 @@
 """Spreading tasks over worker processes, in batches, with bounded memory."""
 
 import os
-import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
-from typing import Any, Self, TypeVar
+from itertools import chain, islice
+from typing import Any, Self
+lazy import pickle
+lazy from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.workers.process import Limits, Process, WorkerLostError
-from filingmill_builder.workers.serving import Failure
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from filingmill_builder.workers.serving import Failure, attempt
 
 _TICK = 0.1
 _BATCH_BYTES = 1 << 20
@@ -25,8 +22,34 @@ _WARMED = 4
 
 def core_count() -> int:
     """The cores that this process may use."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
+
+
+def spread[Item, Result](
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int | None = None,
+    size: Callable[[Item], int] | None = None,
+    fewest: int = 2,
+) -> Iterator[tuple[Item, Result | Failure]]:
+    """Each item with its result or Failure, in order, as `Pool.map` gives them.
+
+    Fewer than `fewest` items are done in this process, because a worker takes longer to start.
+    """
+    _checked(workers)
+    rest = iter(items)
+    first = list(islice(rest, fewest))
+    if len(first) < fewest:
+        yield from ((item, attempt(function, item)) for item in first)
+        return
+    with Pool(workers) as pool:
+        yield from pool.map(function, chain(first, rest), size, ordered=True)
+
+
+def _checked(workers: int | None) -> int | None:
+    if workers is not None and workers < 1:
+        raise SetupError(f"the number of workers must be 1 or more, not {workers}")
+    return workers
 
 
 class Pool:
@@ -38,9 +61,7 @@ class Pool:
     """
 
     def __init__(self, workers: int | None = None, limits: Limits | None = None) -> None:
-        if workers is not None and workers < 1:
-            raise SetupError(f"the number of workers must be 1 or more, not {workers}")
-        self.workers = workers or core_count()
+        self.workers = _checked(workers) or core_count()
         self._limits = limits or Limits()
         self._threads = ThreadPoolExecutor(self.workers)
         self._processes: dict[int, Process] = {}
@@ -63,12 +84,12 @@ class Pool:
         for process in self._processes.values():
             process.close()
 
-    def warm_up(self, function: Callable[[Item], object], item: Item) -> None:
+    def warm_up[Item](self, function: Callable[[Item], object], item: Item) -> None:
         """Start the first workers now, each with a call that loads what its tasks will need."""
         for _ in range(min(self.workers, _WARMED)):
             self._threads.submit(self._run, function, [item], 0)
 
-    def map(
+    def map[Item, Result](
         self,
         function: Callable[[Item], Result],
         items: Iterable[Item],

@@ -1,11 +1,13 @@
 """One worker process, seen from its parent, and the limits that it is held to."""
 
-import pickle
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+lazy import pickle
+lazy import subprocess
+
+lazy import psutil
 
 from filingmill_builder.workers.serving import Failure
 
@@ -48,7 +50,9 @@ class Process:
             [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the parent alone
+            # Ctrl-C is for the parent alone. Each system has its own way to say so.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._allowed = 0.0
         self._spent: float | None = None
@@ -108,8 +112,6 @@ class Process:
 
     def _memory_passed(self) -> int | None:
         # Watched from outside: a parser that is refused memory may return half a tree in silence.
-        import psutil
-
         limit: int = self._limits.memory or psutil.virtual_memory().total // 2
         try:
             process = psutil.Process(self._child.pid)

@@ -2,14 +2,14 @@
 
 import gc
 import os
-import pickle
-import signal
 import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from queue import SimpleQueue
 from typing import Any, BinaryIO
+lazy import pickle
+lazy import signal
+lazy from queue import SimpleQueue
 
 from filingmill_builder.base.errors import InputError, ServiceError, SetupError
 
@@ -64,12 +64,12 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
 
 def run_batch(function: Callable[[Any], Any], items: list[Any]) -> list[Any] | SetupError:
     try:
-        return [_attempt(function, item) for item in items]
+        return [attempt(function, item) for item in items]
     except SetupError as error:
         return error
 
 
-def _attempt(function: Callable[[Any], Any], item: Any) -> Any:
+def attempt[Item, Result](function: Callable[[Item], Result], item: Item) -> Result | Failure:
     try:
         return function(item)
     except SetupError:
