@@ -13,7 +13,6 @@ from benchmarks.common import corpus
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.convert import read_filing
-from filingmill_builder.convert.document import format_of, open_source
 from filingmill_builder.model.blocks import Block
 from filingmill_builder.model.reading import Options
 from filingmill_builder.writers.markdown import write
@@ -25,9 +24,7 @@ def documents(path: Path) -> Iterator[list[Block]]:
     except InputError:
         return
     for written in filter(None, (piece.written for piece in pieces)):
-        kind = format_of(written.body)
-        assert kind is not None
-        yield list(open_source(written.body, kind, Options()).read().blocks)
+        yield written.blocks
 
 
 def differences(path: Path) -> list[str | None]:

@@ -9,7 +9,7 @@ from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import convert_input
 from filingmill_builder.convert.batch import Outcome, convert_many
 from filingmill_builder.convert.options import checked_options
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
 from filingmill_builder.model.reading import Dialect
 
@@ -27,7 +27,7 @@ def convert(
     ocr_all: bool = False,
     ocr_budget: int | None = None,
     ocr_cache: StrPath | None = None,
-) -> Conversion:
+) -> Filing:
     """One filing, from a path, a URL or its bytes, with `.markdown`, `.metadata` and `.audit`.
 
     >>> convert(b"<p>Net sales <b>rose</b>.</p>").markdown

@@ -62,7 +62,7 @@ class Index:
         return starts[whole], numbers[whole]
 
 
-def distinct[Integer: (np.uint64, np.intp)](values: NDArray[_Integer]) -> NDArray[_Integer]:
+def distinct[Integer: (np.uint64, np.intp)](values: NDArray[Integer]) -> NDArray[Integer]:
     """Sorted and without repeats: on hashes, `np.unique` takes many times as long."""
     ordered = np.sort(values)
     first = np.ones(len(ordered), bool)

@@ -1,12 +1,12 @@
 """`filingmill fetch edgar` and `filingmill fetch dart`."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from filingmill import fetch
-from filingmill.cli.options import Command
 
 if TYPE_CHECKING:
     from filingmill_builder.fetch.job import Fetched
@@ -21,7 +21,7 @@ _SHARED_OPTIONS = [
 ]
 
 
-def _shared_options(command: Command) -> Command:
+def _shared_options[Command: Callable[..., Any]](command: Command) -> Command:
     for option in reversed(_SHARED_OPTIONS):
         command = option(command)
     return command

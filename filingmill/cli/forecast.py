@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from filingmill import forecast
-from filingmill.cli.options import Command, inputs_argument, workers_option
+from filingmill.cli.options import inputs_argument, workers_option
 from filingmill_forecast_bench.agents.limits import Limits
 
 _POSITIVE = click.IntRange(min=1)
@@ -23,7 +23,9 @@ _tolerance_option = click.option(
 )
 
 
-def _number_option(name: str, default: float | None, help: str) -> Callable[[Command], Command]:
+def _number_option(
+    name: str, default: float | None, help: str
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.option(name, type=_POSITIVE, default=default, metavar="N", help=help)
 
 

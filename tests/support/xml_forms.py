@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from filingmill_builder.base.body import Body
+from filingmill_builder.convert.formats import Source
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.reading import Document
+from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.readback.tables import read_tables
-from filingmill_builder.readers.xml import XmlSource
 from filingmill_builder.writers.markdown import write
 
 SEC = "http://www.sec.gov/edgar"
@@ -14,8 +14,8 @@ SEC = "http://www.sec.gov/edgar"
 
 @dataclass
 class Result:
-    source: XmlSource
-    document: Document
+    source: Source
+    document: Reading
     markdown: str
     audit: Audit
 
@@ -36,8 +36,8 @@ class Result:
 
 def convert(xml, plain=False, dialect="mmd"):
     """Convert, and insist that the audit passes."""
-    source = XmlSource(Body.of(xml.encode() if isinstance(xml, str) else xml))
-    document = source.read(plain)
+    source = Source(Body.of(xml.encode() if isinstance(xml, str) else xml), "xml", Options())
+    document = source.tree.read(plain)
     markdown = write(document.blocks, dialect)
     audit = source.audit(markdown, document.omissions)
     assert audit.missing == ()

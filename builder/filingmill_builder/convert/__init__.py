@@ -4,8 +4,8 @@ from filingmill_builder.base import limits
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.convert.document import format_of, write_document
-from filingmill_builder.convert.filing import Filing
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.filing import FilingDraft
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs.input import Input
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.reading import Options
@@ -17,7 +17,7 @@ from filingmill_builder.sniff.saved import as_filed
 __all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
 
 
-def convert_body(body: Body, name: str, options: Options) -> Conversion:
+def convert_body(body: Body, name: str, options: Options) -> Filing:
     """The filing in `body`. An InputError gives the cause alone; the caller adds the name.
 
     A failed audit raises nothing: see `audit.passed`, `complete` and `has_text` of the result.
@@ -26,7 +26,7 @@ def convert_body(body: Body, name: str, options: Options) -> Conversion:
     return read_filing(body, name, options).conversion()
 
 
-def convert_input(found: Input, options: Options) -> Conversion:
+def convert_input(found: Input, options: Options) -> Filing:
     """Like `convert_body`, but a file that the user named is never skipped as no filing."""
     try:
         with found.open() as body:
@@ -37,7 +37,7 @@ def convert_input(found: Input, options: Options) -> Conversion:
         raise
 
 
-def read_filing(body: Body, name: str, options: Options) -> Filing:
+def read_filing(body: Body, name: str, options: Options) -> FilingDraft:
     limits.check_size(len(body))
     if not len(body):
         raise InputError("is empty")
@@ -48,9 +48,9 @@ def read_filing(body: Body, name: str, options: Options) -> Filing:
     return _read_submission(body, options)
 
 
-def _read_submission(body: Body, options: Options) -> Filing:
+def _read_submission(body: Body, options: Options) -> FilingDraft:
     envelope = open_envelope(body)
-    filing = Filing(options, envelope)
+    filing = FilingDraft(options, envelope)
     if envelope.header or len(envelope.parts) != 1:
         for part in envelope.parts:
             filing.add(part)
@@ -61,7 +61,7 @@ def _read_submission(body: Body, options: Options) -> Filing:
     return filing
 
 
-def _read_document(body: Body, name: str, options: Options) -> Filing:
+def _read_document(body: Body, name: str, options: Options) -> FilingDraft:
     """A file with no envelope."""
     from filingmill_builder.sniff.strays import is_saved_page_part, refuse_strays
 
@@ -72,7 +72,7 @@ def _read_document(body: Body, name: str, options: Options) -> Filing:
         refuse_strays(start_of(body))
     if is_saved_page_part(name, kind, len(body)):
         raise NotAFilingError("a part of a saved web page")
-    filing = Filing(options)
+    filing = FilingDraft(options)
     part = Part(body, file_name=name.rpartition("/")[2])
     filing.add_alone(part, write_document(body, kind, options, 0))
     if filing.metadata.source == "dart" and filing.metadata.id is None:

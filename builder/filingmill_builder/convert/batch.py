@@ -9,7 +9,7 @@ from typing import Literal
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import NotAFilingError, convert_input
 from filingmill_builder.convert.paths import ResultPaths
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Options
@@ -28,7 +28,7 @@ class Outcome:
     status: Status
     causes: tuple[str, ...] = ()
     path: str | None = None
-    conversion: Conversion | None = None
+    conversion: Filing | None = None
     audit: Audit | None = None
 
 
@@ -56,7 +56,7 @@ def convert_many(
                 yield result
 
 
-def outcome_of(name: str, conversion: Conversion) -> Outcome:
+def outcome_of(name: str, conversion: Filing) -> Outcome:
     audit = conversion.audit
     status: Status = "converted"
     if not audit.passed:

@@ -7,7 +7,7 @@ _EXTRACT = "TEXT-EXTRACT"
 
 def copies_among(documents: list[tuple[str, Written]]) -> list[Written]:
     """Of documents with their types: a filer's courtesy PDFs, and EDGAR's text of a PDF letter."""
-    whole = [(kind, each) for kind, each in documents if not each.document.unread]
+    whole = [(kind, each) for kind, each in documents if not each.reading.unread]
     pdfs = [each for _, each in whole if each.source_format == "pdf"]
     if not pdfs:
         return []

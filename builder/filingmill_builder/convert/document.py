@@ -1,30 +1,22 @@
 """One document through its reader, the writer and the audit, and plainly again if that fails."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
 from typing import NamedTuple
 
 from filingmill_builder.base import limits
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import FilingmillError, InputError
+from filingmill_builder.convert.formats import KEYED_TEXT, Source
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.reading import Document, Options, Source
+from filingmill_builder.model.blocks import Block
+from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.sniff import document_format, is_picture, start_of
 from filingmill_builder.writers.markdown import write
+lazy from filingmill_builder.layout import lay_out, lay_out_plainly
+lazy from filingmill_builder.layout.korean import arrange
 
-_READERS = {
-    "html": "filingmill_builder.readers.html",
-    "xml": "filingmill_builder.readers.xml",
-    "pdf": "filingmill_builder.readers.pdf",
-    "text": "filingmill_builder.readers.text",
-    "ex27": "filingmill_builder.readers.ex27",
-    "nsar": "filingmill_builder.readers.nsar",
-}
-# Text with a reader of its own. What that reader does not take is kept to the column.
-_KEYED_TEXT = {"ex27": "text", "nsar": "text"}
 _MANY_OBJECTS = ("html", "dart", "hwp", "hwpx", "hwpml")
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -35,7 +27,8 @@ class Written(NamedTuple):
     body: Body
     source_format: str
     markdown: str
-    document: Document
+    blocks: list[Block]
+    reading: Reading
     audit: Audit
 
 
@@ -66,14 +59,14 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
 
 
 def _write(body: Body, kind: str, options: Options, heading_shift: int) -> Written:
-    source = open_source(body, kind, options)
+    source = Source(body, kind, options)
 
     def attempt(plain: bool) -> Written:
-        document = source.read(plain)
-        markdown = write(document.blocks, options.dialect, heading_shift)
-        document.blocks = ()  # written, and by far the largest part
-        audit = source.audit(markdown, document.omissions)
-        return Written(body, _KEYED_TEXT.get(kind, kind), markdown, document, audit)
+        reading, blocks = _laid_out(source, kind, plain)
+        kept: list[Block] = []
+        markdown = write(blocks, options.dialect, heading_shift, kept)
+        audit = source.audit(markdown, reading.omissions)
+        return Written(body, "text" if kind in KEYED_TEXT else kind, markdown, kept, reading, audit)
 
     try:
         written = attempt(plain=False)
@@ -88,24 +81,16 @@ def _write(body: Body, kind: str, options: Options, heading_shift: int) -> Writt
     return written._replace(audit=replace(written.audit, plain=1))
 
 
-def open_source(body: Body, kind: str, options: Options) -> Source:
-    try:
-        return _opener(kind)(body, options)
-    except InputError:
-        if kind not in _KEYED_TEXT:
-            raise
-        return _opener(_KEYED_TEXT[kind])(body, options)
-
-
-@cache
-def _opener(kind: str) -> Callable[[Body, Options], Source]:
-    module = _READERS.get(kind)
-    if module is None:
-        from filingmill_builder.sniff.korean import READERS
-
-        module = READERS[kind]
-    opener: Callable[[Body, Options], Source] = import_module(module).open_source
-    return opener
+def _laid_out(source: Source, kind: str, plain: bool) -> tuple[Reading, Iterable[Block]]:
+    reading = source.tree.read(True) if plain and kind in ("xml", "pdf") else source.read()
+    blocks, reading.blocks = reading.blocks, ()
+    if reading.laid_out:
+        return reading, blocks
+    if kind in ("dart", "hwp", "hwpx", "hwpml"):
+        return reading, arrange(list(blocks), plain, has_sections=kind == "dart")
+    if plain:
+        return reading, lay_out_plainly(list(blocks))
+    return reading, lay_out(list(blocks), reading.omissions)
 
 
 def _why_unknown(head: bytes) -> str:

@@ -9,9 +9,10 @@ from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.convert.copies import copies_among
 from filingmill_builder.convert.document import Written, format_of, write_document
-from filingmill_builder.convert.result import Conversion, DocumentSpan
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.model.audit import Audit, combine
 from filingmill_builder.model.blocks import Block, Notice
+from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Options
@@ -38,7 +39,7 @@ class Piece(NamedTuple):
     causes: list[str]
 
 
-class Filing:
+class FilingDraft:
     """A filing's documents, gathered in order. `conversion` puts them together, once."""
 
     def __init__(self, options: Options, envelope: Envelope | None = None) -> None:
@@ -49,6 +50,7 @@ class Filing:
         self._options = options
         self._envelope = envelope
         self._header = ""
+        self._header_blocks: list[Block] = []
         self._audits: list[Audit] = []
         self._unread: list[str] = []
         if envelope and envelope.header:
@@ -57,7 +59,7 @@ class Filing:
     def add_alone(self, part: Part, written: Written) -> None:
         """The one document of a file, which needs no heading."""
         self._place(Piece(part, written, False, []), 0)
-        self.metadata = written.document.metadata
+        self.metadata = written.reading.metadata
 
     def add(self, part: Part, depth: int = 0) -> None:
         if reason := reason_to_omit(part):
@@ -75,7 +77,7 @@ class Filing:
             self._place(Piece(part, None, True, [str(error)]), depth)
             return
         if not self.pieces:
-            self.fill_metadata(written.document.metadata)
+            self.fill_metadata(written.reading.metadata)
         self._place(Piece(part, written, True, []), depth)
 
     def write_part(self, part: Part, heading_shift: int, attached: bool = False) -> Written:
@@ -97,22 +99,27 @@ class Filing:
         if gaps:
             self.metadata = replace(known, **gaps)
 
-    def conversion(self) -> Conversion:
+    def conversion(self) -> Filing:
         texts = [self._header] if self._header else []
-        spans, end = [], len(self._header)
+        documents, end = [], len(self._header)
         self._drop_copies()
         for piece in self.pieces:
             start = end + 1 if texts else 0
-            for text in self._texts(piece):
-                end += len(text) + bool(texts)
+            blocks: list[Block] = []
+            for text, written in self._texts(piece):
+                end += bool(texts)
+                blocks += _moved(written, end)
+                end += len(text)
                 texts.append(text)
             kind = piece.written.source_format if piece.written else "unread"
-            spans.append(DocumentSpan(piece.part.type, piece.part.file_name, kind, start, end))
+            part = piece.part
+            documents.append(Document(part.type, part.file_name, kind, start, end, blocks))
             self._account_for(piece)
         if not texts:
             raise InputError("has no text")
-        audit = combine(self._audits)
-        return Conversion("\n".join(texts), self.metadata, tuple(spans), audit, tuple(self._unread))
+        audit, unread = combine(self._audits), tuple(self._unread)
+        header = tuple(self._header_blocks)
+        return Filing("\n".join(texts), self.metadata, tuple(documents), audit, unread, header)
 
     def _add_header(self, envelope: Envelope) -> None:
         self.header_source = text = header_text(envelope.header)
@@ -122,29 +129,30 @@ class Filing:
         if cause := _missing_documents(envelope, sections[0]):
             self._unread.append(cause)
             blocks.append(_notice(cause))
-        self._header = write(blocks, self._options.dialect)
+        self._header = write(blocks, self._options.dialect, 0, self._header_blocks)
         self._audits.append(audit_header(text, self._header))
 
     def _place(self, piece: Piece, depth: int) -> None:
         if piece.part.cut:
             piece.causes.append(_CUT)
         self.pieces.append(piece)
-        for file in piece.written.document.attachments if piece.written else ():
+        for file in piece.written.reading.attachments if piece.written else ():
             self.add(Part(file.body, file.type, file.name), depth + 1)
 
-    def _texts(self, piece: Piece) -> list[str]:
+    def _texts(self, piece: Piece) -> list[tuple[str, list[Block]]]:
+        """The Markdown and the blocks of what is said about the document, and of the document."""
         before: list[Block] = [document_heading(piece.part)] if piece.headed else []
         before += [_notice(f"{_name(piece.part)} {cause}") for cause in piece.causes]
-        texts = [write(before, self._options.dialect)] if before else []
+        texts = [(write(before, self._options.dialect), before)] if before else []
         if piece.written and piece.written.markdown and not piece.written.markdown.isspace():
-            texts.append(piece.written.markdown)
+            texts.append((piece.written.markdown, piece.written.blocks))
         return texts
 
     def _account_for(self, piece: Piece) -> None:
         label = f"{_name(piece.part)}: " if piece.headed else ""
         self._unread += [label + cause for cause in piece.causes]
         if written := piece.written:
-            self._unread += [label + cause for cause in written.document.unread]
+            self._unread += [label + cause for cause in written.reading.unread]
             audit = written.audit
             if audit.missing:
                 audit = replace(audit, missing=tuple(label + loss for loss in audit.missing))
@@ -180,6 +188,13 @@ def _missing_documents(envelope: Envelope, own: Section) -> str | None:
     if envelope.closed or envelope.parts[-1].cut or count <= envelope.documents:
         return None
     return f"the file is cut off after {envelope.documents} of its {count} documents"
+
+
+def _moved(blocks: list[Block], distance: int) -> list[Block]:
+    for block in blocks if distance else ():
+        block.start += distance
+        block.end += distance
+    return blocks
 
 
 def _name(part: Part) -> str:

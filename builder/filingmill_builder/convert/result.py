@@ -4,33 +4,26 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.blocks import Table
+from filingmill_builder.model.blocks import Block, Records, Table
+from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
+lazy from filingmill_builder.readback.tables import read_tables
 
 if TYPE_CHECKING:
     from filingmill_builder.retrieval.chunking import Chunk
 
 
 @dataclass(frozen=True, slots=True)
-class DocumentSpan:
-    """One document of a filing, which is `markdown[start:end]`."""
-
-    type: str
-    file_name: str
-    source_format: str
-    start: int
-    end: int
-
-
-@dataclass(frozen=True, slots=True)
-class Conversion:
+class Filing:
     """A filing as Markdown. `unread` gives the cause of each part that is only a placeholder."""
 
     markdown: str = field(repr=False)
     metadata: Metadata
-    documents: tuple[DocumentSpan, ...]
+    documents: tuple[Document, ...]
     audit: Audit
     unread: tuple[str, ...] = ()
+    header: tuple[Block, ...] = field(default=(), repr=False, compare=False)
+    """The blocks that say what a submission's header says, before its first document."""
 
     @property
     def complete(self) -> bool:
@@ -46,10 +39,27 @@ class Conversion:
         return self.audit.words > 0 or self.has_ocr
 
     @property
-    def tables(self) -> list[Table]:
-        from filingmill_builder.readback.tables import read_tables
+    def blocks(self) -> list[Block]:
+        """Every block in order, each with its `page`, and its `start` and `end` in `markdown`."""
+        return [*self.header, *(block for each in self.documents for block in each.blocks)]
 
-        return read_tables(self.markdown, strict=True)
+    @property
+    def tables(self) -> list[Table]:
+        tables = []
+        for block in self.blocks:
+            if isinstance(block, Table):
+                tables.append(block)
+            elif isinstance(block, Records):
+                tables.append(self._table_of(block))
+        return tables
+
+    def _table_of(self, records: Records) -> Table:
+        """A bulk table's rows are too many to keep twice, so they are read from the Markdown."""
+        table = records.as_table()
+        if not records.rows:
+            for written in read_tables(self.markdown[records.start : records.end], strict=True):
+                table.rows = written.rows
+        return table
 
     def chunks(self, max_tokens: int) -> list[Chunk]:
         """Pieces for retrieval of at most `max_tokens`, each with its headings and table header."""

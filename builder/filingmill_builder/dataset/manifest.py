@@ -74,5 +74,5 @@ def parse_manifest(data: bytes, name: str) -> Manifest:
         raise SetupError(f"{name}: its {MANIFEST} is not that of a filingmill dataset") from None
 
 
-def _known[Record: ("Settings", "Shard")](record: type[_Record], stored: dict[str, Any]) -> _Record:
+def _known[Record: (Settings, Shard)](record: type[Record], stored: dict[str, Any]) -> Record:
     return record(**{f.name: stored[f.name] for f in fields(record) if f.name in stored})

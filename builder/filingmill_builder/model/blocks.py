@@ -1,6 +1,7 @@
 """The document model that every reader yields: blocks, inline runs and tables of spanning cells.
 
-These classes are made by the million, so they are plain and slotted, which also compiles best.
+These classes are made by the million, so they are plain, which also compiles best. Compiled
+classes need `__getnewargs__` to be sent between processes.
 """
 
 from typing import Final
@@ -31,6 +32,9 @@ class Run:
         self.style = style
         self.link = link
 
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ("",)
+
     def __repr__(self) -> str:
         return f"Run({self.text!r}, {self.style}, {self.link!r})"
 
@@ -43,9 +47,30 @@ def text_of(runs: list[Run]) -> str:
 
 
 class Block:
-    """A unit of the vertical flow."""
+    """A unit of the vertical flow, which knows where it came from and where it was written.
 
-    __slots__ = ()
+    `page` counts the pages of its document from 1. `origin` to `origin_end` is its range in the
+    source tree, in the format's own unit, and `start` to `end` its range in the filing's Markdown.
+    A block inside a cell has the place of its table, and none of its own.
+    """
+
+    page: int = 0
+    origin: int = 0
+    origin_end: int = 0
+    start: int = 0
+    end: int = 0
+    in_margin: bool = False
+    """It stands apart in the top or bottom margin of its page."""
+    anchors: tuple[str, ...] = ()
+    """The names by which links within the document point at it."""
+
+    def take_place_of(self, other: Block) -> None:
+        self.page, self.origin, self.origin_end = other.page, other.origin, other.origin_end
+        self.anchors = other.anchors
+
+    def reach_to(self, later: Block) -> None:
+        """Cover the source of `later` too, whose text this block has taken in."""
+        self.origin_end = max(self.origin_end, later.origin_end)
 
 
 class Paragraph(Block):
@@ -55,7 +80,10 @@ class Paragraph(Block):
     and layout turns offsets into `indent`, a level. Other readers set `indent` themselves.
     """
 
-    __slots__ = ("align", "indent", "marker", "offset", "runs", "size")
+    blank_before: int = 0
+    """The blank lines above it within its cell."""
+    targets: tuple[str, ...] = ()
+    """The anchors within the document that its text links to."""
 
     def __init__(
         self,
@@ -73,6 +101,9 @@ class Paragraph(Block):
         self.indent = indent
         self.marker = marker
 
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ([],)
+
     @property
     def text(self) -> str:
         return text_of(self.runs)
@@ -81,11 +112,12 @@ class Paragraph(Block):
 class Heading(Block):
     """A title, from level 1 (outermost) to 6."""
 
-    __slots__ = ("level", "runs")
-
     def __init__(self, level: int, runs: list[Run]) -> None:
         self.level = level
         self.runs = runs
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return (0, [])
 
     @property
     def text(self) -> str:
@@ -95,25 +127,25 @@ class Heading(Block):
 class Fixed(Block):
     """Fixed-width text, kept to the column."""
 
-    __slots__ = ("text",)
-
     def __init__(self, text: str) -> None:
         self.text = text
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ("",)
 
 
 class Notice(Block):
     """Our own words, in place of something that was not read."""
 
-    __slots__ = ("text",)
-
     def __init__(self, text: str) -> None:
         self.text = text
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ("",)
 
 
 class PageBreak(Block):
     """The edge of a printed page. Layout uses it; it is never written."""
-
-    __slots__ = ()
 
 
 class Cell:
@@ -138,6 +170,9 @@ class Cell:
         self.rowspan = rowspan
         self.ruled = ruled
 
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ([], 0)
+
     @property
     def text(self) -> str:
         """The cell's characters, with a newline between its blocks."""
@@ -153,11 +188,12 @@ class Table(Block):
     number where its source declares it, and layout finds it otherwise.
     """
 
-    __slots__ = ("header_rows", "rows")
-
     def __init__(self, rows: list[list[Cell]], header_rows: int = 0) -> None:
         self.rows = rows
         self.header_rows = header_rows
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ([],)
 
     @property
     def width(self) -> int:
@@ -183,14 +219,27 @@ class Records(Block):
     """A table of unstyled text with one header row and no spans, as data forms have.
 
     A long one may come in batches: a batch that is `continued` adds rows to the one before it.
+    Once written, a bulk table keeps only its place in the Markdown, and has no `rows`.
     """
-
-    __slots__ = ("continued", "headers", "rows")
 
     def __init__(self, headers: list[str], rows: list[list[str]], continued: bool = False) -> None:
         self.headers = headers
         self.rows = rows
         self.continued = continued
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return ([], [])
+
+    def as_table(self) -> Table:
+        headed = any(self.headers)
+        rows = [
+            [Cell([Paragraph([Run(value)])], at) for at, value in enumerate(row) if value]
+            for row in ([self.headers, *self.rows] if headed else self.rows)
+        ]
+        table = Table(rows, int(headed))
+        table.take_place_of(self)
+        table.start, table.end = self.start, self.end
+        return table
 
 
 def block_text(block: Block) -> str:

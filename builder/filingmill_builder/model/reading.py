@@ -1,15 +1,10 @@
-"""What a conversion asks of a reader, whatever the format.
-
-A reader's module has `open_source(body: Body, options: Options) -> Source`. It raises InputError
-with the cause alone; its caller adds the file's name.
-"""
+"""What a reader is given, and what it gives back, whatever the format."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from filingmill_builder.base.body import Body
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.omissions import Omission
@@ -41,11 +36,12 @@ class Attachment(NamedTuple):
 
 
 @dataclass(slots=True)
-class Document:
-    """A document as read and laid out.
+class Reading:
+    """A document as its reader finds it, before any layout.
 
     `blocks` may be a stream, and then the other fields are whole only once it has run out.
-    `unread` gives the cause of each part that stands in the text only as a Notice.
+    `unread` gives the cause of each part that stands in the text only as a Notice. A form's
+    blocks are `laid_out` already, by its description.
     """
 
     blocks: Iterable[Block]
@@ -53,13 +49,4 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata)
     attachments: list[Attachment] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-
-
-class Source(Protocol):
-    """A parsed document. `read` and `audit` share the parse and nothing after it."""
-
-    def read(self, plain: bool = False) -> Document:
-        """The document laid out, or, if `plain`, with no guesses about its layout."""
-
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        """Compare the source with `markdown`, checking each omission that `read` claimed."""
+    laid_out: bool = False

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from filingmill_builder.audit.xml_keyed import audit_schedule
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Paragraph, Records, Run
-from filingmill_builder.model.omissions import Omission
-from filingmill_builder.model.reading import Document, Options
+from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.parse.xml.forms import read_description
 
 _LAYOUT = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|SERIES)>|<PAGE>", re.IGNORECASE)
@@ -26,14 +23,11 @@ class Schedule:
     """Raises InputError where a figure's column is in doubt; such a text is kept as it lies."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
         self._blocks = list(_blocks(_entries(text)))
 
-    def read(self, plain: bool = False) -> Document:
-        return Document(self._blocks)
-
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return audit_schedule(self._text, markdown)
+    def read(self) -> Reading:
+        return Reading(self._blocks, laid_out=True)
 
 
 def open_source(body: Body, options: Options) -> Schedule:

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from filingmill_builder.audit.xml_keyed import audit_answers
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Heading, Paragraph, Records, Run
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Document, Options
+from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.parse.xml.forms import read_description
 
 # `074 T000100` is item 74, letter T, part 00, series 01, and occurrence 00.
@@ -21,15 +19,13 @@ _SERIES_NAME = "7C2"
 
 class AnswerFile:
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
 
-    def read(self, plain: bool = False) -> Document:
-        lines = [line.strip() for line in self._text.splitlines()]
+    def read(self) -> Reading:
+        lines = [line.strip() for line in self.text.splitlines()]
         pages = [Omission(Reason.FURNITURE, line) for line in lines if _PAGE.fullmatch(line)]
-        return Document(list(_blocks([x for x in lines if x and not _PAGE.fullmatch(x)])), pages)
-
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return audit_answers(self._text, markdown, omissions)
+        blocks = _blocks([x for x in lines if x and not _PAGE.fullmatch(x)])
+        return Reading(list(blocks), pages, laid_out=True)
 
 
 def open_source(body: Body, options: Options) -> AnswerFile:

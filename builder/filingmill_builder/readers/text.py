@@ -2,13 +2,11 @@
 
 import re
 
-from filingmill_builder.audit.text import audit_text
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Document, Options
+from filingmill_builder.model.reading import Options, Reading
 
 # `<F1>` stays: it is a footnote's mark. `<R>` opens and closes a revised passage.
 _TAG = re.compile(r"<PAGE>(?: *(\d{1,4})(?= *$))?|</?(?:TABLE|CAPTION|S|C|FN|PAGE|R)>", re.I)
@@ -23,9 +21,9 @@ class TextSource:
     def __init__(self, text: str) -> None:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         # A form feed before a line takes no column.
-        self._text = _CONTROL.sub(" ", text.replace("\n\f", "\n")).expandtabs()
+        self.text = _CONTROL.sub(" ", text.replace("\n\f", "\n")).expandtabs()
 
-    def read(self, plain: bool = False) -> Document:
+    def read(self) -> Reading:
         omissions: list[Omission] = []
 
         def blank(tag: re.Match[str]) -> str:
@@ -34,17 +32,14 @@ class TextSource:
             return " " * len(tag[0])
 
         lines = [""]
-        for line in self._text.split("\n"):
+        for line in self.text.split("\n"):
             shown = (_TAG.sub(blank, line) if "<" in line else line).rstrip()
             # One blank line stands for many, and a line that had only tags for none.
             if shown or (lines[-1] and not _is_within_table(line)):
                 lines.append(shown)
         text = "\n".join(lines).strip("\n")
         blocks: list[Block] = [Fixed(text)] if text else []
-        return Document(blocks, omissions)
-
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return audit_text(self._text, markdown, omissions)
+        return Reading(blocks, omissions, laid_out=True)
 
 
 def _is_within_table(line: str) -> bool:

@@ -16,8 +16,9 @@ from filingmill_builder.retrieval.units import Size
 
 if TYPE_CHECKING:
     from filingmill_builder.convert.batch import Outcome
-    from filingmill_builder.convert.result import Conversion, DocumentSpan
+    from filingmill_builder.convert.result import Filing
     from filingmill_builder.inputs import Input
+    from filingmill_builder.model.document import Document
     from filingmill_builder.model.reading import Options
 
 FEWEST_TOKENS = 16
@@ -68,7 +69,7 @@ def _check_max_tokens(max_tokens: int) -> None:
 
 
 def chunks(
-    conversion: Conversion, max_tokens: int, count: Size | None = None, name: str = ""
+    conversion: Filing, max_tokens: int, count: Size | None = None, name: str = ""
 ) -> list[Chunk]:
     """Chunks of at most `max_tokens`, as `count` or else cl100k_base counts them.
 
@@ -121,7 +122,7 @@ def chunk_many(
     )
 
 
-def _documents(conversion: Conversion) -> Iterator[tuple[int, int, DocumentSpan | None]]:
+def _documents(conversion: Filing) -> Iterator[tuple[int, int, Document | None]]:
     """The documents' spans, and those of whatever stands between them, such as the header."""
     done = 0
     for document in conversion.documents:

@@ -5,13 +5,6 @@ import re
 
 from filingmill_builder.base.body import Body
 
-READERS: dict[str, str] = {
-    "hwp": "filingmill_builder.readers.hwp.binary",
-    "hwpx": "filingmill_builder.readers.hwp.hwpx",
-    "hwpml": "filingmill_builder.readers.hwp.hwpml",
-    "dart": "filingmill_builder.readers.dart",
-}
-
 HWP_SIGNATURE = b"HWP Document File"
 ZIP_SIGNATURE = b"PK\x03\x04"
 DART_MEMBER = r"[/_]?(\d{14})(_\d+)?\.xml"

@@ -8,7 +8,7 @@ from filingmill_builder.base import limits
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import write_bytes
 from filingmill_builder.convert import read_filing
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.reading import Options
 from filingmill_builder.view.page import page_html
@@ -19,7 +19,7 @@ class View:
     """The page at `path`, which shows `conversion`."""
 
     path: Path
-    conversion: Conversion
+    conversion: Filing
 
 
 def write_view(found: Input, output: str | os.PathLike[str] | None, options: Options) -> View:

@@ -9,8 +9,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from filingmill_builder.convert.batch import outcome_of
-from filingmill_builder.convert.filing import Filing
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.filing import FilingDraft
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.view.losses import Losses
 from filingmill_builder.view.rendering import markdown_html
@@ -27,7 +27,7 @@ class _Pair(NamedTuple):
     is_sound: bool
 
 
-def page_html(name: str, filing: Filing, conversion: Conversion) -> str:
+def page_html(name: str, filing: FilingDraft, conversion: Filing) -> str:
     style, script = (
         files(__package__).joinpath(file).read_text("utf-8") for file in ("page.css", "page.js")
     )
@@ -56,7 +56,7 @@ def page_html(name: str, filing: Filing, conversion: Conversion) -> str:
 """
 
 
-def _pairs(filing: Filing, conversion: Conversion) -> Iterator[_Pair]:
+def _pairs(filing: FilingDraft, conversion: Filing) -> Iterator[_Pair]:
     markdown, spans = conversion.markdown, conversion.documents
     if filing.header_source:
         header = markdown[: spans[0].start if spans else None]
@@ -67,20 +67,20 @@ def _pairs(filing: Filing, conversion: Conversion) -> Iterator[_Pair]:
         caption, source, is_sound = "Source", "<p>This file could not be read.</p>", False
         if written := piece.written:
             caption, source = source_html(written, filing.pictures)
-            is_sound = written.audit.passed and not written.document.unread and not piece.causes
+            is_sound = written.audit.passed and not written.reading.unread and not piece.causes
         yield _Pair(title, caption, source, markdown[span.start : span.end], is_sound)
 
 
 def _section(pair: _Pair) -> str:
     return (
-        f"<section><h2>{pair.caption}</h2><h2>Conversion</h2>"
+        f"<section><h2>{pair.caption}</h2><h2>Filing</h2>"
         f'<div class="source">{pair.source}</div>'
         f'<div class="result"><div class="drawn">{markdown_html(pair.markdown)}</div>'
         f'<pre class="raw wrapped">\n{escape(pair.markdown)}</pre></div></section>'
     )
 
 
-def _figures(conversion: Conversion) -> str:
+def _figures(conversion: Filing) -> str:
     audit = conversion.audit
     status = outcome_of("", conversion).status
     verdict = "audit passed" if status == "converted" else status

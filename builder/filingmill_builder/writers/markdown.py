@@ -1,7 +1,7 @@
 """The one writer: blocks of the model as MultiMarkdown or GFM."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Final
 
 from filingmill_builder.model.blocks import (
@@ -22,19 +22,22 @@ _BACKTICKS: Final = re.compile(r"```+")
 _LIST_NUMBER: Final = re.compile(r"(?:0|[1-9]\d{0,8})[.)]")
 _LINE_BREAK: Final = "  \n"
 _DEEPEST_HEADING: Final = 6
+_BULK: Final = 2_000_000
 
 
-def write(blocks: Iterable[Block], dialect: str = "mmd", heading_shift: int = 0) -> str:
-    """Blocks with a blank line between them, and their headings `heading_shift` levels deeper."""
-    return "".join(write_pieces(blocks, dialect, heading_shift))
+def write(
+    blocks: Iterable[Block],
+    dialect: str = "mmd",
+    heading_shift: int = 0,
+    written: list[Block] | None = None,
+) -> str:
+    """Blocks with a blank line between them, and their headings `heading_shift` levels deeper.
 
-
-def write_pieces(
-    blocks: Iterable[Block], dialect: str = "mmd", heading_shift: int = 0
-) -> Iterator[str]:
-    """What `write` gives, piece by piece."""
+    Each block that shows anything is given its `start` and `end`, and is added to `written`.
+    """
     lists = _OpenLists()
-    started = False
+    pieces: list[str] = []
+    end = 0
     for block in blocks:
         separator = "\n\n"
         if isinstance(block, Paragraph):
@@ -49,12 +52,31 @@ def write_pieces(
             if isinstance(block, Records) and block.continued:
                 separator = "\n"
         if text:
-            if started:
-                yield separator
-            yield text
-            started = True
-    if started:
-        yield "\n"
+            if pieces:
+                pieces.append(separator)
+                end += len(separator)
+            pieces.append(text)
+            block.start = end
+            block.end = end = end + len(text)
+            if written is not None:
+                _keep(block, written)
+    if pieces:
+        pieces.append("\n")
+    return "".join(pieces)
+
+
+def _keep(block: Block, written: list[Block]) -> None:
+    """The batches of a table become one block, which in a bulk form keeps no rows."""
+    last = written[-1] if written else None
+    if not isinstance(block, Records):
+        written.append(block)
+    elif block.continued and isinstance(last, Records):
+        last.end = block.end
+        last.rows = last.rows + block.rows if block.end < _BULK else []
+    else:
+        if block.end >= _BULK:
+            block.rows = []
+        written.append(block)
 
 
 class _OpenLists:

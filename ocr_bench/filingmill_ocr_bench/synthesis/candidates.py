@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from filingmill_builder.base.progress import progress_bar
 from filingmill_builder.convert import NotAFilingError, convert_input
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.reading import Options
 from filingmill_builder.readback.tables import read_tables
@@ -88,7 +88,7 @@ def candidates_in(found: Input) -> list[Candidate]:
     ]
 
 
-def _sheets(conversion: Conversion) -> Iterator[Sheet]:
+def _sheets(conversion: Filing) -> Iterator[Sheet]:
     """The tables that a filer laid out. Those of XML forms are of our own making."""
     for document in conversion.documents:
         if document.source_format in ("html", "pdf"):

@@ -7,10 +7,13 @@ from pages import BREAK, PROSE, convert, table
 
 from filingmill_builder.audit.html import audit_html
 from filingmill_builder.audit.html_claims import Claims
+from filingmill_builder.base.body import Body
 from filingmill_builder.base.characters import is_bare_number, single_spaced
+from filingmill_builder.convert.formats import Source
+from filingmill_builder.layout import lay_out
 from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.html import Tree, parse
-from filingmill_builder.readers.html import HtmlSource
 from filingmill_builder.writers.markdown import write
 
 PAGE = (
@@ -27,8 +30,8 @@ PAGE = (
 
 
 def audit(change, omissions=()):
-    source = HtmlSource(PAGE)
-    markdown = write(source.read().blocks)
+    source = Source(Body.of(PAGE), "html", Options())
+    markdown = write(lay_out(source.read().blocks, []))
     changed = change(markdown)
     return changed != markdown, source.audit(changed, list(omissions))
 

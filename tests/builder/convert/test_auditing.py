@@ -38,9 +38,11 @@ def test_what_is_left_out_is_not_taken_on_trust(monkeypatch, reason, text):
 def lose_a_line(monkeypatch, when):
     read = TextSource.read
 
-    def lossy(source, plain=False):
-        result = read(source, plain)
-        if plain in when:
+    plain = iter([False, True])
+
+    def lossy(source):
+        result = read(source)
+        if next(plain, None) in when:
             result.blocks[0].text = result.blocks[0].text.partition("\n")[0]
         return result
 
@@ -56,7 +58,8 @@ def test_a_document_that_fails_is_written_again_plainly(monkeypatch):
 
 def test_a_fault_in_layout_costs_only_the_layout(monkeypatch):
     read = TextSource.read
-    monkeypatch.setattr(TextSource, "read", lambda source, plain: read(source) if plain else [][0])
+    attempts = iter([lambda source: [][0], read])
+    monkeypatch.setattr(TextSource, "read", lambda source: next(attempts)(source))
     result = convert(submission(document("One.")))
     assert ("One." in result.markdown, result.audit.passed, result.audit.plain) == (True, True, 1)
 

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from filingmill import convert
+from filingmill_builder.audit.text import audit_text
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.readers.text import TextSource
 from filingmill_builder.writers.markdown import write
@@ -56,14 +57,14 @@ def test_tags_go_and_no_column_shifts():
 )
 def test_the_audit_catches(old, new):
     assert old in WRITTEN
-    audit = TextSource(SOURCE).audit(WRITTEN.replace(old, new), PAGE)
+    audit = audit_text(SOURCE, WRITTEN.replace(old, new), PAGE)
     assert not audit.passed
     assert audit.coverage < 1
 
 
 def test_a_false_claim_of_furniture_fails():
     claims = [*PAGE, Omission(Reason.FURNITURE, "17")]
-    assert not TextSource(SOURCE).audit(WRITTEN, claims).passed
+    assert not audit_text(SOURCE, WRITTEN, claims).passed
 
 
 PIECES = ["<PAGE>", "<S>", "</table>", "<c>", "<", ">", "```", "~~~", "7", "a", *" \t\n\r\f\xa0\0"]
@@ -73,4 +74,4 @@ PIECES = ["<PAGE>", "<S>", "</table>", "<c>", "<", ">", "```", "~~~", "7", "a", 
 def test_any_text_passes_its_audit(text):
     source = TextSource(text)
     document = source.read()
-    assert source.audit(write(document.blocks), document.omissions).missing == ()
+    assert audit_text(source.text, write(document.blocks), document.omissions).missing == ()

@@ -8,14 +8,14 @@ from typing import Any
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.version import VERSION
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs.input import ZIP
 from filingmill_builder.model.metadata import Metadata
 
 _EPOCH = date(1970, 1, 1)
 
 
-def facts_of(conversion: Conversion, body: Body, name: str) -> dict[str, Any]:
+def facts_of(conversion: Filing, body: Body, name: str) -> dict[str, Any]:
     digest = hashlib.sha256()
     for chunk in body.chunks():
         digest.update(chunk)

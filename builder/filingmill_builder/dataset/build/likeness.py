@@ -6,7 +6,7 @@ import re
 import zlib
 from pathlib import Path
 
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.dataset.build.entries import hashed
 from filingmill_builder.inputs import Input
 
@@ -17,7 +17,7 @@ _WORD = re.compile(r"[^\W_]{2,}")
 _SKETCH = 32
 
 
-def likeness_of(conversion: Conversion, found: Input) -> str:
+def likeness_of(conversion: Filing, found: Input) -> str:
     """The input's folder, its role and the least hashes of its words, with spaces between."""
     role = _ROLES.get(conversion.documents[0].source_format) if conversion.documents else None
     if role is None or conversion.metadata.source == "edgar" or not conversion.has_text:

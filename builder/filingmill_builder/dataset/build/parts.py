@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from filingmill_builder.base.tokens import Tokenizer
-from filingmill_builder.convert.result import Conversion, DocumentSpan
+from filingmill_builder.convert.result import Filing
+from filingmill_builder.model.document import Document
 
 _SLICE = 1 << 22
 
 
 def parts_of(
-    conversion: Conversion, tokenizer: Tokenizer, limit: int, scratch: str
+    conversion: Filing, tokenizer: Tokenizer, limit: int, scratch: str
 ) -> list[dict[str, Any]]:
     """The `text` of a sole part is UTF-8. Several wait in `scratch`, and each `text` is a Path."""
     if _utf8_size(conversion.markdown) <= limit:
@@ -21,7 +22,7 @@ def parts_of(
     return [_spooled(part, scratch) for part in _parts(tokenizer, conversion, limit)]
 
 
-def _parts(tokenizer: Tokenizer, conversion: Conversion, limit: int) -> Iterator[dict[str, Any]]:
+def _parts(tokenizer: Tokenizer, conversion: Filing, limit: int) -> Iterator[dict[str, Any]]:
     from filingmill_builder.retrieval.cutting import cut
 
     for piece in cut(conversion.markdown, limit, _utf8_size):
@@ -33,7 +34,7 @@ def _parts(tokenizer: Tokenizer, conversion: Conversion, limit: int) -> Iterator
         yield _part(tokenizer, piece.text, documents)
 
 
-def _part(tokenizer: Tokenizer, text: str, documents: Sequence[DocumentSpan]) -> dict[str, Any]:
+def _part(tokenizer: Tokenizer, text: str, documents: Sequence[Document]) -> dict[str, Any]:
     tokens, counts = tokenizer.count_spans(text, [(span.start, span.end) for span in documents])
     listed = [
         {

@@ -9,7 +9,7 @@ from filingmill_builder.base.errors import InputError
 from filingmill_builder.base.files import json_bytes
 from filingmill_builder.base.tokens import load_tokenizer
 from filingmill_builder.convert import NotAFilingError, convert_body
-from filingmill_builder.convert.result import Conversion
+from filingmill_builder.convert.result import Filing
 from filingmill_builder.dataset.build.entries import Outcome, RowKey, Verdict, rank_of
 from filingmill_builder.dataset.build.facts import facts_of
 from filingmill_builder.dataset.build.filters import excluded, has_filters
@@ -93,13 +93,13 @@ def _made(recipe: Recipe, scratch: str, found: Input, body: Body) -> Made:
     )
 
 
-def _outcome(conversion: Conversion) -> Outcome:
+def _outcome(conversion: Filing) -> Outcome:
     if not conversion.has_text:
         return "no text"
     return "converted" if conversion.complete else "incomplete"
 
 
-def _rows(recipe: Recipe, scratch: str, conversion: Conversion, facts: dict[str, Any]) -> Rows:
+def _rows(recipe: Recipe, scratch: str, conversion: Filing, facts: dict[str, Any]) -> Rows:
     parts = parts_of(conversion, load_tokenizer(recipe.tokenizer), recipe.part_bytes, scratch)
     for number, part in enumerate(parts, 1):
         part.update(facts, part=number, parts=len(parts))

@@ -3,9 +3,10 @@
 import marshal
 import weakref
 from collections.abc import Iterator
+from typing import Any
 
 
-class Spool[Batch: list]:
+class Spool[Batch: list[Any]]:
     """Lists of strings, numbers and tuples on disk. The file has no name and goes with this."""
 
     def __init__(self) -> None:

@@ -1,7 +1,6 @@
 """What DART serves: its own XML, OpenDART's zips of that, viewer pages and exchange notices."""
 
 import re
-from typing import TYPE_CHECKING
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
@@ -10,9 +9,9 @@ from filingmill_builder.base.limits import check_size
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.unpacking import UNPACKED_BYTES
 from filingmill_builder.sniff.korean import VIEWER_FRAME, ZIP_SIGNATURE
-
-if TYPE_CHECKING:
-    from filingmill_builder.readers.korean import KoreanSource
+lazy from filingmill_builder.readers.dart.archive import Archive
+lazy from filingmill_builder.readers.dart.document import XmlDocument
+lazy from filingmill_builder.readers.dart.page import Page
 
 _HEAD = 4096
 _API_REPLY = re.compile(
@@ -23,17 +22,15 @@ _XML = re.compile(r"<DOCUMENT-(?:NAME|HEADER)")
 _SUCCESS = "000"
 
 
-def open_source(body: Body, options: Options) -> KoreanSource:
+def open_source(body: Body, options: Options) -> Archive | XmlDocument | Page:
     check_size(len(body), UNPACKED_BYTES)
     data = body.read()
     if data.startswith(ZIP_SIGNATURE):
-        from filingmill_builder.readers.dart.archive import Archive
-
         return Archive(data, _open_document)
     return _open_document(data)
 
 
-def _open_document(data: bytes) -> KoreanSource:
+def _open_document(data: bytes) -> XmlDocument | Page:
     text = decode(data)
     if reply := _API_REPLY.match(text):
         if reply[1] == _SUCCESS:
@@ -42,14 +39,10 @@ def _open_document(data: bytes) -> KoreanSource:
             raise NotAFilingError("a list or other data from OpenDART")
         raise InputError(f"is a saved OpenDART error, not a filing: status {reply[1]}, {reply[2]}")
     if _XML.search(text, 0, _HEAD):
-        from filingmill_builder.readers.dart.document import XmlDocument
-
         return XmlDocument(text)
     if VIEWER_FRAME.decode() in text:
         raise InputError(
             "is the frame of DART's viewer, which holds none of the filing; "
             "save the page inside it, or download the filing from OpenDART"
         )
-    from filingmill_builder.readers.dart.page import Page
-
     return Page(text)

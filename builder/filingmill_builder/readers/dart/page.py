@@ -3,12 +3,9 @@
 import re
 
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout.korean import arrange
 from filingmill_builder.layout.runs import shared_style
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import BOLD, Block, Heading, Paragraph, Run, Table
-from filingmill_builder.model.omissions import Omission
-from filingmill_builder.model.reading import Document
+from filingmill_builder.model.reading import Reading
 from filingmill_builder.readers.dart.metadata import cover_metadata, notice_metadata, with_receipt
 from filingmill_builder.readers.dart.ornaments import drop_ornaments
 from filingmill_builder.readers.html import HtmlSource
@@ -33,28 +30,24 @@ class Page:
             raise InputError("is truncated: its HTML is never closed")
         saved_from = _SAVED_FROM.search(text, 0, _HEAD)
         self._address = saved_from[0] if saved_from else ""
-        self._html = HtmlSource(text.encode("utf-8", "replace"))
+        self.html = HtmlSource(text.encode("utf-8", "replace"))
         self._titles: dict[str, int] = {}
-        for node in self._html.parsed.css("p[class], div[class]"):
+        for node in self.html.parsed.css("p[class], div[class]"):
             if level := _LEVELS.get((node.attrs.get("class") or "").lower()):
                 self._titles.setdefault("".join(node.text().split()), level)
                 # A page saved without its style sheet would not set its titles apart.
                 node.attrs["style"] = "font-weight:bold"
 
     def raw_blocks(self) -> list[Block]:
-        blocks = [part for block in self._html.raw_blocks() for part in self._parts(block)]
+        blocks = [part for block in self.html.raw_blocks() for part in self._parts(block)]
         drop_ornaments(blocks)
         return blocks
 
-    def read(self, plain: bool = False) -> Document:
+    def read(self) -> Reading:
         blocks = self.raw_blocks()
-        title = self._html.parsed.css_first("title")
+        title = self.html.parsed.css_first("title")
         metadata = notice_metadata(title.text() if title else "") or cover_metadata(blocks)
-        blocks = arrange(blocks, plain, has_sections=True)
-        return Document(blocks, self._html.hidden(), with_receipt(metadata, self._address))
-
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return self._html.audit(markdown, omissions)
+        return Reading(blocks, self.html.hidden(), with_receipt(metadata, self._address))
 
     def _parts(self, block: Block) -> list[Block]:
         if isinstance(block, Table):

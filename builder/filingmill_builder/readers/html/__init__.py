@@ -1,14 +1,11 @@
 """HTML, read as the page that a browser shows."""
 
-from filingmill_builder.audit.html import audit_html
 from filingmill_builder.audit.html_claims import Claims
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import as_utf8
-from filingmill_builder.layout import lay_out, lay_out_plainly
-from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block
 from filingmill_builder.model.omissions import Omission
-from filingmill_builder.model.reading import Document, Options
+from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.parse.html import Tree, is_in_quirks_mode, parse
 from filingmill_builder.readers.html.stylesheet import Stylesheet
 from filingmill_builder.readers.html.tags import Tag, tags_of
@@ -24,29 +21,25 @@ class HtmlSource:
         self._quirks = is_in_quirks_mode(html)
         self._tags: list[Tag] = []
         self._copy: Tree | None = None
-        self._claims = Claims()
+        self.claims = Claims()
 
     def raw_blocks(self) -> list[Block]:
         """Paragraphs, page breaks and tables on their span grid, before any layout."""
-        tree = self._tree()
+        tree = self.tree()
         walker = Walker(tree, self._tags, self._quirks)
-        self._claims = walker.claims
+        self.claims = walker.claims
         return walker.read()
 
     def hidden(self) -> list[Omission]:
         """What `raw_blocks` left out."""
-        return self._claims.omissions(self._tree())
+        return self.claims.omissions(self.tree())
 
-    def read(self, plain: bool = False) -> Document:
+    def read(self) -> Reading:
         blocks = self.raw_blocks()
         omissions = self.hidden()
-        blocks = lay_out_plainly(blocks) if plain else lay_out(blocks, omissions)
-        return Document(blocks, omissions, cover_metadata(self._tree().cover_facts))
+        return Reading(blocks, omissions, cover_metadata(self.tree().cover_facts))
 
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return audit_html(self._tree(), self._claims, markdown, omissions)
-
-    def _tree(self) -> Tree:
+    def tree(self) -> Tree:
         if self._copy is None:
             self._copy = Tree(self.parsed)
             sheet = Stylesheet(self.parsed, "".join(self._copy.sheets))

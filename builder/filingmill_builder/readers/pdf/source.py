@@ -12,7 +12,7 @@ from filingmill_builder.layout import lay_out, lay_out_plainly
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Notice, PageBreak, Paragraph, Run, block_text
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Attachment, Document, Options
+from filingmill_builder.model.reading import Attachment, Options, Reading
 from filingmill_builder.parse.hancom import standard
 from filingmill_builder.parse.pdf import isolation
 from filingmill_builder.parse.pdf.page import Layer, Outline, Page, Shown
@@ -50,7 +50,7 @@ class PdfSource:
         else:
             self._gaps = {index: f"{lacks}: {_ADVICE}" for index, lacks in self._gaps.items()}
 
-    def read(self, plain: bool = False) -> Document:
+    def read(self, plain: bool = False) -> Reading:
         """If `plain`, pages stand alone, and any that then fails its audit is left as it is."""
         omissions = [
             Omission(Reason.GRAPHIC, f"pictures on page {index + 1}")
@@ -71,11 +71,12 @@ class PdfSource:
                 if index in notices:
                     blocks += [Notice(notices[index]), *edge]
             blocks += [*content, *edge]
-        return Document(
-            blocks if plain else lay_out(blocks, omissions),
+        return Reading(
+            blocks,
             omissions,
             attachments=[Attachment(name, Body.of(data)) for name, data in self._outline.files],
             unread=[*self._outline.unread, *gaps.values()],
+            laid_out=plain,
         )
 
     def audit(self, markdown: str, omissions: list[Omission]) -> Audit:

@@ -5,7 +5,7 @@ from typing import Final
 
 from filingmill_builder.model.blocks import Block, Heading, Notice, Paragraph, Records, Run
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Document
+from filingmill_builder.model.reading import Reading
 from filingmill_builder.parse.xml.harvest import Parsed
 from filingmill_builder.parse.xml.labels import label_for
 from filingmill_builder.readers.xml.facts import Facts
@@ -17,8 +17,8 @@ LONGEST_CELL: Final = 300
 _NO_HEADER: Final = ["", ""]
 
 
-def read_form(parsed: Parsed) -> Document:
-    document = Document((), attachments=parsed.attachments)
+def read_form(parsed: Parsed) -> Reading:
+    document = Reading((), attachments=parsed.attachments, laid_out=True)
     if parsed.cut_short:
         document.unread.append(CUT_SHORT)
     document.blocks = _Layout(parsed, document).blocks()
@@ -26,7 +26,7 @@ def read_form(parsed: Parsed) -> Document:
 
 
 class _Layout:
-    def __init__(self, parsed: Parsed, document: Document) -> None:
+    def __init__(self, parsed: Parsed, document: Reading) -> None:
         self._parsed = parsed
         self._values = parsed.values
         self._document = document

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.convert.document import format_of
+from filingmill_builder.convert.formats import Source
 from filingmill_builder.model.blocks import IMAGE, RAISED, Block, Cell, Heading, Paragraph, Table
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.envelope import is_submission, open_envelope
-from filingmill_builder.sniff.korean import READERS
 from filingmill_builder.sniff.saved import as_filed
 
-_READERS = {**READERS, "html": "filingmill_builder.readers.html"}
+_WITH_TABLES = ("html", "dart", "hwp", "hwpx", "hwpml")
 _SLACK = 100
 _GROWTH = 3
 
@@ -35,9 +34,11 @@ def rows_of(body: Body) -> list[Row]:
     bodies = [part.body for part in open_envelope(body).parts] if is_submission(body) else [body]
     rows: list[Row] = []
     for document in bodies:
-        if module := _READERS.get(format_of(document) or ""):
-            source = import_module(module).open_source(document, Options())
-            rows += _rows_in(source.raw_blocks(), 0)
+        if (kind := format_of(document) or "") in _WITH_TABLES:
+            reading = Source(document, kind, Options()).read()
+            rows += _rows_in(list(reading.blocks), 0)
+            for attached in reading.attachments:
+                rows += rows_of(attached.body)
     return rows
 
 

@@ -6,7 +6,10 @@ import pytest
 from hangul import cell, hwpx, paragraph, paragraph_records, run, table, table_records
 
 import filingmill
+from filingmill_builder.audit.compare import compare
+from filingmill_builder.audit.hwp import witness_of
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.layout.korean import arrange
 from filingmill_builder.parse.hwp.container import Streams
 from filingmill_builder.parse.unpacking import Allowance
 from filingmill_builder.readers.hwp.binary import HwpSource
@@ -28,11 +31,12 @@ def test_a_label_and_its_numbers_stay_on_one_line():
 
 def test_the_binary_format_gives_the_same_and_is_audited():
     source = HwpSource(Streams(b"", [table_records(*BUDGET) + paragraph_records("끝 12")]))
-    written = write(source.read().blocks)
+    written = write(arrange(source.read().blocks, False, False))
+    witness = witness_of(source.sections, source.styles.labelled())
 
     assert written == WRITTEN + "\n끝 12\n"
-    assert source.audit(written, []).passed
-    assert not source.audit(written.replace("1,200|900", "900|1,200"), []).passed
+    assert compare(witness, written, []).passed
+    assert not compare(witness, written.replace("1,200|900", "900|1,200"), []).passed
 
 
 def test_hwpml_gives_the_same():

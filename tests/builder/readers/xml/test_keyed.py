@@ -6,6 +6,7 @@ import pytest
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert.formats import Source
 from filingmill_builder.model.reading import Options
 from filingmill_builder.readers import ex27, nsar
 from filingmill_builder.writers.markdown import write
@@ -50,7 +51,7 @@ OF OXBOW TILE INC.
 
 
 def convert(reader, text, spoil=lambda markdown: markdown):
-    source = reader.open_source(Body.of(text.encode()), Options())
+    source = Source(Body.of(text.encode()), reader.__name__.rpartition(".")[2], Options())
     document = source.read()
     markdown = spoil(write(document.blocks))
     return markdown, source.audit(markdown, document.omissions)
@@ -80,7 +81,7 @@ def test_a_schedule_keeps_its_columns_and_notes():
 
 def test_a_schedule_whose_columns_are_in_doubt_is_refused():
     with pytest.raises(InputError, match="differ in their columns"):
-        convert(ex27, SCHEDULE.replace("415", "   "))
+        ex27.Schedule(SCHEDULE.replace("415", "   "))
 
 
 @pytest.mark.parametrize(

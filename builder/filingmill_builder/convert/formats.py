@@ -1,0 +1,117 @@
+"""The formats: for each, how it is parsed, read and audited. Only here do those stages meet.
+
+The imports are lazy, so that a filing loads the code of its own formats alone.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.errors import InputError
+from filingmill_builder.model.audit import Audit
+from filingmill_builder.model.omissions import Omission
+from filingmill_builder.model.reading import Options, Reading
+lazy from filingmill_builder.audit.compare import compare
+lazy from filingmill_builder.audit.dart import witness_of as dart_witness
+lazy from filingmill_builder.audit.html import audit_html
+lazy from filingmill_builder.audit.hwp import witness_of as hwp_witness
+lazy from filingmill_builder.audit.hwp_xml import witness_of as hwp_xml_witness
+lazy from filingmill_builder.audit.text import audit_text
+lazy from filingmill_builder.audit.xml import audit_form
+lazy from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
+lazy from filingmill_builder.readers.dart import open_source as open_dart
+lazy from filingmill_builder.readers.dart.archive import Archive
+lazy from filingmill_builder.readers.dart.document import XmlDocument
+lazy from filingmill_builder.readers.ex27 import open_source as open_ex27
+lazy from filingmill_builder.readers.html import open_source as open_html
+lazy from filingmill_builder.readers.hwp.binary import open_source as open_hwp
+lazy from filingmill_builder.readers.hwp.hwpml import open_source as open_hwpml
+lazy from filingmill_builder.readers.hwp.hwpx import open_source as open_hwpx
+lazy from filingmill_builder.readers.nsar import open_source as open_nsar
+lazy from filingmill_builder.readers.pdf.source import PdfSource
+lazy from filingmill_builder.readers.text import open_source as open_text
+lazy from filingmill_builder.readers.xml import open_source as open_xml
+
+# Text with a reader of its own. What that reader does not take is kept to the column.
+KEYED_TEXT = ("ex27", "nsar")
+
+
+class Format[Tree](NamedTuple):
+    """`read` and `audit` share the tree that `parse` gives, and nothing after it.
+
+    Each raises InputError with the cause alone; the caller adds the file's name.
+    """
+
+    parse: Callable[[Body, Options], Tree]
+    read: Callable[[Tree], Reading]
+    audit: Callable[[Tree, str, list[Omission]], Audit]
+
+
+class Source:
+    """A parsed document of any format."""
+
+    def __init__(self, body: Body, kind: str, options: Options) -> None:
+        self._format = _format_named(kind)
+        try:
+            self.tree = self._format.parse(body, options)
+        except InputError:
+            if kind not in KEYED_TEXT:
+                raise
+            self._format = _format_named("text")
+            self.tree = self._format.parse(body, options)
+
+    def read(self) -> Reading:
+        return self._format.read(self.tree)
+
+    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
+        return self._format.audit(self.tree, markdown, omissions)
+
+
+def _format_named(kind: str) -> Format[Any]:
+    match kind:
+        case "html":
+            return Format(open_html, _read, _audit_html)
+        case "text":
+            return Format(open_text, _read, lambda tree, *rest: audit_text(tree.text, *rest))
+        case "xml":
+            return Format(open_xml, _read, lambda tree, *rest: audit_form(tree.parsed, *rest))
+        case "ex27":
+            return Format(open_ex27, _read, lambda tree, text, _: audit_schedule(tree.text, text))
+        case "nsar":
+            return Format(open_nsar, _read, lambda tree, *rest: audit_answers(tree.text, *rest))
+        case "pdf":
+            return Format(PdfSource, PdfSource.read, PdfSource.audit)
+        case "dart":
+            return Format(open_dart, _read, _audit_dart)
+        case "hwp":
+            return Format(open_hwp, _read, _audit_hwp)
+        case "hwpx":
+            return Format(open_hwpx, _read, _audit_hwp_xml)
+        case "hwpml":
+            return Format(open_hwpml, _read, _audit_hwp_xml)
+    raise ValueError(f"no format is named {kind}")
+
+
+def _read(tree: Any) -> Reading:
+    reading: Reading = tree.read()
+    return reading
+
+
+def _audit_html(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
+    return audit_html(tree.tree(), tree.claims, markdown, omissions)
+
+
+def _audit_dart(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
+    main = tree.main if isinstance(tree, Archive) else tree
+    if isinstance(main, XmlDocument):
+        return compare(dart_witness(main.root), markdown, omissions)
+    return _audit_html(main.html, markdown, omissions)
+
+
+def _audit_hwp(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
+    return compare(hwp_witness(tree.sections, tree.styles.labelled()), markdown, omissions)
+
+
+def _audit_hwp_xml(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
+    witness = hwp_xml_witness(tree.sections + tree.master_pages, tree.names, tree.styles.labelled())
+    return compare(witness, markdown, omissions)
