@@ -17,7 +17,7 @@ from typing import NamedTuple
 import yaml
 
 from filingmill_builder.base.decoding import decode
-from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.base.errors import SetupError
 from filingmill_cards.draft import Draft, Record, refuse_newer
 from filingmill_cards.markup import text
 
@@ -99,10 +99,10 @@ class Notes:
 
 def read_notes(card: bytes | None, name: str) -> Notes:
     """The user's part of the card called `name`."""
-    try:
-        body = re.sub(r"\r\n?", "\n", decode(card or b""))
-    except InputError as error:
-        raise SetupError(f"{name} {error}") from None
+    text = decode(card or b"")
+    if text.count("\ufffd") > (card or b"").count("\ufffd".encode()):
+        raise SetupError(f"{name} is not text in any one encoding; save it as UTF-8")
+    body = re.sub(r"\r\n?", "\n", text)
     front: Record = {}
     if head := _FRONT.match(body):
         front, body = _parse_front(head[1], name), body[head.end() :]

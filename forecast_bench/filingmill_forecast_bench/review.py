@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from filingmill_builder.base.decoding import decode
-from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.base.errors import SetupError
 
 _HELP = """\
 # A line a target: its id, a colon and its question.
@@ -24,10 +24,7 @@ def read_review(path: Path, generated: dict[str, str]) -> dict[str, str]:
 
 
 def parse_review(data: bytes, path: str, generated: dict[str, str]) -> dict[str, str]:
-    try:
-        lines = decode(data).splitlines()
-    except InputError as error:
-        raise SetupError(f"{path}: {error}") from None
+    lines = decode(data).splitlines()
     questions: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if line.strip()[:1] in ("", "#"):

@@ -114,7 +114,7 @@ def test_a_card_written_by_the_user_is_kept_whole(folder):
     ("card", "cause"),
     [
         (b"---\nlicense: [mit\n---\nMine", "not YAML"),
-        (b"\x81\x8d\xff", "not text"),
+        (b"\xef\xbb\xbfMy caf\xe9 notes", "not text"),
         (b'<!-- filingmill: {"format_version": 2} -->', "newer filingmill"),
     ],
 )

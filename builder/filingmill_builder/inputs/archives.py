@@ -14,6 +14,7 @@ from typing import IO, cast
 
 from filingmill_builder.base import limits
 from filingmill_builder.base.body import CHUNK, Body
+from filingmill_builder.base.decoding import KOREAN, decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.inputs.input import GZIP, IN_MEMORY, ZIP, Input, is_packed, is_tar
 from filingmill_builder.sniff.korean import korean_format
@@ -156,11 +157,9 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     """Windows and macOS store names in their own encodings, and zipfile takes both for cp437."""
     if entry.flag_bits & _UTF8_NAME or entry.filename.isascii():
         return entry.filename
-    from filingmill_builder.base.decoding import decode
-
     try:
-        return decode(entry.filename.encode("cp437"))
-    except InputError, UnicodeError:
+        return decode(entry.filename.encode("cp437"), KOREAN)
+    except UnicodeError:
         return entry.filename
 
 

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from typing import Final
 
+from filingmill_builder.base.decoding import KOREAN, decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.base.limits import MB
 
@@ -17,6 +18,19 @@ PASSWORD_PROTECTED: Final = "is password-protected; save a copy without the pass
 
 _ZIP_ERRORS: Final = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 _STEP: Final = 4 * MB
+_FEW_STRAY_BYTES: Final = 4
+_HANGUL_PER_STRAY_BYTE: Final = 20
+
+
+def korean_text(data: bytes) -> str:
+    """Decode a Korean document. In the wrong encoding none of it is legible, so that is refused."""
+    text = decode(data, KOREAN)
+    if "\ufffd" in text:
+        stray = text.count("\ufffd") - data.count("\ufffd".encode())
+        letters = len(text) - len(text.encode("ascii", "ignore"))
+        if stray > _FEW_STRAY_BYTES + letters // _HANGUL_PER_STRAY_BYTE:
+            raise InputError("mixes encodings, or is not in the one it declares; save it as UTF-8")
+    return text
 
 
 class Allowance:

@@ -21,7 +21,8 @@ def as_filed(body: Body) -> Body:
     head = body.head(16)
     if (b"\0" in head or not head.isascii()) and (wide := re.match(_UTF16, head)):
         try:
-            body = Body.of(_whole(body).decode(str(wide.lastgroup)).encode())
+            # The byte-order mark overrules whatever encoding the text still declares.
+            body = Body.of(_whole(body).decode(str(wide.lastgroup)).encode("utf-8-sig"))
         except UnicodeError as error:
             raise InputError("is damaged UTF-16") from error
     if head.startswith((b"From:", b"MIME")) and re.match(_WEB_ARCHIVE, body.head(100)):

@@ -14,6 +14,8 @@ WIDTH: Final = 1023
 """EDGAR breaks a longer line at this column, even inside a tag or a number."""
 
 _BROKEN: Final = re.compile(rb"^([^\r\n]{%d})\r?\n" % WIDTH, re.MULTILINE)
+_MARK: Final = b"\xef\xbb\xbf"
+_SAYS_UTF8: Final = re.compile(rb"""(?i)%b|\s*<\?xml[^>]*encoding=["']utf-?8""" % _MARK)
 
 
 def pieces(body: Body) -> Iterator[str]:
@@ -27,15 +29,20 @@ def pieces(body: Body) -> Iterator[str]:
         cut = _recut(lines, _before_last_tag)
     first = next(cut, b"")
     opening = max(_before_last_tag(first[: min(OPENING, len(first) // 8)]), 0)
-    yield _text(first[:opening] or first).lstrip("\ufeff \t\r\n")
+    is_utf8 = _SAYS_UTF8.match(first) is not None
+    yield _text(first[:opening] or first, is_utf8).lstrip("\ufeff \t\r\n")
     if opening:
-        yield _text(first[opening:])
+        yield _text(first[opening:], is_utf8)
     for piece in cut:
-        yield _text(piece)
+        yield _text(piece, is_utf8)
 
 
-def _text(piece: bytes) -> str:
-    return piece.decode("ascii") if piece.isascii() else decode(piece)
+def _text(piece: bytes, is_utf8: bool) -> str:
+    """Decode a piece. Only a declaration of UTF-8 counts, as other ones outlive a saving."""
+    if piece.isascii():
+        return piece.decode("ascii")
+    # After a space a declaration is void. Before one, a last `é` is not taken for cut UTF-8.
+    return decode(b"%b %b " % (_MARK if is_utf8 else b"", piece))[1:-1]
 
 
 def _recut(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[bytes]:

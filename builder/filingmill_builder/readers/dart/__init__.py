@@ -3,11 +3,10 @@
 import re
 
 from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.base.limits import check_size
 from filingmill_builder.model.reading import Options
-from filingmill_builder.parse.unpacking import UNPACKED_BYTES
+from filingmill_builder.parse.unpacking import UNPACKED_BYTES, korean_text
 from filingmill_builder.sniff.korean import VIEWER_FRAME, ZIP_SIGNATURE
 lazy from filingmill_builder.readers.dart.archive import Archive
 lazy from filingmill_builder.readers.dart.document import XmlDocument
@@ -19,6 +18,7 @@ _API_REPLY = re.compile(
     r'(?:</status>\s*<message>|"\s*,\s*"message"\s*:\s*")?([^<"]{0,200})'
 )
 _XML = re.compile(r"<DOCUMENT-(?:NAME|HEADER)")
+_DECLARATION = re.compile(rb"(?i)<\?xml[^<>]*>|<meta[^<>]*charset[^<>]*>")
 _SUCCESS = "000"
 
 
@@ -31,7 +31,8 @@ def open_source(body: Body, options: Options) -> Archive | XmlDocument | Page:
 
 
 def _open_document(data: bytes) -> XmlDocument | Page:
-    text = decode(data)
+    # DART declares UTF-8 over EUC-KR bytes, and EUC-KR over UTF-8.
+    text = korean_text(_DECLARATION.sub(b"", data[:_HEAD]) + data[_HEAD:])
     if reply := _API_REPLY.match(text):
         if reply[1] == _SUCCESS:
             from filingmill_builder.sniff import NotAFilingError

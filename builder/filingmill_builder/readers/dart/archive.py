@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
+from filingmill_builder.base.decoding import KOREAN, decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.reading import Attachment, Reading
 from filingmill_builder.parse.unpacking import Package
@@ -37,7 +37,4 @@ class Archive:
 
 def _type_of(data: bytes) -> str:
     name = _DOCUMENT_NAME.search(data, 0, _HEAD)
-    try:
-        return decode(name[1]).strip() if name else ""
-    except InputError:
-        return ""  # Converting the attachment will name the cause.
+    return decode(name[1], KOREAN).strip() if name else ""

@@ -3,22 +3,20 @@
 import re
 
 from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.base.limits import check_size
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.hwp.vocabulary import HWPML, parse, setting
-from filingmill_builder.parse.unpacking import UNPACKED_BYTES
+from filingmill_builder.parse.unpacking import UNPACKED_BYTES, korean_text
 from filingmill_builder.readers.hwp.xml_source import XmlSource
 from filingmill_builder.readers.hwp.xml_styles import read_styles
 
-# An editor that saves the file in another encoding leaves its declaration as it was.
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
 def open_source(body: Body, options: Options) -> XmlSource:
     check_size(len(body), UNPACKED_BYTES)
-    root = parse(_DECLARATION.sub("", decode(body.read())).encode(), "it")
+    root = parse(_DECLARATION.sub("", korean_text(body.read())).encode(), "it")
     head, sections = root.find("HEAD"), root.findall("BODY/SECTION")
     if not sections:
         raise InputError("is incomplete: it has no section")

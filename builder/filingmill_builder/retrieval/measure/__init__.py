@@ -111,7 +111,4 @@ def _output(folder: Path, name: str) -> tuple[str, str]:
     path = find_output(folder, name)
     if path is None:
         return "", f"its output is missing: there is no {name}.md in {folder}"
-    try:
-        return decode(path.read_bytes()), ""
-    except InputError as error:
-        return "", f"its output {error}"
+    return decode(path.read_bytes()), ""
