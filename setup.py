@@ -10,6 +10,8 @@ HOT = [
     "base/characters.py",
     "base/symbol_fonts.py",
     "model/blocks.py",
+    "model/numbers.py",
+    "model/runs.py",
     "parse/html.py",
     "parse/hancom.py",
     "parse/unpacking.py",

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from filingmill_builder.convert.formats import Source
-
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.convert.formats import Source
 from filingmill_builder.writers.markdown import write
 
 

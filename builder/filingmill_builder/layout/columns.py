@@ -4,7 +4,8 @@ from bisect import bisect_left
 from typing import Final
 
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout.pieces import PREFIX, SUFFIX, TEXT, Piece
+from filingmill_builder.layout.pieces import Piece
+from filingmill_builder.model.numbers import PREFIX, SUFFIX, TEXT
 
 MOST_SLOTS: Final = 50_000_000
 

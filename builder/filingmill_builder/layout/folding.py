@@ -6,9 +6,10 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import NIL, PREFIX, SUFFIX, TEXT, VALUE, YEAR, Piece
-from filingmill_builder.layout.runs import joined
+from filingmill_builder.layout.pieces import Piece
 from filingmill_builder.model.blocks import IMAGE, LEFT, LOWERED, RAISED, RIGHT, Paragraph, Run
+from filingmill_builder.model.numbers import NIL, PREFIX, SUFFIX, TEXT, VALUE, YEAR
+from filingmill_builder.model.runs import joined
 
 _WIDEST_GAP: Final = 3
 _STARTS_AN_AMOUNT: Final = re.compile(r"[-−–+(<>~ ]*(?:\.?\d|\[[^\]]{0,12}\]|[●•*]$|_+$)")

@@ -3,10 +3,11 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import NIL, VALUE, kind_of, shows_something
+from filingmill_builder.layout.pieces import shows_something
 from filingmill_builder.layout.prose import BULLETS, NUMBERING
-from filingmill_builder.layout.runs import joined
 from filingmill_builder.model.blocks import RAISED, Block, Cell, Fixed, PageBreak, Paragraph, Table
+from filingmill_builder.model.numbers import NIL, VALUE, kind_of
+from filingmill_builder.model.runs import joined
 
 _MARKER: Final = re.compile(
     rf"[{BULLETS}oO§☐☑☒□✓✔–—-]|\[ ?[xX]? ?\]|[*†‡+#]{{1,4}}|\(\*+\)|(?:{NUMBERING} ?){{1,3}}"

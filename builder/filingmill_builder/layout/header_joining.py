@@ -1,8 +1,9 @@
 """Headers that were cut across rows and lines, joined."""
 
-from filingmill_builder.layout.pieces import MARK, TEXT, VALUE, Piece, has_line_under, style_of
-from filingmill_builder.layout.runs import joined, on_one_line
+from filingmill_builder.layout.pieces import MARK, Piece, has_line_under, style_of
 from filingmill_builder.model.blocks import Block, Paragraph
+from filingmill_builder.model.numbers import TEXT, VALUE
+from filingmill_builder.model.runs import joined, on_one_line
 
 
 def join_headers(rows: list[list[Piece]], count: int) -> int:

@@ -2,8 +2,9 @@
 
 from typing import Final
 
-from filingmill_builder.layout.pieces import NIL, TEXT, VALUE, YEAR, Piece, has_line_under, style_of
+from filingmill_builder.layout.pieces import Piece, has_line_under, style_of
 from filingmill_builder.model.blocks import BOLD, CENTER, UNDERLINE, Paragraph
+from filingmill_builder.model.numbers import NIL, TEXT, VALUE, YEAR
 
 _MOST_HEADER_ROWS: Final = 12
 _MOST_TEXT_HEADER_ROWS: Final = 5

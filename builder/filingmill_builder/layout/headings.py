@@ -3,7 +3,6 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.runs import baseline_text, joined, on_one_line, shared_style
 from filingmill_builder.model.blocks import (
     BOLD,
     CENTER,
@@ -15,6 +14,7 @@ from filingmill_builder.model.blocks import (
     Paragraph,
     Run,
 )
+from filingmill_builder.model.runs import baseline_text, joined, on_one_line, shared_style
 
 _LONGEST_TITLE: Final = 160
 _LONGEST_ITEM: Final = 260

@@ -3,9 +3,10 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import TEXT, Piece
-from filingmill_builder.layout.runs import joined
+from filingmill_builder.layout.pieces import Piece
 from filingmill_builder.model.blocks import IMAGE, LEFT, Block, Paragraph, Run
+from filingmill_builder.model.numbers import TEXT
+from filingmill_builder.model.runs import joined
 
 _POINTS_A_COLUMN: Final = 12.0
 _SAME_INDENT: Final = 1.5

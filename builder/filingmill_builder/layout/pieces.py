@@ -3,32 +3,13 @@
 import re
 from typing import Final
 
-from filingmill_builder.base.characters import is_bare_number
-from filingmill_builder.layout.runs import baseline_text, shared_style
 from filingmill_builder.model.blocks import UNDERLINE, Cell, PageBreak, Paragraph, Table
+from filingmill_builder.model.numbers import kind_of
+from filingmill_builder.model.runs import baseline_text, shared_style
 
-TEXT: Final = 0
-VALUE: Final = 1
-YEAR: Final = 2
-NIL: Final = 3
-PREFIX: Final = 4
-SUFFIX: Final = 5
 MARK: Final = 6
+"""A kind beside those of `kind_of`: a cell that holds only a raised mark."""
 
-_CURRENCY: Final = r"(?:[A-Z]{0,3}[$€£¥₩₹]|RMB|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NIS|Rs\.?|Ps\.)"
-_UNIT: Final = r"(?:%|¢|x|bps?|p?pts?\.?|pp)"
-_MARKS: Final = r"(?: ?(?:\(\w{1,2}\)|[*†‡]+),?)*"
-_NUMBER: Final = r"(?:\d[\d,]*(?:\.\d+)?|\.\d+)"
-_PATTERNS: Final = (
-    (YEAR, rf"(?:19|20)\d\d{_MARKS}"),
-    (VALUE, rf"[-−–+(△▲ ]*{_CURRENCY}?[-−–+( ]*{_NUMBER}[ %)]*{_UNIT}?{_MARKS}"),
-    (NIL, rf"{_CURRENCY}? ?(?:[-–—―−‒]{{1,3}}|(?i:n/?[am]|n\.[am]\.|nil)) ?%?"),
-    (PREFIX, rf"\(? ?{_CURRENCY} ?\(?|\("),
-    (SUFFIX, rf"(?:\) ?{_UNIT}?|{_UNIT} ?\)?){_MARKS}"),
-)
-_ANY_KIND: Final = re.compile("|".join([f"({pattern})" for _, pattern in _PATTERNS]))
-_KINDS: Final = [TEXT, *[kind for kind, _ in _PATTERNS]]
-_LONGEST_VALUE: Final = 36
 _DRAWN_RULE: Final = re.compile(r"[-=_─═— ]{4,}")
 
 
@@ -49,21 +30,6 @@ class Piece:
         self.line = block if len(cell.blocks) == 1 and isinstance(block, Paragraph) else None
         self.text = cell.text if self.line is None else baseline_text(self.line.runs)
         self.kind = kind_of(self.text) if self.text or not cell.text else MARK
-
-
-def kind_of(text: str) -> int:
-    if text == "$":
-        return PREFIX
-    if text == ")" or text == "%":
-        return SUFFIX
-    if len(text) > _LONGEST_VALUE or (len(text) > 5 and text[1].islower() and text[3].isalpha()):
-        return TEXT
-    if is_bare_number(text):
-        return VALUE
-    if text == "—":
-        return NIL
-    match = _ANY_KIND.fullmatch(text)
-    return TEXT if match is None else _KINDS[match.lastindex or 0]
 
 
 def style_of(piece: Piece) -> int:

@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.runs import joined, without_start
 from filingmill_builder.model.blocks import BULLET, IMAGE, LEFT, Block, Heading, Paragraph
+from filingmill_builder.model.runs import joined, without_start
 
 BULLETS: Final = "•·●○◦▪▫■◆◇♦⬧⧫❖➢►▶▸‣∙⚫✦➤→➔"
 NUMBERING: Final = (

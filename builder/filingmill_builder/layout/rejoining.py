@@ -3,10 +3,10 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.runs import joined, shared_style
 from filingmill_builder.layout.tables import shape
 from filingmill_builder.model.blocks import BOLD, CENTER, Block, Cell, PageBreak, Paragraph, Table
 from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.model.runs import joined, shared_style
 
 _SHORTEST_CUT_LINE: Final = 40
 _ENDS_A_CLAUSE: Final = re.compile(r"[.:;!?。][\"”’')\]]*$|; (?:and|or)$")

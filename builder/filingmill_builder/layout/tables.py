@@ -6,8 +6,9 @@ from filingmill_builder.layout.frames import unframe
 from filingmill_builder.layout.header_joining import join_headers
 from filingmill_builder.layout.header_rows import count_header_rows
 from filingmill_builder.layout.labels import indent_labels, tidy_text
-from filingmill_builder.layout.pieces import TEXT, Piece, pieces_of
+from filingmill_builder.layout.pieces import Piece, pieces_of
 from filingmill_builder.model.blocks import Block, Cell, Table
+from filingmill_builder.model.numbers import TEXT
 
 
 def shape_table(table: Table) -> list[Block]:

@@ -4,7 +4,7 @@ These classes are made by the million, so they are plain, which also compiles be
 classes need `__getnewargs__` to be sent between processes.
 """
 
-from typing import Final
+from typing import Final, NamedTuple
 
 BOLD: Final = 1
 ITALIC: Final = 2
@@ -46,15 +46,25 @@ def text_of(runs: list[Run]) -> str:
     return "".join([run.text for run in runs if not run.style & IMAGE])
 
 
+class PageTurn(NamedTuple):
+    """A page that begins inside a block: after `at` words of a paragraph, or rows of a table."""
+
+    at: int
+    page_index: int
+    page: str | None
+
+
 class Block:
     """A unit of the vertical flow, which knows where it came from and where it was written.
 
-    `page` counts the pages of its document from 1. `origin` to `origin_end` is its range in the
-    source tree, in the format's own unit, and `start` to `end` its range in the filing's Markdown.
+    `page_index` counts the pages of its document from 1, and `page` is the number printed on that
+    page, such as "F-7". `origin` to `origin_end` is its range in the source tree, in the format's
+    own unit, and `start` to `end` its range in the filing's Markdown.
     A block inside a cell has the place of its table, and none of its own.
     """
 
-    page: int = 0
+    page_index: int = 0
+    page: str | None = None
     origin: int = 0
     origin_end: int = 0
     start: int = 0
@@ -64,8 +74,12 @@ class Block:
     anchors: tuple[str, ...] = ()
     """The names by which links within the document point at it."""
 
+    turns: tuple[PageTurn, ...] = ()
+    """Where further pages begin inside it."""
+
     def take_place_of(self, other: Block) -> None:
-        self.page, self.origin, self.origin_end = other.page, other.origin, other.origin_end
+        self.page_index, self.page = other.page_index, other.page
+        self.origin, self.origin_end = other.origin, other.origin_end
         self.anchors = other.anchors
 
     def reach_to(self, later: Block) -> None:
@@ -110,7 +124,11 @@ class Paragraph(Block):
 
 
 class Heading(Block):
-    """A title, from level 1 (outermost) to 6."""
+    """A title, from level 1 (outermost) to 6, with the Part, Item or Note that it opens."""
+
+    part: str | None = None
+    item: str | None = None
+    note: str | None = None
 
     def __init__(self, level: int, runs: list[Run]) -> None:
         self.level = level
@@ -145,13 +163,20 @@ class Notice(Block):
 
 
 class PageBreak(Block):
-    """The edge of a printed page. Layout uses it; it is never written."""
+    """The edge of a printed page. Layout uses it; it is never written.
+
+    A reader that knows the page that follows gives its `page_index`.
+    """
+
+    is_rule: bool = False
+    """It is only a line drawn across the page, which some filers use for the page's edge."""
 
 
 class Cell:
     """What stands in a table from `column` on, over `colspan` columns and `rowspan` rows.
 
-    `ruled` says that a line is drawn under the cell, which tells layout where a header ends.
+    `ruled` says that a line under the cell or, in a Korean grid, shading sets it apart, which tells
+    layout where a header ends.
     """
 
     __slots__ = ("blocks", "colspan", "column", "rowspan", "ruled")

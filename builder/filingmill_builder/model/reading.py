@@ -41,7 +41,8 @@ class Reading:
 
     `blocks` may be a stream, and then the other fields are whole only once it has run out.
     `unread` gives the cause of each part that stands in the text only as a Notice. A form's
-    blocks are `laid_out` already, by its description.
+    blocks are `laid_out` already, by its description. `declares_sections` says that its headings
+    are the outermost ones, as DART's are.
     """
 
     blocks: Iterable[Block]
@@ -50,3 +51,4 @@ class Reading:
     attachments: list[Attachment] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     laid_out: bool = False
+    declares_sections: bool = False

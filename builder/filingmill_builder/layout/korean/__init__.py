@@ -13,9 +13,9 @@ from filingmill_builder.layout.korean.headers import declare_header
 from filingmill_builder.layout.korean.inner import InnerTables
 from filingmill_builder.layout.korean.titles import find_titles
 from filingmill_builder.layout.prose import set_indents
-from filingmill_builder.layout.runs import joined
 from filingmill_builder.layout.tables import shape, shape_plainly
 from filingmill_builder.model.blocks import CENTER, Block, PageBreak, Paragraph, Table
+from filingmill_builder.model.runs import joined
 
 _TITLE_SIZE: Final = 14.0
 _DISPLAY_SIZE: Final = 18.0

@@ -3,9 +3,10 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import VALUE, kind_of, shows_something
-from filingmill_builder.layout.runs import joined
+from filingmill_builder.layout.pieces import shows_something
 from filingmill_builder.model.blocks import Block, Cell, Paragraph, Table
+from filingmill_builder.model.numbers import VALUE, kind_of
+from filingmill_builder.model.runs import joined
 
 UNIT: Final = re.compile(
     r"[(\[<※ ]*(?:[^:：]{0,30}[(\[,] ?)?단 ?위 ?[:：].{1,40}|\(단 ?위.{1,40}\)"

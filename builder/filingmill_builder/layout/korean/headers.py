@@ -7,9 +7,9 @@ import re
 from typing import Final
 
 from filingmill_builder.layout.korean.captions import shown
-from filingmill_builder.layout.pieces import NIL, VALUE, kind_of
-from filingmill_builder.layout.runs import shared_style
 from filingmill_builder.model.blocks import BOLD, CENTER, Cell, Paragraph, Table
+from filingmill_builder.model.numbers import NIL, VALUE, kind_of
+from filingmill_builder.model.runs import shared_style
 
 _FIGURE: Final = re.compile(r"\d[,.]\d|\d%")
 _THOUSANDS: Final = re.compile(r"\d,\d\d\d")

@@ -4,7 +4,6 @@ import re
 from typing import Final
 from unicodedata import numeric
 
-from filingmill_builder.layout.runs import baseline_text, on_one_line, shared_style
 from filingmill_builder.model.blocks import (
     BOLD,
     CENTER,
@@ -15,6 +14,7 @@ from filingmill_builder.model.blocks import (
     Run,
     Table,
 )
+from filingmill_builder.model.runs import baseline_text, on_one_line, shared_style
 
 _SYLLABLES: Final = "가나다라마바사아자차카타파하"
 # Outermost first. A group holds the number, where titles of that kind count up.

@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import VALUE, kind_of
 from filingmill_builder.model.blocks import Block, Cell, Paragraph, Run, Table
+from filingmill_builder.model.numbers import VALUE, kind_of
 
 _LEADER: Final = re.compile(r"[-.·…ㆍ ]{8,}")
 _RULES: Final = re.compile(r"(?:\n[-=─═ ]{4,})+")

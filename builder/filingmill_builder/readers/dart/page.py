@@ -3,9 +3,9 @@
 import re
 
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout.runs import shared_style
 from filingmill_builder.model.blocks import BOLD, Block, Heading, Paragraph, Run, Table
 from filingmill_builder.model.reading import Reading
+from filingmill_builder.model.runs import shared_style
 from filingmill_builder.readers.dart.metadata import cover_metadata, notice_metadata, with_receipt
 from filingmill_builder.readers.dart.ornaments import drop_ornaments
 from filingmill_builder.readers.html import HtmlSource
