@@ -21,7 +21,7 @@ from filingmill_builder.model.blocks import (
 from filingmill_builder.parse.dart import CELLS, EDITOR_DATA, Node
 from filingmill_builder.readers.dart.ornaments import drop_ornaments
 from filingmill_builder.readers.korean.grid import Grid
-from filingmill_builder.readers.korean.spacing import leading_width, split_lines, tidy_runs
+from filingmill_builder.readers.korean.spacing import leading_width, split_lines, stanzas, tidy_runs
 
 _SIZE: Final = 11.0
 _POINTS_PER_PIXEL: Final = 0.75
@@ -57,6 +57,7 @@ class _Flow:
         self.blocks: list[Block] = []
         self.runs: list[Run] = []
         self.in_cell = in_cell
+        self.blanks = 0
         self.offset = 0.0
         self.align = LEFT
 
@@ -64,11 +65,17 @@ class _Flow:
         if not self.runs:
             return
         # Filers end most paragraphs with a line break, not with an element.
-        for line in [self.runs] if self.in_cell else split_lines(self.runs):
+        lines = stanzas(self.runs) if self.in_cell else split_lines(self.runs)
+        for line in lines:
             offset = self.offset + leading_width(line) * _SIZE / 2
             runs = tidy_runs(line)
             if runs:
-                self.blocks.append(Paragraph(runs, offset, self.align, _SIZE))
+                paragraph = Paragraph(runs, offset, self.align, _SIZE)
+                if self.blanks:
+                    paragraph.blank_before, self.blanks = self.blanks, 0
+                self.blocks.append(paragraph)
+            elif self.in_cell and line is not lines[-1]:  # a last break starts no line
+                self.blanks += 1
         self.runs = []
 
     def is_between_sentences(self) -> bool:
@@ -145,6 +152,8 @@ def _block(node: Node, flow: _Flow, style: int, depth: int) -> None:
             style = (style | on) & ~off
             flow.offset += padding
             flow.align = _ALIGNMENTS.get(node.get("ALIGN"), flow.align)
+        if name == "P" and flow.in_cell and not node.text().strip(" "):
+            flow.blanks += 1
         is_section = name.startswith("SECTION-") or name in ("PART", "TABLE-GROUP")
         _children(node, flow, style, depth + is_section)
         flow.end_paragraph()

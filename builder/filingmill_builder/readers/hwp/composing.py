@@ -14,7 +14,7 @@ from filingmill_builder.model.blocks import (
     text_of,
 )
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.readers.hwp.numbering import Numbering
+from filingmill_builder.readers.hwp.numbering import DEFAULT_OUTLINE, Numbering
 from filingmill_builder.readers.hwp.styles import (
     BULLETED,
     OUTLINE,
@@ -66,6 +66,7 @@ class Composer:
         self.closing: list[Block] = []
         self.outline_id = 1
         self.note_mark = ""
+        self._outline = Numbering(DEFAULT_OUTLINE)
         self._numberings = {key: Numbering(levels) for key, levels in styles.numberings.items()}
 
     def place_footnotes(self) -> None:
@@ -117,9 +118,10 @@ class Composer:
             return ""
         if shape.head == BULLETED:
             return tidy(self.styles.bullets.get(shape.list_id, "")).strip()
-        numbering = self._numberings.get(
-            self.outline_id if shape.head == OUTLINE else shape.list_id
-        )
+        if shape.head == OUTLINE:
+            numbering: Numbering | None = self._numberings.get(self.outline_id, self._outline)
+        else:
+            numbering = self._numberings.get(shape.list_id)
         return tidy(numbering.next_label(shape.level)).strip() if numbering else ""
 
 

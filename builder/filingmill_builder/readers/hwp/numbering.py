@@ -64,6 +64,13 @@ class Level:
         self.start = start
 
 
+DEFAULT_OUTLINE: Final = [
+    Level(pattern, ("digit", "hangulsyllable")[at % 2], 1)
+    for at, pattern in enumerate(["^1.", "^2.", "^3)", "^4)", "(^5)", "(^6)"])
+] + [Level("^7", "circleddigit", 1), Level("^8", "circledhangulsyllable", 1)]
+"""What the word processor shows where a file defines no numbering for its outline."""
+
+
 class Numbering:
     """A list's levels and how far each has counted."""
 

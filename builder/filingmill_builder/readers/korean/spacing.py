@@ -74,5 +74,20 @@ def split_lines(runs: list[Run]) -> list[list[Run]]:
     return lines
 
 
+def stanzas(runs: list[Run]) -> list[list[Run]]:
+    """Cut at blank lines, with an empty list for each. `a¶b¶¶c` gives `a¶b`, nothing and `c`."""
+    if not any("\n" in run.text for run in runs):
+        return [runs]
+    found: list[list[Run]] = []
+    for line in split_lines(runs):
+        if not any(run.style & IMAGE or run.text.strip() for run in line):
+            found.append([])
+        elif found and found[-1]:
+            found[-1] += [Run("\n", found[-1][-1].style, found[-1][-1].link), *line]
+        else:
+            found.append(line)
+    return found
+
+
 def is_set_vertically(lines: list[str]) -> bool:
     return len(lines) > 1 and all(len(line) == 1 and "가" <= line <= "힣" for line in lines)
