@@ -12,7 +12,7 @@ HOT = [
     "model/blocks.py",
     "model/numbers.py",
     "model/runs.py",
-    "parse/html.py",
+    "parse/html/[a-z]*.py",
     "parse/hancom.py",
     "parse/unpacking.py",
     "parse/hwp/[a-z]*.py",

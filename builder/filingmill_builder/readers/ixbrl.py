@@ -2,67 +2,81 @@
 
 import re
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from filingmill_builder.model.metadata import Filer, Metadata
+from filingmill_builder.parse.html import Element, Tree
 from filingmill_builder.readers.submission.metadata import ten_digit_cik
 
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
-
-_FACTS = ("DocumentType", "EntityRegistrantName", "EntityCentralIndexKey", "DocumentPeriodEndDate")
+_NAMES = (
+    "dei:DocumentType",
+    "dei:EntityRegistrantName",
+    "dei:EntityCentralIndexKey",
+    "dei:DocumentPeriodEndDate",
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MOST_CONTINUATIONS = 4
-_ID = re.compile(r"[\w.-]+")
+_MOST_FACTS = 1_000
 _DATE_PARTS = re.compile(r"[a-z]{3,}|\d{1,4}", re.A)
 
 
-def cover_metadata(cover_facts: list[LexborNode]) -> Metadata:
-    if not cover_facts:
+class _Fact(NamedTuple):
+    text: str
+    context: str
+    format: str
+
+
+def cover_metadata(tree: Tree) -> Metadata:
+    facts = _cover_facts(tree)
+    if not any(facts.values()):
         return Metadata()
-    facts: dict[str, list[LexborNode]] = {name: [] for name in _FACTS}
-    for node in cover_facts:
-        name = (node.attrs.get("name") or "").removeprefix("dei:")
-        if name in facts:
-            facts[name].append(node)
     types, names, keys, periods = facts.values()
-    filers = _filers(names, keys, _context(types[0]) if types else "")
+    filers = _filers(names, keys, types[0].context if types else "")
     return Metadata(
         source="edgar",
-        form_type=(_text(types[0]).upper() or None) if types else None,
+        form_type=(types[0].text.upper() or None) if types else None,
         company=filers[0].name if filers else None,
         cik=filers[0].cik if filers else None,
         filers=filers,
-        period=_date(_text(periods[0]), periods[0].attrs.get("format") or "") if periods else None,
+        period=_date(periods[0].text, periods[0].format) if periods else None,
     )
 
 
-def _filers(names: list[LexborNode], keys: list[LexborNode], main: str) -> tuple[Filer, ...]:
+def _cover_facts(tree: Tree) -> dict[str, list[_Fact]]:
+    facts: dict[str, list[_Fact]] = {name: [] for name in _NAMES}
+    for element in tree.elements_with("name", _NAMES)[:_MOST_FACTS]:
+        if parts := _parts(element, tree):
+            attributes = element.attributes
+            text = " ".join(" ".join(parts).split())
+            fact = _Fact(text, attributes.get("contextref", ""), attributes.get("format", ""))
+            facts[attributes["name"]].append(fact)
+    return facts
+
+
+def _parts(element: Element, tree: Tree) -> list[str]:
+    """A fact may go on elsewhere, as where a cover sets the year apart from the day."""
+    texts: list[str] = []
+    while len(texts) <= _MOST_CONTINUATIONS and (start := tree.start_of(element)) >= 0:
+        texts.append(tree.text_of(start, ""))
+        target = element.attributes.get("continuedat")
+        if not (rest := tree.elements_with("id", (target,)) if target else []):
+            break
+        element = rest[-1]
+    return texts
+
+
+def _filers(names: list[_Fact], keys: list[_Fact], main: str) -> tuple[Filer, ...]:
     """A combined report names each registrant in a context of its own; the parent's comes first."""
-    name_in = {_context(node): _text(node) for node in reversed(names)}
-    key_in = {_context(node): ten_digit_cik(_text(node)) for node in reversed(keys)}
+    name_in = {fact.context: fact.text for fact in reversed(names)}
+    key_in = {fact.context: ten_digit_cik(fact.text) for fact in reversed(keys)}
     if len(name_in) == len(key_in) == 1:
         return (Filer("filer", *name_in.values(), *key_in.values()),)
-    contexts = sorted(dict.fromkeys(map(_context, [*names, *keys])), key=lambda each: each != main)
-    filers = [Filer("filer", name_in.get(context), key_in.get(context)) for context in contexts]
+    contexts = dict.fromkeys(fact.context for fact in [*names, *keys])
+    filers = [
+        Filer("filer", name_in.get(context), key_in.get(context))
+        for context in sorted(contexts, key=lambda each: each != main)
+    ]
     return tuple(dict.fromkeys(filers))
-
-
-def _context(node: LexborNode) -> str:
-    return node.attrs.get("contextref") or ""
-
-
-def _text(node: LexborNode) -> str:
-    """A fact may go on elsewhere, as where a cover sets the year apart from the day."""
-    texts = [node.text()]
-    for _ in range(_MOST_CONTINUATIONS):
-        target = node.attrs.get("continuedat") or ""
-        rest = node.parser.css_first(f'[id="{target}"]') if _ID.fullmatch(target) else None
-        if rest is None:
-            break
-        node = rest
-        texts.append(node.text())
-    return " ".join(" ".join(texts).split())
 
 
 def _date(text: str, transformation: str) -> date | None:

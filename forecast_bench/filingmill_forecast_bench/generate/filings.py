@@ -18,7 +18,7 @@ from filingmill_builder.convert import NotAFilingError, convert_body
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.reading import Options
-from filingmill_builder.parse.html import COVER_FACTS
+from filingmill_builder.parse.html import parse_html
 from filingmill_builder.parse.submission.envelope import is_submission, open_envelope
 from filingmill_builder.readers.ixbrl import cover_metadata
 from filingmill_builder.readers.submission import header_metadata
@@ -126,7 +126,7 @@ def _filing(number: int, origin: str, metadata: Metadata, inline: bool) -> Filin
 
 def _bare(number: int, origin: str, tree: LexborHTMLParser, sha256: str) -> Filing | str:
     """A document with no header counts as filed on its deadline, unless its cover is later."""
-    metadata = cover_metadata(tree.css(COVER_FACTS))
+    metadata = cover_metadata(parse_html(tree.raw_html))
     form, period = metadata.form_type, metadata.period
     if not (form and period and period.year in _YEARS):
         return "has no cover facts that give its form and period"

@@ -1,7 +1,7 @@
 """The audit can fail: each kind of loss is caught."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pages import BREAK, PROSE, convert, table
 
@@ -13,7 +13,7 @@ from filingmill_builder.convert.formats import Source
 from filingmill_builder.layout import lay_out
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Options
-from filingmill_builder.parse.html import Tree, parse
+from filingmill_builder.parse.html import parse_html
 from filingmill_builder.writers.markdown import write
 
 PAGE = (
@@ -75,7 +75,7 @@ def test_a_false_reason_excuses_nothing(reason):
 
 @pytest.mark.parametrize("kind", ["hidden", "symbols"])
 def test_a_false_claim_about_a_node_excuses_nothing(kind):
-    tree, claims = Tree(parse(b"<p>kept</p><p>ten</p>")), Claims()
+    tree, claims = parse_html(b"<p>kept</p><p>ten</p>"), Claims()
     text = tree.nodes.index("ten")
     setattr(claims, kind, [text - 1, text])
     assert "ten" in audit_html(tree, claims, "kept\n", []).missing[0]
@@ -92,31 +92,6 @@ def test_a_false_claim_about_a_node_excuses_nothing(kind):
 )
 def test_what_a_browser_adds_or_joins_is_no_loss(html):
     assert convert(html).audit.passed
-
-
-TAGS = [
-    "<p>",
-    "</p>",
-    "<b id=a>",
-    "<b id=b>",
-    "</b>",
-    "<table>",
-    "<tr>",
-    "<td>",
-    "</table>",
-    "<br>",
-]
-
-
-@settings(max_examples=200)
-@given(st.lists(st.sampled_from([*TAGS, "<!--c-->", "a", "1 ", "&lt;"]), max_size=25))
-def test_the_copy_that_both_sides_share_has_all_of_the_parsers_text(pieces):
-    parsed = parse(("<body>" + "".join(pieces)).encode())
-    nodes = Tree(parsed).nodes
-    assert "".join(node for node in nodes if isinstance(node, str)) == parsed.body.text()
-    elements = [(node.name, node.attributes) for node in nodes if hasattr(node, "name")]
-    assert elements == [(n.tag, n.attributes) for n in parsed.body.traverse() if n.is_element_node]
-    assert nodes.count(None) == len(elements)
 
 
 @given(st.text(" \n\t\xa0\u2003a"))

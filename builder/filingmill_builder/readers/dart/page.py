@@ -6,6 +6,7 @@ from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import BOLD, Block, Heading, Paragraph, Run, Table
 from filingmill_builder.model.reading import Reading
 from filingmill_builder.model.runs import shared_style
+from filingmill_builder.parse.html import Element
 from filingmill_builder.readers.dart.metadata import cover_metadata, notice_metadata, with_receipt
 from filingmill_builder.readers.dart.ornaments import drop_ornaments
 from filingmill_builder.readers.html import HtmlSource
@@ -18,6 +19,11 @@ _LEVELS = {
     "part": 1,
     **{f"section-{depth}": min(depth + 1, 6) for depth in range(1, 7)},
 }
+# A page saved without its style sheet would not set its titles apart.
+_TITLE_STYLE = "".join(
+    f'p[class="{name}" i], div[class="{name}" i] {{font-weight:bold !important}}'
+    for name in _LEVELS
+)
 _SAVED_FROM = re.compile(r"saved from url=[^>]{0,200}rcpNo=\d{14}")
 _END = re.compile(r"</(?:body|html)", re.IGNORECASE)
 _HEAD = 2_000
@@ -30,13 +36,14 @@ class Page:
             raise InputError("is truncated: its HTML is never closed")
         saved_from = _SAVED_FROM.search(text, 0, _HEAD)
         self._address = saved_from[0] if saved_from else ""
-        self.html = HtmlSource(text.encode("utf-8", "replace"))
+        self.html = HtmlSource(text.encode("utf-8", "replace"), _TITLE_STYLE)
+        tree = self.html.tree()
         self._titles: dict[str, int] = {}
-        for node in self.html.parsed.css("p[class], div[class]"):
-            if level := _LEVELS.get((node.attrs.get("class") or "").lower()):
-                self._titles.setdefault("".join(node.text().split()), level)
-                # A page saved without its style sheet would not set its titles apart.
-                node.attrs["style"] = "font-weight:bold"
+        for index, node in enumerate(tree.nodes):
+            if isinstance(node, Element) and node.name in ("p", "div"):
+                level = _LEVELS.get(node.attributes.get("class", "").lower())
+                if level:
+                    self._titles.setdefault("".join(tree.text_of(index).split()), level)
 
     def raw_blocks(self) -> list[Block]:
         blocks = [part for block in self.html.raw_blocks() for part in self._parts(block)]
@@ -45,8 +52,7 @@ class Page:
 
     def read(self) -> Reading:
         blocks = self.raw_blocks()
-        title = self.html.parsed.css_first("title")
-        metadata = notice_metadata(title.text() if title else "") or cover_metadata(blocks)
+        metadata = notice_metadata(self.html.tree().title) or cover_metadata(blocks)
         return Reading(blocks, self.html.hidden(), with_receipt(metadata, self._address))
 
     def _parts(self, block: Block) -> list[Block]:

@@ -6,47 +6,34 @@ from filingmill_builder.base.decoding import as_utf8
 from filingmill_builder.model.blocks import Block
 from filingmill_builder.model.omissions import Omission
 from filingmill_builder.model.reading import Options, Reading
-from filingmill_builder.parse.html import Tree, is_in_quirks_mode, parse
-from filingmill_builder.readers.html.stylesheet import Stylesheet
-from filingmill_builder.readers.html.tags import Tag, tags_of
+from filingmill_builder.parse.html import Tree, parse_html
+from filingmill_builder.readers.html.tags import tags_of
 from filingmill_builder.readers.html.walker import Walker
 from filingmill_builder.readers.ixbrl import cover_metadata
 
 
 class HtmlSource:
-    """An HTML document in UTF-8. `parsed` may be changed until it is first read."""
+    """An HTML document in UTF-8. `sheet` is CSS to apply after its own."""
 
-    def __init__(self, html: bytes) -> None:
-        self.parsed = parse(html)
-        self._quirks = is_in_quirks_mode(html)
-        self._tags: list[Tag] = []
-        self._copy: Tree | None = None
+    def __init__(self, html: bytes, sheet: str = "") -> None:
+        self._tree = parse_html(html, sheet)
         self.claims = Claims()
 
     def raw_blocks(self) -> list[Block]:
         """Paragraphs, page breaks and tables on their span grid, before any layout."""
-        tree = self.tree()
-        walker = Walker(tree, self._tags, self._quirks)
+        walker = Walker(self._tree, tags_of(self._tree.elements), self._tree.quirks)
         self.claims = walker.claims
         return walker.read()
 
     def hidden(self) -> list[Omission]:
         """What `raw_blocks` left out."""
-        return self.claims.omissions(self.tree())
+        return self.claims.omissions(self._tree)
 
     def read(self) -> Reading:
-        blocks = self.raw_blocks()
-        omissions = self.hidden()
-        return Reading(blocks, omissions, cover_metadata(self.tree().cover_facts))
+        return Reading(self.raw_blocks(), self.hidden(), cover_metadata(self._tree))
 
     def tree(self) -> Tree:
-        if self._copy is None:
-            self._copy = Tree(self.parsed)
-            sheet = Stylesheet(self.parsed, "".join(self._copy.sheets))
-            if sheet.has_marked:
-                self._copy = Tree(self.parsed)
-            self._tags = tags_of(self._copy.elements, sheet)
-        return self._copy
+        return self._tree
 
 
 def open_source(body: Body, options: Options) -> HtmlSource:

@@ -5,7 +5,6 @@ from typing import Final
 from filingmill_builder.parse.html import Element
 from filingmill_builder.readers.html.css import Style
 from filingmill_builder.readers.html.grid import columns_spanned, rows_spanned
-from filingmill_builder.readers.html.stylesheet import Stylesheet
 
 PLAIN: Final = 0
 FONT: Final = 1
@@ -80,30 +79,15 @@ class Tag:
         self.breaks_after: bool = style.break_after and not SECTION <= kind <= CELL
 
 
-def tags_of(elements: list[Element], sheet: Stylesheet) -> list[Tag]:
-    """The browser's defaults, then attributes, then style sheets, then the element's own style."""
+def tags_of(elements: list[Element]) -> list[Tag]:
     styles: dict[str, Style] = {}
     found: list[Tag] = []
     for element in elements:
         kind, defaults = _DEFAULTS.get(element.name, (PLAIN, ""))
-        own = element.attributes.get("style") or ""
-        css = f"{defaults};{_from_attributes(element, kind)}{sheet.declarations(element)}{own}"
+        css = defaults + "".join([f";{one.name}:{one.value}" for one in element.declarations])
         style = styles.get(css)
         if style is None:
             style = styles[css] = Style()
             style.declare(css)
         found.append(Tag(element, kind, style))
     return found
-
-
-def _from_attributes(element: Element, kind: int) -> str:
-    attributes = element.attributes
-    css = "display:none;" if "hidden" in attributes else ""
-    if kind == FONT:
-        if face := attributes.get("face"):
-            css += f"font-family:{face};"
-        if size := _FONT_SIZES.get(attributes.get("size") or ""):
-            css += f"font-size:{size}pt;"
-    elif kind != TABLE and (align := attributes.get("align")):
-        css += f"text-align:{align};"
-    return css

@@ -147,7 +147,7 @@ def test_fonts_that_are_never_closed_nest_without_limit():
 @pytest.mark.parametrize(
     ("html", "cause"),
     [
-        ("<div>" * 60_000 + "a" + "</div>" * 60_000, "nested more than 20,000"),
+        ("<b><i></b>" + "<div>" * 60_000 + "a" + "</div>" * 60_000, "nested more than 20,000"),
         (table("{colspan=1000}1|" * 21), "more than 20,000 columns"),
     ],
     ids=["deep", "wide"],
