@@ -1,24 +1,25 @@
 """Making the card of a dataset or a benchmark set, and writing it into its folder."""
 
-import json
 import re
 from dataclasses import dataclass
 
+import msgspec
+
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import StrPath
-from filingmill_builder.dataset.manifest import KIND, MANIFEST
+from filingmill_builder.dataset.manifest import KIND as DATASET
+from filingmill_builder.dataset.manifest import MANIFEST
 from filingmill_builder.dataset.reading import STATS
 from filingmill_builder.dataset.store import Store
+from filingmill_cards.contents import check_archive
 from filingmill_cards.dataset_card import draft_dataset
-from filingmill_cards.draft import Draft, Folder, read_json
+from filingmill_cards.draft import README, Draft, Folder, read_json
 from filingmill_cards.notes import MARKER_START, Notes, compose, read_notes
-from filingmill_cards.set_cards import draft_forecast_set, draft_ocr_set
-from filingmill_cards.sizes import check_archive
-from filingmill_forecast_bench import sets as forecast
-from filingmill_ocr_bench import sets as ocr
+from filingmill_cards.releases import Release, read_releases
+lazy from filingmill_cards.set_cards import draft_forecast_set, draft_ocr_set
+lazy from filingmill_forecast_bench import sets as forecast
+lazy from filingmill_ocr_bench import sets as ocr
 
-README = "README.md"
-DATASET, OCR_SET, FORECAST_SET = KIND, ocr.KIND, forecast.KIND
 _PICTURE = re.compile(r"charts/[^/.][^/]*\.(?:svg|png|jpe?g|webp|gif)", re.IGNORECASE)
 
 
@@ -35,9 +36,8 @@ def write_card(
 ) -> str:
     """Write the card and its charts into the folder at `location`, or else into `output`."""
     folder = Store(location)
-    notes = notes_of(folder)
-    files = card_files(draft_card(folder, notes, choices or Choices()), notes)
-    return save(files, folder if output is None else card_folder(output))
+    files = card_files(folder, notes_of(folder), choices or Choices(), read_releases(folder))
+    return save(files, folder) if output is None else save_copy(files, output)
 
 
 def copy_card(original: StrPath, copy: StrPath) -> None:
@@ -46,7 +46,9 @@ def copy_card(original: StrPath, copy: StrPath) -> None:
     for path in picture_paths(source):
         folder.write(path, source.read(path) or b"")
     notes = notes_of(source)
-    save(card_files(draft_card(folder, notes, Choices()), notes), folder)
+    notes.repository, notes.published = None, set()
+    notes.choices.pop("archive_size", None)  # a subset is no random sample of the archive
+    save(card_files(folder, notes, Choices(), []), folder)
 
 
 def picture_paths(folder: Folder) -> list[str]:
@@ -54,42 +56,49 @@ def picture_paths(folder: Folder) -> list[str]:
     return [path for path in folder.files("charts") if _PICTURE.fullmatch(path)]
 
 
-def card_folder(output: StrPath) -> Store:
-    """A folder to write a copy of a card into. Another README there is not ours to replace."""
+def save_copy(files: dict[str, bytes], output: StrPath) -> str:
+    """Write a card and its charts into another folder. Any other README there is refused."""
     folder = Store(output)
     if (old := folder.read(README)) and MARKER_START.encode() not in old:
         raise SetupError(
             f"{folder.name} has a {README} that is no card of ours: name another folder"
         )
-    return folder
+    return save({path: files[path] for path in files if not path.startswith("reports/")}, folder)
 
 
 def notes_of(folder: Folder) -> Notes:
     return read_notes(folder.read(README), f"{folder.name}/{README}")
 
 
-def draft_card(folder: Folder, notes: Notes, choices: Choices, with_answers: bool = False) -> Draft:
-    """The generated part of a card. `notes` takes the choices."""
-    kind = kind_of(folder)
+def card_files(
+    folder: Folder,
+    notes: Notes,
+    choices: Choices,
+    releases: list[Release],
+    with_answers: bool = False,
+    publishing: bool = False,
+) -> dict[str, bytes]:
+    """Return the charts, any report that had to be cleaned and, last, the card, by path."""
     try:
         _apply_choices(choices, notes, folder)
-        if kind == DATASET:
-            draft = draft_dataset(folder, notes)
-        elif kind == OCR_SET:
-            draft = draft_ocr_set(folder, notes)
-        else:
-            draft = draft_forecast_set(folder, notes, with_answers)
+        draft = _draft(folder, notes, releases, with_answers)
     except KeyError as key:
         raise SetupError(
             f"{folder.name}: its manifest, statistics or a report lacks {key}: write them again"
         ) from None
     notes.sort_out(draft)
-    return draft
+    if publishing:
+        notes.mark_published()
+    return draft.files | {README: compose(draft, notes).encode("utf-8")}
 
 
-def card_files(draft: Draft, notes: Notes) -> dict[str, bytes]:
-    """The charts and, last, the card, by path."""
-    return draft.charts | {README: compose(draft, notes).encode("utf-8")}
+def _draft(folder: Folder, notes: Notes, releases: list[Release], with_answers: bool) -> Draft:
+    kind = kind_of(folder)
+    if kind == DATASET:
+        return draft_dataset(folder, notes, releases)
+    if kind == ocr.KIND:
+        return draft_ocr_set(folder, notes)
+    return draft_forecast_set(folder, notes, with_answers)
 
 
 def save(files: dict[str, bytes], folder: Store) -> str:
@@ -104,13 +113,18 @@ def kind_of(folder: Folder) -> str:
     stored = folder.read(MANIFEST)
     if stored is None:
         raise SetupError(f"{folder.name} is not a dataset or a benchmark set: it has no {MANIFEST}")
-    try:
-        kind = json.loads(stored)["kind"]
-    except ValueError, KeyError, TypeError:
-        kind = None
-    if kind not in (DATASET, OCR_SET, FORECAST_SET):
+    kind = stated_kind(stored)
+    if kind != DATASET and kind not in (ocr.KIND, forecast.KIND):
         raise SetupError(f"{folder.name}: its {MANIFEST} is not that of a dataset or benchmark set")
-    return str(kind)
+    return kind
+
+
+def stated_kind(manifest: bytes) -> str:
+    """Return what a manifest says that it describes, or "" if it is not one of ours."""
+    try:
+        return str(msgspec.json.decode(manifest, type=dict).get("kind", ""))
+    except msgspec.DecodeError:
+        return ""
 
 
 def _apply_choices(choices: Choices, notes: Notes, folder: Folder) -> None:

@@ -46,7 +46,7 @@ def stacks(title: str, columns: Mapping[str, Mapping[str, int]]) -> bytes:
         for part in filter(parts.get, colours):
             top -= parts[part] * scale
             _box(svg, middle - width / 2, top, width, parts[part] * scale, colours[part])
-        if (len(columns) - 1 - place) % math.ceil(48 / pitch) == 0:
+        if (len(columns) - 1 - place) % math.ceil(56 / pitch) == 0:
             _label(svg, middle, base + 19, _clipped(name), "middle")
     return _finished(svg)
 

@@ -11,10 +11,21 @@ from filingmill_builder.base.errors import SetupError
 from filingmill_builder.dataset.manifest import MANIFEST, SHARD_PATH, Manifest, parse_manifest
 from filingmill_builder.dataset.reading import STATS
 from filingmill_builder.dataset.schema import COLUMNS
-from filingmill_cards import findings, sizes, wording
-from filingmill_cards.draft import Draft, Folder, Record, config, read_json, size_category
+from filingmill_cards import contents, findings
+from filingmill_cards.draft import (
+    PERSONAL_DATA,
+    Draft,
+    Folder,
+    Record,
+    address,
+    config,
+    licence,
+    read_json,
+    size_category,
+)
 from filingmill_cards.markup import bullets, counted, fenced, percent, short, size, table, text
 from filingmill_cards.notes import Notes
+from filingmill_cards.releases import Release, citation, releases_section
 
 _ORIGINS = {"edgar": "SEC EDGAR", "dart": "Korea's DART"}
 _LANGUAGES = {"edgar": "en", "dart": "ko"}
@@ -27,28 +38,81 @@ _OUTCOMES = {
     "quarantined": "failed the audit twice, and are left out",
     "failed": "could not be read",
 }
+_INLINE = (
+    "`**bold**`, `*italic*`, `<u>underline</u>` and `<s>struck</s>` keep the page's styles. `<br>`"
+    " is a line break in a cell, and each `&emsp;` is one level of indent."
+)
+_AS_FILED = "Values stay as filed, and fixed-width text keeps its columns in a code fence."
+
+_DIALECTS = {
+    "mmd": [
+        "## The dialect",
+        "The text is MultiMarkdown, whose tables have merged cells and several header rows.",
+        fenced(
+            "text",
+            "|(In millions)|Three Months Ended||",
+            "|^^|2025|2024|",
+            "|-|-|-|",
+            "|Revenue^(1)^|$46,743|$30,040|",
+            "|&emsp;Other, net|(1,204)|—|",
+        ),
+        *bullets(
+            "`||` continues the cell to its left, and `^^` the cell above. An empty cell is one"
+            " space. A table with no header starts with its divider.",
+            f"{_INLINE} `^raised^` and `~lowered~` are superscript and subscript.",
+            _AS_FILED,
+        ),
+    ],
+    "gfm": [
+        "## The dialect",
+        "The text is GitHub Flavored Markdown. A table has one header row, and a merged cell's text"
+        " is repeated in each cell that it covers.",
+        *bullets(_INLINE, _AS_FILED),
+    ],
+}
+
+_AUDIT = (
+    "Every word and number of a source must be in its text, and each table number must keep its"
+    " sign, row and column. Hidden text, page numbers, running titles, repeated headers,"
+    " machine-made companion files and graphics are left out on purpose. A document that fails is"
+    " converted again with no layout guesses. If that fails too, its filing is quarantined."
+)
+
+_LIMITS = (
+    "Pictures, and so charts and signatures drawn as pictures, are left out.",
+    "Headings, indents and styles are inferred from the page, and the audit does not check them.",
+    "A filing is its filer's statement on the day of filing. It may be wrong, and an amendment does"
+    " not replace the original here.",
+    "Filings repeat much legal wording, and come only from those who must file.",
+)
 
 
-def draft_dataset(folder: Folder, notes: Notes) -> Draft:
+def draft_dataset(folder: Folder, notes: Notes, releases: list[Release]) -> Draft:
     stored = folder.read(MANIFEST) or b""
     manifest = finished_manifest(stored, folder.name)
     snapshot = hashlib.sha256(stored).hexdigest()
     stats = read_json(folder, STATS)
     front = _front(manifest, stats)
     draft = Draft.titled(front)
+    taken_down = set(manifest.withdrawn)
+    reports = findings.Reports(folder, snapshot, taken_down)
+    draft.files |= reports.cleaned
+    findings.remove_quotes(notes, taken_down)
     draft.sections |= {
-        "summary": _summary(manifest, stats, snapshot, findings.headlines(folder, snapshot)),
-        "use": _use(front["configs"], wording.address(notes.repository)),
-        **sizes.contents(draft, stats),
-        "archive": sizes.whole_archive(stats, notes.choices.get("archive_size")),
+        "summary": _summary(manifest, stats, snapshot, findings.headlines(reports)),
+        "use": _use(front["configs"], address(notes.repository)),
+        **contents.contents(draft, stats),
+        "archive": contents.whole_archive(stats, notes.choices.get("archive_size")),
         "schema": _schema(),
-        "dialect": wording.DIALECTS[manifest.settings.dialect],
+        "dialect": _DIALECTS[manifest.settings.dialect],
         "audit": _audit(stats),
-        "overlap": findings.overlap(folder, snapshot),
-        "duplicates": findings.duplicates(folder, snapshot),
+        "overlap": findings.overlap(reports),
+        "duplicates": findings.duplicates(reports),
         "limits": _limits(manifest, stats),
-        "personal": wording.PERSONAL_DATA,
-        "licence": wording.licence(notes.front),
+        "releases": releases_section(releases),
+        "personal": PERSONAL_DATA,
+        "citation": citation(front | notes.front, notes.repository, releases),
+        "licence": licence(notes.front),
     }
     return draft
 
@@ -120,11 +184,11 @@ def _summary(manifest: Manifest, stats: Record, snapshot: str, found: dict[str, 
     ]
 
 
-def _use(configs: list[Record], address: str) -> list[str]:
+def _use(configs: list[Record], location: str) -> list[str]:
     example = fenced(
         "python",
         "from datasets import load_dataset",
-        f'filings = load_dataset({address}, split="train", streaming=True)',
+        f'filings = load_dataset({location}, split="train", streaming=True)',
         "filing = next(iter(filings))",
         'main = filing["documents"][0]  # the report, without its exhibits',
         'print(filing["text"][main["start"] : main["end"]])',
@@ -133,7 +197,7 @@ def _use(configs: list[Record], address: str) -> list[str]:
         return ["## Use", example]
     names = [one["config_name"] for one in configs]
     latest = max(names, key=lambda name: (name[-1].isdigit(), name[-4:]))
-    part = f'`load_dataset({address}, "{latest}")`'
+    part = f'`load_dataset({location}, "{latest}")`'
     return ["## Use", example, f"A config loads one source or year alone, as in {part}."]
 
 
@@ -164,10 +228,10 @@ def _audit(stats: Record) -> list[str]:
     outcomes = [(name, meaning, f"{inputs[name]:,}") for name, meaning in _OUTCOMES.items()]
     return [
         "## Audit",
-        wording.AUDIT,
+        _AUDIT,
         table(["Checked", "In the sources", "In the text", "Kept"], kept),
-        f"Written plainly: {counted(stats['written_plainly'], 'filing')}. Left out on purpose:"
-        f" {counted(audit['omissions'], 'item')}. The build found"
+        f"Converted again with no layout guesses: {counted(stats['written_plainly'], 'filing')}."
+        f" Left out on purpose: {counted(audit['omissions'], 'item')}. The build found"
         f" {counted(inputs['found'], 'filing')} in all:",
         table(["Outcome", "Meaning", "Filings"], outcomes, labels=2),
         *_quarantined(stats["quarantined_ids"], inputs["quarantined"]),
@@ -202,6 +266,6 @@ def _limits(manifest: Manifest, stats: Record) -> list[str]:
             chosen and f"The build kept only filings {chosen}.",
             incomplete if stats["incomplete"] else "",
             with_ocr if stats["with_ocr"] else "",
-            *wording.LIMITS,
+            *_LIMITS,
         ),
     ]

@@ -1,14 +1,27 @@
-"""What a card is made from, and the generated part of it."""
+"""The generated part of a card, the files it is made from, and sections that cards share."""
 
 import json
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import msgspec
+
 from filingmill_builder.base.errors import SetupError
+from filingmill_cards.markup import text
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
+README = "README.md"
+PERSONAL_DATA = [
+    "## Personal data and takedowns",
+    "Filings are public records. They name officers,"
+    " directors, shareholders and signers, with their pay, holdings, trades, ages, addresses and"
+    " telephone numbers. Some, mostly older ones, give tax, account or identity numbers. Data"
+    " protection law may apply to your use of them.",
+    "To ask for a filing or a document to be taken down, open a discussion on this dataset's page"
+    " and give the filing's `id`. Do not repeat the personal data there.",
+]
 _SIZE_NAMES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B")
 
 
@@ -24,14 +37,14 @@ class Folder(Protocol):
 
 @dataclass
 class Draft:
-    """Front matter, named sections as lists of Markdown blocks, and charts by path.
+    """Front matter, named sections as lists of Markdown blocks, and other files by path.
 
     A block is a heading, a paragraph, a table, a fence or an item of a list. It has no blank line.
     """
 
     front: Record
     sections: dict[str, list[str]]
-    charts: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def titled(cls, front: Record) -> Draft:
@@ -39,12 +52,28 @@ class Draft:
 
     def chart(self, name: str, title: str, svg: bytes) -> str:
         """Keep a chart, and give the block that shows it."""
-        self.charts[f"charts/{name}.svg"] = svg
+        self.files[f"charts/{name}.svg"] = svg
         return f"![{title}](charts/{name}.svg)"
 
 
 def config(name: str, split: str, path: str | list[str]) -> Record:
     return {"config_name": name, "data_files": [{"split": split, "path": path}]}
+
+
+def address(repository: str | None) -> str:
+    """What a reader of the card gives to `load_dataset`, as a literal."""
+    return json.dumps(repository or "path/to/this/folder")
+
+
+def licence(front: Record) -> list[str]:
+    chosen = front.get("license_name") or front.get("license")
+    names = ", ".join(map(text, chosen if isinstance(chosen, list) else [chosen]))
+    terms = (
+        f"The publisher offers this dataset under the licence **{names}**."
+        if chosen
+        else "The publisher has not chosen a licence."
+    )
+    return ["## Licence", f"{terms} Filers and others may hold rights in the filings themselves."]
 
 
 def size_category(rows: int) -> str:
@@ -56,9 +85,9 @@ def size_category(rows: int) -> str:
 def read_json(folder: Folder, path: str, newest: int = 1) -> Record:
     """A JSON file of ours, whose format is version `newest` at most."""
     try:
-        record: Record = json.loads(folder.read(path) or b"")
+        record: Record = msgspec.json.decode(folder.read(path) or b"", type=dict)
         refuse_newer(f"{folder.name}: its {path}", record["format_version"], newest)
-    except ValueError, KeyError, TypeError:
+    except msgspec.DecodeError, KeyError, TypeError:
         raise SetupError(f"{folder.name}: its {path} is missing, damaged or not ours") from None
     return record
 
@@ -68,8 +97,8 @@ def read_lines(folder: Folder, path: str) -> list[Record]:
     if data is None:
         raise SetupError(f"{folder.name}: its {path} is missing")
     try:
-        return [json.loads(line) for line in data.splitlines() if line.strip()]
-    except ValueError as error:
+        return msgspec.json.Decoder(dict).decode_lines(data)
+    except msgspec.DecodeError as error:
         raise SetupError(f"{folder.name}: its {path} is not JSON Lines: {error}") from None
 
 

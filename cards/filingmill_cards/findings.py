@@ -1,15 +1,73 @@
 """The sections of a card that tell what `overlap` and `dedup` found."""
 
+import hashlib
 import re
+from collections.abc import Iterator, Set
 
-from filingmill_cards.draft import Folder, Record, read_json
+import msgspec
+
+from filingmill_builder.base.files import json_bytes
+from filingmill_cards.draft import Folder, Record, read_json, read_lines
 from filingmill_cards.markup import counted, percent, short, size, table, text, visible
-from filingmill_cards.wording import OVERLAP_METHOD
+from filingmill_cards.notes import Notes
 from filingmill_dedup.reports import CLUSTERS, DUPLICATES, OVERLAP
 
 _FORMS_SHOWN = 10
 _MATCHES_SHOWN = 5
 _WORDS_QUOTED = 30
+_QUOTING_ROW = re.compile(r"(?m)^\| *([\w-]+)[^|\n]*\|[^|\n]*\| *[\d,]+ *\|$\n?")
+_OVERLAP_METHOD = (
+    "Both sides are compared as runs of 13 words, without markup, case, accents or punctuation. A"
+    " word of a filing counts if it lies in a run that one page of the reference has too."
+)
+
+
+class Reports:
+    """A dataset's reports, without any quote or name of the filings in `taken_down`.
+
+    `cleaned` has the new bytes of each file that had one.
+    """
+
+    def __init__(self, folder: Folder, snapshot: str, taken_down: Set[str]) -> None:
+        self.snapshot = snapshot
+        paths = [path for path in report_paths(folder) if path != CLUSTERS]
+        self.by_path = {path: read_json(folder, path) for path in paths}
+        self.cleaned: dict[str, bytes] = {}
+        # The clusters may be a large file, so a report remembers what it was cleaned of.
+        mark = hashlib.sha256(" ".join(sorted(taken_down)).encode()).hexdigest()[:12]
+        for path, report in self.by_path.items():
+            if not taken_down or not self.is_stale(report) or report.get("cleaned_of") == mark:
+                continue
+            if path != DUPLICATES:
+                for key in ("longest_matches", "by_document"):
+                    report[key] = [one for one in report[key] if one["id"] not in taken_down]
+            elif CLUSTERS in folder.files("reports"):
+                clusters = _clusters_without(read_lines(folder, CLUSTERS), taken_down)
+                self.cleaned[CLUSTERS] = msgspec.json.Encoder().encode_lines(clusters)
+            report["cleaned_of"] = mark
+            self.cleaned[path] = json_bytes(report, indent=1)
+
+    def is_stale(self, report: Record) -> bool:
+        return bool(report["manifest_sha256"] != self.snapshot)
+
+    def overlaps(self) -> dict[str, Record]:
+        return {path: report for path, report in self.by_path.items() if path != DUPLICATES}
+
+
+def _clusters_without(clusters: list[Record], ids: Set[str]) -> Iterator[Record]:
+    """If the filing to keep has gone, its first duplicate takes its place."""
+    for cluster in clusters:
+        left = [one for one in (cluster["kept"], *cluster["duplicates"]) if one["id"] not in ids]
+        if len(left) > 1:
+            yield {"kept": left[0], "duplicates": left[1:]}
+
+
+def remove_quotes(notes: Notes, taken_down: Set[str]) -> None:
+    """A table of quotes becomes part of the user's notes if they edit it. Clean those too."""
+    names = set(map(_short_id, taken_down))
+    for place, note in enumerate(notes.sections):
+        kept = _QUOTING_ROW.sub(lambda row: "" if row[1] in names else row[0], note.markdown)
+        notes.sections[place] = note._replace(markdown=kept.strip("\n"))
 
 
 def report_paths(folder: Folder) -> list[str]:
@@ -25,12 +83,11 @@ def stale_reports(folder: Folder, snapshot: str) -> list[str]:
     return [path for path in paths if read_json(folder, path)["manifest_sha256"] != snapshot]
 
 
-def headlines(folder: Folder, snapshot: str) -> dict[str, str]:
+def headlines(reports: Reports) -> dict[str, str]:
     """Rows for the card's first table. A stale figure is not one to lead with."""
     rows = {}
-    for path in filter(OVERLAP.fullmatch, report_paths(folder)):
-        report = read_json(folder, path)
-        if report["manifest_sha256"] == snapshot:
+    for report in reports.overlaps().values():
+        if not reports.is_stale(report):
             qualifier = "at least " * report["lower_bound"] + "about " * (
                 not report["sample"]["exact"]
             )
@@ -41,19 +98,18 @@ def headlines(folder: Folder, snapshot: str) -> dict[str, str]:
     return rows
 
 
-def overlap(folder: Folder, snapshot: str) -> list[str]:
+def overlap(reports: Reports) -> list[str]:
     blocks = []
-    for path in filter(OVERLAP.fullmatch, report_paths(folder)):
-        report = read_json(folder, path)
+    for path, report in reports.overlaps().items():
         blocks += [
             f"### Against {text(_reference_name(report))}",
-            *_staleness(report, snapshot, "overlap"),
+            *_staleness(report, reports, "overlap"),
             f"{overlap_sentence(report)} The report is `{path}`.",
             *_overlap_details(report),
         ]
     return [
         "## Overlap with other corpora",
-        *([OVERLAP_METHOD, *blocks] if blocks else ["Not measured."]),
+        *([_OVERLAP_METHOD, *blocks] if blocks else ["Not measured."]),
     ]
 
 
@@ -86,13 +142,12 @@ def overlap_sentence(report: Record) -> str:
     return " ".join(sentences)
 
 
-def duplicates(folder: Folder, snapshot: str) -> list[str]:
-    if DUPLICATES not in report_paths(folder):
+def duplicates(reports: Reports) -> list[str]:
+    if not (report := reports.by_path.get(DUPLICATES)):
         return ["## Duplicates", "Each filing is here once. Similar texts were not looked for."]
-    report = read_json(folder, DUPLICATES)
     return [
         "## Duplicates",
-        *_staleness(report, snapshot, "dedup"),
+        *_staleness(report, reports, "dedup"),
         f"{duplicates_sentence(report)} A near duplicate shares {report['threshold']:.0%} or"
         " more of its five-word sequences with another filing, which also holds its figures (of a"
         " long report, 199 in 200)."
@@ -113,10 +168,13 @@ def duplicates_sentence(report: Record) -> str:
 
 
 def filing_name(filing: Record) -> str:
-    """As it may be shown in a terminal. An id that is a hash is cut short."""
-    id_ = filing["id"][:12] if re.fullmatch("[0-9a-f]{64}", filing["id"]) else filing["id"]
-    names = (id_, filing["form_type"], filing["company"] or filing["file_name"])
+    """Return a filing's id, form and company as one line that is safe for a terminal."""
+    names = (_short_id(filing["id"]), filing["form_type"], filing["company"] or filing["file_name"])
     return visible(" ".join(filter(None, names)))
+
+
+def _short_id(id_: str) -> str:
+    return id_[:12] if re.fullmatch("[0-9a-f]{64}", id_) else id_
 
 
 def _reference_name(report: Record) -> str:
@@ -125,8 +183,8 @@ def _reference_name(report: Record) -> str:
     return f"{reference['name']}{'' if reference['hub_revisions'] else ' (local files)'}"
 
 
-def _staleness(report: Record, snapshot: str, command: str) -> list[str]:
-    if report["manifest_sha256"] == snapshot:
+def _staleness(report: Record, reports: Reports, command: str) -> list[str]:
+    if not reports.is_stale(report):
         return []
     return [
         f"> **Stale:** `filingmill {command}` measured snapshot"
@@ -146,11 +204,11 @@ def _overlap_details(report: Record) -> list[str]:
         (text(filing_name(match)), _quoted(match["text"]), f"{match['words']:,}")
         for match in report["longest_matches"][:_MATCHES_SHOWN]
     ]
-    return [
-        table(["Form type", "Tokens checked", "Overlap"], forms),
+    quotes = [
         "The longest passages that one filing and one page share:",
         table(["Filing", "Passage", "Words"], matches, labels=2),
     ]
+    return [table(["Form type", "Tokens checked", "Overlap"], forms), *(quotes if matches else [])]
 
 
 def _quoted(passage: str) -> str:

@@ -2,40 +2,62 @@
 
 import hashlib
 import logging
+import re
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx2
+import pyarrow as pa
+import pyarrow.parquet as pq
 import tenacity
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCard, HfApi
+from huggingface_hub import (
+    CommitOperationAdd,
+    CommitOperationDelete,
+    DatasetCard,
+    HfApi,
+    HfFileSystem,
+)
 from huggingface_hub.errors import (
     HfHubHTTPError,
     HFValidationError,
-    LocalEntryNotFoundError,
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
-from huggingface_hub.hf_api import DatasetInfo
+from huggingface_hub.hf_api import DatasetInfo, GitRefs, RepoFile
 from huggingface_hub.utils import (  # type: ignore[attr-defined]
     disable_progress_bars,
     parse_ratelimit_headers,
     validate_repo_id,
 )
+lazy import hf_xet  # type: ignore[import-untyped]
 
 from filingmill_builder.base.errors import ServiceError, SetupError
-from filingmill_cards.packing import Entry
-
-T = TypeVar("T")
+from filingmill_builder.dataset.manifest import SHARD_PATH
 
 ATTEMPTS = 8
 _ATTEMPTS_TO_CONNECT = 3
 _PASSING = (408, 429, 500, 502, 503, 504)
 _BACKOFF = tenacity.wait_exponential(max=60)
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file to publish."""
+
+    path: str
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: str, data: bytes) -> Entry:
+        return cls(path, len(data), hashlib.sha256(data).hexdigest())
 
 
 class Repository:
@@ -76,7 +98,29 @@ class Repository:
             return False
         if file.lfs:
             return file.lfs.sha256 == entry.sha256
+        if re.fullmatch(SHARD_PATH, entry.path):  # its name holds its hash
+            return True
+        if file.xet_hash:
+            return file.xet_hash == _xet_hash(content())
         return file.blob_id in _git_hashes(content())
+
+    def rows(self, path: str, columns: list[str]) -> Iterator[dict[str, Any]]:
+        """Yield some columns of a shard, without downloading the others."""
+
+        def fetch() -> pa.Table:
+            files = HfFileSystem(endpoint=self._api.endpoint, skip_instance_cache=True)
+            address = f"datasets/{self.name}@{self._revision}/{path}"
+            with files.open(address, "rb", cache_type="none") as file:
+                return pq.ParquetFile(file, pre_buffer=True).read(columns, use_threads=False)
+
+        for batch in self._call(fetch).to_batches(max_chunksize=1024):
+            yield from batch.to_pylist()
+
+    def refs(self) -> GitRefs:
+        if not self.exists:
+            return GitRefs([], [], [], [])
+        ask = partial(self._api.list_repo_refs, self.name, repo_type="dataset")
+        return self._call(lambda: ask(include_pull_requests=True))
 
     def check_card(self, card: str) -> None:
         self._call(lambda: DatasetCard(card).validate())
@@ -132,18 +176,59 @@ class Repository:
 
         return self._call(create)
 
+    def purge(self, tags: Sequence[str], is_ours: Callable[[str], bool]) -> None:
+        """Delete `tags`, squash `main` into one commit, and erase our large files that it lacks."""
+        for tag in tags:
+            self._call(partial(self._delete_tag, tag))
+        self._call(lambda: self._api.super_squash_history(self.name, repo_type="dataset"))
+        self._look()
+        files = self._files.values()
+        in_use = {file.lfs.sha256 if file.lfs else file.xet_hash for file in files}
+        # The list of large files is by LFS hash, so without one a file is known only by its name.
+        unhashed = {file.path for file in files if file.xet_hash and not file.lfs}
+
+        def erase() -> None:
+            unused = [
+                file
+                for file in self._api.list_lfs_files(self.name, repo_type="dataset")
+                if is_ours(file.filename)
+                and file.file_oid not in in_use
+                and file.filename not in unhashed
+            ]
+            self._api.permanently_delete_lfs_files(
+                self.name, unused, rewrite_history=False, repo_type="dataset"
+            )
+
+        self._call(erase)
+
+    def _delete_tag(self, tag: str) -> None:
+        with suppress(RevisionNotFoundError):
+            self._api.delete_tag(self.name, tag=tag, repo_type="dataset")
+
     def _look(self) -> None:
         def ask() -> DatasetInfo | None:
-            try:
-                return self._api.dataset_info(self.name, revision=self._branch, files_metadata=True)
-            except RepositoryNotFoundError, RevisionNotFoundError:
-                return None
+            with suppress(RepositoryNotFoundError, RevisionNotFoundError):
+                return self._api.dataset_info(
+                    self.name,
+                    revision=self._branch,
+                    expand=["sha", "private", "lastModified", "usedStorage"],
+                )
+            return None
 
         info = self._call(ask)
         self._answered, self.exists = True, info is not None
         self.private = info and info.private
+        self.modified = info.last_modified if info else None
         self._revision = info.sha if info else None
-        self._files = {file.rfilename: file for file in (info and info.siblings) or ()}
+        self._files = self._call(self._list) if info else {}
+        self.stored_bytes = (info and info.used_storage) or sum(self.files().values())
+
+    def _list(self) -> dict[str, RepoFile]:
+        """Page through the tree, as the `siblings` of a large repository are cut short."""
+        tree = self._api.list_repo_tree(
+            self.name, recursive=True, revision=self._revision, repo_type="dataset"
+        )
+        return {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
 
     def _download(self, path: str) -> bytes:
         with tempfile.TemporaryDirectory() as cache, disable_progress_bars():
@@ -152,7 +237,9 @@ class Repository:
             )
             return Path(file).read_bytes()
 
-    def _call(self, request: Callable[[], T], before_again: Callable[[], None] | None = None) -> T:
+    def _call[T](
+        self, request: Callable[[], T], before_again: Callable[[], None] | None = None
+    ) -> T:
         """The client retries uploads by itself, but not commits, tags or questions."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_passing),
@@ -166,7 +253,7 @@ class Repository:
         )
         try:
             return retrying(request)
-        except (httpx2.HTTPError, LocalEntryNotFoundError, ValueError, RuntimeError) as error:
+        except (httpx2.HTTPError, OSError, ValueError, RuntimeError) as error:
             raise self._explained(error) from error
 
     def _gives_up(self, state: tenacity.RetryCallState) -> bool:
@@ -184,7 +271,12 @@ class Repository:
             )
         if _is_passing(error):
             return ServiceError(f"{self.name}: the Hub still fails ({cause}): run again to resume")
-        if _status(error) in (401, 403):
+        if re.search(r"storage (limit|quota)", cause, re.IGNORECASE):
+            return SetupError(
+                f"{self.name}: the account's storage is full ({cause}): make the repository public,"
+                " free some storage or buy more, and run again to resume"
+            )
+        if _status(error) in (401, 403) or isinstance(error, PermissionError):
             return SetupError(
                 f"{self.name}: the Hub refuses ({cause}): run `hf auth login`, or set HF_TOKEN,"
                 " with a token that may write there"
@@ -193,20 +285,26 @@ class Repository:
 
 
 def _status(error: BaseException | None) -> int | None:
-    return error.response.status_code if isinstance(error, HfHubHTTPError) else None
+    """Return the HTTP status. Xet gives it only in the message of a ConnectionError."""
+    if isinstance(error, HfHubHTTPError):
+        return error.response.status_code
+    stated = re.search(r"HTTP status \w+ error \((\d{3})", str(error))
+    return int(stated[1]) if stated else None
 
 
 def _is_passing(error: BaseException) -> bool:
     """The client wraps the failure of an upload or a download in an error of its own."""
-    if isinstance(error, httpx2.TransportError) or _status(error) in _PASSING:
+    if status := _status(error):
+        return status in _PASSING
+    if isinstance(error, httpx2.TransportError | ConnectionError | TimeoutError):
         return True
     return error.__cause__ is not None and _is_passing(error.__cause__)
 
 
 def _wait(state: tenacity.RetryCallState) -> float:
     """As long as the Hub asks, if it does."""
-    error: Any = state.outcome and state.outcome.exception()
-    if _status(error):
+    error = state.outcome and state.outcome.exception()
+    if isinstance(error, HfHubHTTPError):
         limit = parse_ratelimit_headers(error.response.headers)
         if limit and not limit.remaining:
             return float(limit.reset_in_seconds + 1)
@@ -226,3 +324,9 @@ def _git_hashes(content: bytes) -> list[str]:
     return [
         hashlib.new(kind, blob, usedforsecurity=False).hexdigest() for kind in ("sha1", "sha256")
     ]
+
+
+def _xet_hash(content: bytes) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "file").write_bytes(content)
+        return str(hf_xet.hash_files([str(Path(folder, "file"))])[0].hash)

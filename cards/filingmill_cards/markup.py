@@ -38,6 +38,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def some(names: Sequence[str], joint: str = ", ", shown: int = 5) -> str:
+    """Return the first few names and count the rest, as in `a, b, and 12 more`."""
+    more = f", and {len(names) - shown:,} more" if len(names) > shown else ""
+    return joint.join(names[:shown]) + more
+
+
 def short(number: float) -> str:
     """Three digits and a scale, as in `152B`."""
     number = float(f"{number:.3g}")

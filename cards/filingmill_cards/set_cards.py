@@ -3,12 +3,15 @@
 from collections import Counter
 
 from filingmill_builder.dataset.manifest import MANIFEST
-from filingmill_cards import charts, wording
+from filingmill_cards import charts
 from filingmill_cards.draft import (
+    PERSONAL_DATA,
     Draft,
     Folder,
     Record,
+    address,
     config,
+    licence,
     read_json,
     read_lines,
     size_category,
@@ -70,7 +73,7 @@ def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
                 "Names and values are replaced by rule. They describe no real company or person.",
             ),
         ],
-        "licence": wording.licence(notes.front),
+        "licence": licence(notes.front),
     }
     return draft
 
@@ -101,8 +104,8 @@ def draft_forecast_set(folder: Folder, notes: Notes, with_answers: bool) -> Draf
             " one earns 0.",
         ],
         "limits": _forecast_limits(manifest["instances"]),
-        "personal": wording.PERSONAL_DATA,
-        "licence": wording.licence(notes.front),
+        "personal": PERSONAL_DATA,
+        "licence": licence(notes.front),
     }
     return draft
 
@@ -126,7 +129,7 @@ def _front(name: str, task: str, rows: int, configs: list[Record]) -> Record:
 
 
 def _use(notes: Notes, command: str) -> list[str]:
-    load = f'rows = load_dataset({wording.address(notes.repository)}, split="test")'
+    load = f'rows = load_dataset({address(notes.repository)}, split="test")'
     return [
         "## Use",
         fenced("python", "from datasets import load_dataset", load),

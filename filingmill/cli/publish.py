@@ -8,6 +8,7 @@ import click
 
 from filingmill._cards import publish
 from filingmill.cli.card import archive_option, license_option
+lazy from filingmill_cards.markup import counted, size
 
 
 @click.command()
@@ -18,13 +19,13 @@ from filingmill.cli.card import archive_option, license_option
 @license_option
 @archive_option
 @click.option("--with-answers", is_flag=True, help="Publish a forecast set's answers too.")
+@click.option("--replace", is_flag=True, help="Publish even if live filings or withdrawals go.")
+@click.option("--purge", is_flag=True, help="Erase the repository's history and older tags too.")
 @click.option("--dry-run", is_flag=True, help="List what would be sent, and change nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(dataset: str, repository: str, as_json: bool, **options: Any) -> None:
     """Publish a dataset or benchmark set to the Hugging Face Hub, or resume or update it."""
     result = publish(dataset, repository, **options)
-    from filingmill_cards.markup import counted, size
-
     for warning in result.warnings:
         click.echo(f"filingmill: {warning}", err=True)
     if as_json:

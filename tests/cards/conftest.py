@@ -1,4 +1,5 @@
 import datetime
+import hashlib
 
 import pytest
 from datasets_made import make_dataset, row
@@ -20,6 +21,19 @@ def hub(_hub_and_client):
 @pytest.fixture
 def client(_hub_and_client, hub):
     return _hub_and_client[1]
+
+
+@pytest.fixture(scope="session")
+def _xet_hub_and_client(tmp_path_factory):
+    with hub_and_client(tmp_path_factory.mktemp("xet"), xet=True) as both:
+        yield both
+
+
+@pytest.fixture
+def xet_hub(_xet_hub_and_client):
+    """A Hub, and a client that uploads through Xet as it does by default."""
+    _xet_hub_and_client[0].reset()
+    return _xet_hub_and_client
 
 
 @pytest.fixture
@@ -48,6 +62,10 @@ def rebuild(folder):
     """Give the dataset other rows, as a later build does."""
 
     def again(rows):
+        with (folder / ".filingmill/history").open("a") as history:
+            history.write(
+                hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest() + "\n"
+            )
         for shard in folder.glob("data/*/*/*.parquet"):
             shard.unlink()
         return make_dataset(folder, rows)

@@ -15,7 +15,7 @@ import filingmill
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.dataset.schema import COLUMNS
 from filingmill_cards import markup
-from filingmill_cards.extrapolation import Archive, extrapolate
+from filingmill_cards.contents import Archive, extrapolate
 
 MARKDOWN = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 
@@ -59,7 +59,7 @@ def test_datasets_opens_the_shards_and_nothing_else(client, folder, filings):
 def test_a_card_needs_only_the_base_install(folder):
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['numpy', 'huggingface_hub', 'tenacity']));"
-        "import cards; cards.write_card(sys.argv[1])"
+        "import filingmill_cards as cards; cards.write_card(sys.argv[1])"
     )
     subprocess.run([sys.executable, "-c", code, folder], check=True)
 

@@ -9,8 +9,8 @@ from datasets_made import make_dataset, row
 
 import filingmill
 from filingmill_builder.base.errors import ServiceError, SetupError
-from filingmill_cards.commits import BYTES_A_COMMIT, FILES_A_COMMIT, plan_commits
-from filingmill_cards.packing import Entry
+from filingmill_cards.hub import Entry
+from filingmill_cards.parcel import BYTES_A_COMMIT, FILES_A_COMMIT, plan_commits
 
 NAME = "harbor/filings"
 
@@ -58,7 +58,7 @@ def test_only_data_card_charts_and_reports_leave_the_machine(hub, client, folder
     repo = hub.repos[NAME]
     assert not repo.private
     assert {path for path in repo.files if not path.startswith(("data/", "charts/"))} == {
-        *(".gitattributes", "README.md", "manifest.json", "stats.json"),
+        *(".gitattributes", "README.md", "manifest.json", "stats.json", "releases.json"),
         *("reports/duplicates.json", "reports/duplicate-clusters.jsonl"),
     }
     assert "charts/logo.png" in repo.files
@@ -233,7 +233,7 @@ def test_text_written_on_the_hub_survives_an_update(hub, client, folder):
     client.publish(folder, NAME, license="mit")
     repo = hub.repos[NAME]
     edited = repo.files["README.md"].replace(b"Write to us.", b"Open a discussion.")
-    edited = edited.replace(b"license: mit", b"license: odc-by") + b"\n## Citation\n\nCite us.\n"
+    edited = edited.replace(b"license: mit", b"license: odc-by") + b"\n## Thanks\n\nCite us.\n"
     repo.commit({"README.md": edited})
     local = (folder / "README.md").read_bytes()
     (folder / "README.md").write_bytes(local.replace(b"## Plans\n\nMore years.", b""))
@@ -250,7 +250,7 @@ def test_a_new_folder_keeps_the_notes_and_licence_of_the_last(hub, client, folde
     client.publish(folder, NAME, license="mit")
     make_dataset(tmp_path / "next", [row("next-1", "Another year.")])
 
-    client.publish(tmp_path / "next", NAME)
+    client.publish(tmp_path / "next", NAME, replace=True)
 
     card = hub.repos[NAME].files["README.md"].decode()
     assert card.count("Write to us.") == card.count("license: mit") == 1
@@ -263,7 +263,7 @@ def test_the_card_is_regenerated_on_the_hub_without_the_shards(hub, client, fold
     published = repo.files["README.md"]
     assert client.card(NAME, output=tmp_path / "copy").encode() == published
     assert (tmp_path / "copy/charts/tokens-by-year.svg").exists()
-    repo.commit({"README.md": published + b"\n## Citation\n\nCite us.\n"})
+    repo.commit({"README.md": published + b"\n## Thanks\n\nCite us.\n"})
     hub.requests.clear()
 
     card = client.card(f"hf://datasets/{NAME}", license="mit", archive_size="1M")
@@ -274,6 +274,73 @@ def test_the_card_is_regenerated_on_the_hub_without_the_shards(hub, client, fold
     assert not shards(path for _, path in hub.requests)
     with pytest.raises(SetupError, match="nor a dataset on the Hub"):
         client.card("harbor/absent")
+
+
+def test_an_update_reads_no_shard_that_the_hub_has(hub, client, folder, filings, rebuild):
+    client.publish(folder, NAME)
+    published = hub.repos[NAME].files
+    rebuild(revised(filings))
+    unchanged = set(shards(published)) & set(local_shards(folder))
+    for path in unchanged:
+        (folder / path).write_bytes(bytes(len(published[path])))
+    hub.requests.clear()
+
+    result = client.publish(folder, NAME)
+
+    assert len(shards(result.sent)) == 1
+    assert all(hub.repos[NAME].files[path] == published[path] for path in unchanged)
+    assert not [path for _, path in hub.requests if path.endswith(tuple(unchanged))]
+
+
+@pytest.mark.parametrize("xet_only", [False, True])
+def test_xet_uploads_and_sends_nothing_twice(xet_hub, folder, filings, rebuild, xet_only):
+    hub, client = xet_hub
+    repo = hub.add(NAME, {})
+    repo.xet_only = xet_only
+    filingmill.card(folder)
+    (folder / "charts/logo.png").write_bytes(b"first logo")
+
+    client.publish(folder, NAME)
+
+    assert all(
+        (folder / path).read_bytes() in hub.xet_files.values() for path in local_shards(folder)
+    )
+    assert all(repo.files[path] == (folder / path).read_bytes() for path in local_shards(folder))
+    assert client.publish(folder, NAME).sent == {}
+    (folder / "charts/logo.png").write_bytes(b"other logo")
+    assert list(client.publish(folder, NAME).sent) == ["charts/logo.png"]
+    rebuild(revised(filings))
+    client.publish(folder, NAME, purge=True)
+    assert shards(path for path, _ in repo.large.values()) == local_shards(folder)
+    assert repo.files["charts/logo.png"] == b"other logo"
+    assert len(client.load(NAME, split="train", columns=["id"])) == len(filings)
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "advice"), [(503, ServiceError, "run again"), (403, SetupError, "login")]
+)
+def test_a_failure_of_xet_is_explained(xet_hub, tmp_path, status, error, advice):
+    hub, client = xet_hub
+    make_dataset(tmp_path / "d", [row("a", f"Never sent before: {status}")])
+    hub.interfere = lambda method, path: (status, {}, {}) if "/xorbs/" in path else None
+
+    with pytest.raises(error, match=advice):
+        client.publish(tmp_path / "d", NAME)
+
+
+def test_the_storage_needed_is_told_before_the_upload(hub, client, cli, folder):
+    hub.add(NAME, {}, private=True)
+    hub.used_storage = 120_000_000_000
+    full = 403, {"error": "Private repository storage limit reached"}, {}
+    hub.interfere = lambda method, path: full if path.endswith("/batch") else None
+
+    done = cli("publish", folder, NAME, env=os.environ | client.environment)
+
+    needed, too_much, refusal = done.stderr.splitlines()
+    assert "needs up to 120 GB of private storage" in needed
+    assert "100 GB that a free account" in too_much
+    assert "storage is full" in refusal
+    assert done.returncode == 2
 
 
 def test_a_dataset_at_a_url_is_published(hub, client, folder):

@@ -31,9 +31,9 @@ class Client:
 
 
 @contextmanager
-def hub_and_client(home):
+def hub_and_client(home, xet=False):
     with HubServer() as hub, Pool(1) as pool:
-        yield hub, Client(pool, hub.environment(home))
+        yield hub, Client(pool, hub.environment(home, xet))
 
 
 def load(*arguments, columns, **options):
