@@ -1,15 +1,15 @@
 """The audit of a PDF: the characters of its text layer against the written Markdown."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Final, NamedTuple
+from typing import Final
 
 from filingmill_builder.audit.compare import compare
+from filingmill_builder.audit.pdf_lines import Shown, shown_lines
 from filingmill_builder.audit.witness import Slot, Witness
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.parse.pdf.page import Shown
+from filingmill_builder.parse.pdf.page import Pdf, Recognised
 
 # A page does not show whether a line of Hangul breaks in a word or between two, so both sides are
 # compared syllable by syllable.
@@ -18,15 +18,8 @@ _WRAP: Final = re.compile(r"\s+|(?<=[-–—/])")
 _APART: Final = "\u2027"
 
 
-class Recognised(NamedTuple):
-    """An OCR engine's reading of a page. Nothing can check it, only that all of it was written."""
-
-    text: str
-
-
-def audit_pages(
-    pages: Iterable[Shown | Recognised], markdown: str, omissions: list[Omission]
-) -> Audit:
+def audit_pdf(pdf: Pdf, markdown: str, omissions: list[Omission]) -> Audit:
+    pages = [pdf.recognised.get(i) or shown_lines(page) for i, page in enumerate(pdf.pages)]
     witness = Witness()
     unaudited = recognised = 0
     for page in pages:
@@ -38,7 +31,7 @@ def audit_pages(
         else:
             _add_page(witness, page)
         witness.add_page_break()
-    claims = [_claim(omission) for omission in omissions]
+    claims = [_claim(omission) for omission in omissions if omission.reason is not Reason.HIDDEN]
     audit = compare(witness, _syllables(markdown), claims)
     words = max(audit.words - unaudited, 0)
     return replace(

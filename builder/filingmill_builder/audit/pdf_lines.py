@@ -1,82 +1,45 @@
 """A PDF page's characters as lines for the audit, by a walk that shares nothing with the reader."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
-from typing import Final
+from typing import Final, NamedTuple
 
 from filingmill_builder.audit.witness import JOINT
 from filingmill_builder.audit.words import squeezed
-from filingmill_builder.parse.pdf.page import Rectangle, Shown
+from filingmill_builder.parse.pdf.page import Page
 
 # In ems.
-_TOUCHING: Final = 0.055
 _BREAK: Final = 0.4
 _COLUMN_GAP: Final = 1.0
 _CELL: Final = re.compile(r"\$?\(?-?\d[\d,]*(?:\.\d+)?%?\)?%?|[—–-]")
-_SLANTED: Final = 4
 
-Setting = tuple[int, float, int, float]
-"""A character's style, size, direction and baseline."""
-
-
-class _Piece:
-    """Characters that were drawn one after the other, with no more than a space between them."""
-
-    __slots__ = ("baseline", "direction", "left", "order", "right", "size", "text")
-
-    def __init__(self, order: int, setting: Setting, left: float) -> None:
-        self.order = order
-        _, self.size, self.direction, self.baseline = setting
-        self.left = self.right = left
-        self.text = ""
+type Shown = list[list[tuple[str, int]]]
+"""Each line of a page as its cells, with the text and the right edge of each."""
 
 
-def shown_lines(text: str, boxes: list[Rectangle], settings: Sequence[Setting | None]) -> Shown:
+class _Piece(NamedTuple):
+    baseline: float
+    order: int
+    text: str
+    left: float
+    right: float
+    size: float
+
+
+def shown_lines(page: Page) -> Shown:
     """The page from the top down. Amounts that follow a label across a gap are its cells."""
     levels: list[list[_Piece]] = []
-    for piece in sorted(_pieces(text, boxes, settings), key=_height):
-        first = levels[-1][0] if levels else None
-        if (
-            first is None
-            or first.direction != piece.direction
-            or piece.baseline - first.baseline > 0.6 * max(piece.size, first.size)
+    for layer in page.layers:
+        first = None
+        for piece in sorted(
+            _Piece(bottom - 0.2 * size, order, text, left, right, size)
+            for order, (text, _, left, _, right, bottom, size, _) in enumerate(layer.spans)
         ):
-            levels.append([])
-        levels[-1].append(piece)
-    return [line for level in levels for line in _lines(level)]
-
-
-def _height(piece: _Piece) -> tuple[int, float]:
-    return piece.direction, piece.baseline
-
-
-def _pieces(text: str, boxes: list[Rectangle], settings: Sequence[Setting | None]) -> list[_Piece]:
-    pieces: list[_Piece] = []
-    piece, before = _Piece(0, (0, 0.0, -1, 0.0), 0.0), None
-    spaced = False
-    for character, (left, _, right, _), setting in zip(text, boxes, settings, strict=True):
-        if setting is None:
-            spaced = spaced or character == " " or piece.direction == _SLANTED
-            continue
-        gap = (left - piece.right) / (piece.size or 1.0)
-        moved = setting is not before and (
-            setting[2] != piece.direction or abs(setting[3] - piece.baseline) > 0.1 * piece.size
-        )
-        if setting[2] == piece.direction == _SLANTED:
-            gap = 0.0
-        elif moved or gap > _BREAK or gap < -1.5:
-            piece.text += " " if spaced else ""
-            piece = _Piece(len(pieces), setting, left)
-            pieces.append(piece)
-            spaced, gap = False, 0.0
-        if spaced:
-            piece.text += " "
-        elif gap > _TOUCHING:
-            piece.text += JOINT
-        piece.text += character
-        piece.right, before, spaced = right, setting, False
-    return pieces
+            if first is None or piece.baseline - first.baseline > 0.6 * max(piece.size, first.size):
+                levels.append([])
+                first = piece
+            levels[-1].append(piece)
+    return [line for level in levels for line in _lines(level)] + [[(x, 0)] for x in page.asides]
 
 
 def _lines(level: list[_Piece]) -> Shown:

@@ -3,7 +3,10 @@
 from typing import Final
 
 ORDINARY: Final = 0
+FRACTION_BAR: Final = "⎯"
 _SYMBOL: Final = 1
+_EQUATION: Final = 7
+"""Hancom's font for equations, whose glyphs all have private-use codes."""
 _FONTS: Final = {
     "symbol": _SYMBOL,
     "symbolmt": _SYMBOL,
@@ -11,6 +14,8 @@ _FONTS: Final = {
     "wingdings2": 3,
     "wingdings3": 4,
     "webdings": 5,
+    "zapfdingbats": 6,
+    "hyhwpeq": _EQUATION,
 }
 _LONGEST: Final = 3
 _UNKNOWN_PICTURE: Final = "▪"
@@ -57,12 +62,23 @@ _GLYPHS: Final = {
         (0x6E, "●"),
         (0x72, "✗"),
     ),
+    6: _glyphs((0x33, "✓✔✕✖✗✘"), (0x48, "★"), (0x6C, "●❍■❏❐❑❒▲▼◆❖")),
+    _EQUATION: _glyphs(
+        (0xE000, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+        (0xE034, "1234567890"),
+        (0xE042, "%"),
+        (0xE044, "()−=+[]{}|"),
+        (0xE052, ",./<>"),
+        (0xE06D, FRACTION_BAR),
+        (0xE0E5, "abcdefghijklmnopqrstuvwxyz"),
+        (0xE100, "⎡⎢⎤⎣⎥⎦"),
+    ),
 }
 
 
 def symbol_font(families: str) -> int:
     """Which symbol font a lower-case list of families starts with, or ORDINARY."""
-    if "ding" not in families and "symbol" not in families:
+    if "ding" not in families and "symbol" not in families and "hwpeq" not in families:
         return ORDINARY
     return _FONTS.get("".join(filter(str.isalnum, families.split(",")[0])), ORDINARY)
 
@@ -72,6 +88,21 @@ def to_unicode(text: str, font: int) -> str:
     if len(text.strip()) > _LONGEST:
         return text
     return "".join([_glyph(character, font) for character in text])
+
+
+def pdf_glyph(character: str, font: int, unnamed: bool) -> str:
+    """What a character of a PDF shows in `font`, or nothing if the font's name does not tell.
+
+    A PDF may name its symbols rightly, so only bare codes are looked up. `unnamed` marks one.
+    """
+    code = ord(character)
+    if font == _EQUATION:
+        return _GLYPHS[font].get(code, "")
+    if font == ORDINARY:
+        return ""
+    is_bare = code <= 0xFF and (unnamed or font != _SYMBOL)
+    is_private = _PRIVATE_USE + 0x20 <= code <= _PRIVATE_USE + 0xFF
+    return _glyph(character, font) if is_private or (is_bare and code >= 0x20) else ""
 
 
 def _glyph(character: str, font: int) -> str:

@@ -16,6 +16,7 @@ from filingmill_builder.sniff import document_format, is_picture, start_of
 from filingmill_builder.writers.markdown import write
 lazy from filingmill_builder.layout import lay_out, lay_out_plainly
 lazy from filingmill_builder.layout.korean import arrange
+lazy from filingmill_builder.readers.pdf import read_pdf
 
 _MANY_OBJECTS = ("html", "dart", "hwp", "hwpx", "hwpml")
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -82,7 +83,9 @@ def _write(body: Body, kind: str, options: Options, heading_shift: int) -> Writt
 
 
 def _laid_out(source: Source, kind: str, plain: bool) -> tuple[Reading, Iterable[Block]]:
-    reading = source.tree.read(True) if plain and kind in ("xml", "pdf") else source.read()
+    reading = source.tree.read(True) if plain and kind == "xml" else source.read()
+    if plain and kind == "pdf":
+        reading = read_pdf(source.tree, plain=True)
     blocks, reading.blocks = reading.blocks, ()
     if reading.laid_out:
         return reading, blocks

@@ -16,9 +16,11 @@ lazy from filingmill_builder.audit.dart import witness_of as dart_witness
 lazy from filingmill_builder.audit.html import audit_html
 lazy from filingmill_builder.audit.hwp import witness_of as hwp_witness
 lazy from filingmill_builder.audit.hwp_xml import witness_of as hwp_xml_witness
+lazy from filingmill_builder.audit.pdf import audit_pdf
 lazy from filingmill_builder.audit.text import audit_text
 lazy from filingmill_builder.audit.xml import audit_form
 lazy from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
+lazy from filingmill_builder.convert.recognition import parse_pdf
 lazy from filingmill_builder.readers.dart import open_source as open_dart
 lazy from filingmill_builder.readers.dart.archive import Archive
 lazy from filingmill_builder.readers.dart.document import XmlDocument
@@ -28,7 +30,7 @@ lazy from filingmill_builder.readers.hwp.binary import open_source as open_hwp
 lazy from filingmill_builder.readers.hwp.hwpml import open_source as open_hwpml
 lazy from filingmill_builder.readers.hwp.hwpx import open_source as open_hwpx
 lazy from filingmill_builder.readers.nsar import open_source as open_nsar
-lazy from filingmill_builder.readers.pdf.source import PdfSource
+lazy from filingmill_builder.readers.pdf import read_pdf
 lazy from filingmill_builder.readers.text import open_source as open_text
 lazy from filingmill_builder.readers.xml import open_source as open_xml
 
@@ -80,7 +82,7 @@ def _format_named(kind: str) -> Format[Any]:
         case "nsar":
             return Format(open_nsar, _read, lambda tree, *rest: audit_answers(tree.text, *rest))
         case "pdf":
-            return Format(PdfSource, PdfSource.read, PdfSource.audit)
+            return Format(parse_pdf, read_pdf, audit_pdf)
         case "dart":
             return Format(open_dart, _read, _audit_dart)
         case "hwp":

@@ -3,21 +3,25 @@
 import hashlib
 import json
 import os
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.base.files import write_json
+from filingmill_builder.model.blocks import block_text
 from filingmill_builder.model.reading import Options
-from filingmill_builder.ocr import PDF, PNG, Engine, open_engine
 from filingmill_builder.parse.pdf import isolation
+from filingmill_builder.parse.pdf.page import Pdf, Recognised
+lazy from filingmill_builder.ocr import PDF, PNG, Engine, open_engine
+lazy from filingmill_builder.ocr.page import page_blocks
 
 CACHE_VERSION = 1
 
 _MOST_REQUEST_BYTES = 30_000_000
 _PAGES_A_TASK = 5
+_ADVICE = "name an engine with --ocr, such as tesseract or mistral"
 
 
 class _Cache:
@@ -51,7 +55,27 @@ class _Cache:
         write_json(self._path(digest), entry)
 
 
-def recognise(
+def parse_pdf(body: Body, options: Options) -> Pdf:
+    """A PDF's text layer, and the named engine's reading of the pages that have none."""
+    with isolation.sendable(body) as file:
+        pdf = isolation.scan_file(file)
+        if not options.ocr:
+            return pdf._replace(gaps={i: f"{lacks}: {_ADVICE}" for i, lacks in pdf.gaps.items()})
+        wanted = list(range(len(pdf.pages)) if options.ocr_all else pdf.gaps)
+        texts, trouble = _recognise(file, wanted, options)
+    gaps = {
+        index: f"{pdf.gaps.get(index, 'was to be read by OCR')}, and {cause}"
+        for index, cause in trouble.items()
+        if index in pdf.gaps or index in texts
+    }
+    recognised = {
+        index: Recognised("\n".join(map(block_text, page_blocks(text))), partial(page_blocks, text))
+        for index, text in texts.items()
+    }
+    return pdf._replace(gaps=gaps, recognised=recognised)
+
+
+def _recognise(
     body: Body, wanted: list[int], options: Options
 ) -> tuple[dict[int, str], dict[int, str]]:
     """The text of the `wanted` pages, and why any has none or not all. Blank pages have neither."""
@@ -60,7 +84,7 @@ def recognise(
     engine = _engine(options.ocr)
     store = _Cache(options.ocr_cache, engine)
     tasks = [(body, wanted[at : at + _PAGES_A_TASK]) for at in range(0, len(wanted), _PAGES_A_TASK)]
-    found = [digest for part in isolation.run("exporting", "digests", tasks) for digest in part]
+    found = [digest for part in isolation.run("rendering", "digests", tasks) for digest in part]
     digests = {index: digest for index, digest in zip(wanted, found, strict=True) if digest != ""}
     fresh: dict[str, int] = {}
     for index, digest in digests.items():
@@ -120,7 +144,7 @@ class _Sender:
     def _read(self, batch: list[int]) -> None:
         function, media_type = ("excerpt", PDF) if self._engine.pdf_pages else ("picture", PNG)
         try:
-            data = isolation.run("exporting", function, [(self._body, batch)])[0]
+            data = isolation.run("rendering", function, [(self._body, batch)])[0]
             if len(data) > _MOST_REQUEST_BYTES and len(batch) > 1:
                 raise InputError("is too large for one request")
             reply = self._engine.read(data, media_type)

@@ -3,8 +3,8 @@
 from typing import Final
 
 from filingmill_builder.geometry.aligned_columns import rule_under
-from filingmill_builder.geometry.area import Area
 from filingmill_builder.geometry.lines import Line, Phrase
+from filingmill_builder.geometry.shapes import Area
 from filingmill_builder.geometry.ties import mark_ties
 from filingmill_builder.geometry.wording import ends_sentence, is_marker
 

@@ -3,12 +3,17 @@
 from itertools import pairwise
 
 from filingmill_builder.geometry.aligned import has_values
-from filingmill_builder.geometry.aligned_columns import Columns, Entry, place, rule_under
+from filingmill_builder.geometry.aligned_columns import (
+    Columns,
+    Entry,
+    find_dividers,
+    place,
+    rule_under,
+)
 from filingmill_builder.geometry.aligned_headers import header_rows, widen
-from filingmill_builder.geometry.area import Area
-from filingmill_builder.geometry.dividers import find_dividers
 from filingmill_builder.geometry.lines import Line, Phrase
 from filingmill_builder.geometry.paragraphs import is_full, same_weight, wrapped_runs
+from filingmill_builder.geometry.shapes import Area
 from filingmill_builder.geometry.ties import is_tied
 from filingmill_builder.geometry.wording import (
     is_unfinished,

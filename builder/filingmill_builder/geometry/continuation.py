@@ -1,9 +1,8 @@
 """Joins the parts of a ruled table that runs over pages, even through the middle of a row."""
 
-from filingmill_builder.geometry.grids import Grid, Region
+from filingmill_builder.geometry.grids import TOUCH, Grid, Region
 from filingmill_builder.geometry.lines import find_lines
 from filingmill_builder.geometry.paragraphs import is_full
-from filingmill_builder.geometry.ruling import TOUCH
 from filingmill_builder.geometry.wording import (
     ends_sentence,
     starts_with_bullet,

@@ -2,23 +2,25 @@
 
 from filingmill_builder.geometry.aligned import find_tables
 from filingmill_builder.geometry.aligned_cells import aligned_table
-from filingmill_builder.geometry.area import Area
 from filingmill_builder.geometry.columns import find_gutter
 from filingmill_builder.geometry.lines import Line, find_lines
 from filingmill_builder.geometry.paragraphs import find_paragraphs, run_on
-from filingmill_builder.geometry.shapes import Box
-from filingmill_builder.geometry.usage import Usage
-from filingmill_builder.geometry.wording import ends_sentence, is_unfinished, starts_with_number
-from filingmill_builder.model.blocks import Block, Paragraph, text_of
+from filingmill_builder.geometry.shapes import Area, Box, usage_of
+from filingmill_builder.geometry.wording import (
+    ends_sentence,
+    is_unfinished,
+    starts_with_number,
+)
+from filingmill_builder.model.blocks import Block, Paragraph
 
 
 def arrange(boxes: list[Box]) -> list[Block]:
     """The paragraphs and tables that one page's `boxes`, given in any order, make up."""
-    shown = [box for box in boxes if text_of(box.runs).strip()]
+    shown = [box for box in boxes if box.text]
     if not shown:
         return []
     left, right = margins(shown)
-    return flow(find_lines(shown), Area(left, right, [], [], Usage(shown)))
+    return flow(find_lines(shown), Area(left, right, [], [], usage_of(shown)))
 
 
 def margins(boxes: list[Box]) -> tuple[float, float]:

@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right
 from typing import Final
 
-from filingmill_builder.geometry.ruling import TOUCH, distinct, find_lattices, place_of
 from filingmill_builder.geometry.shapes import Box, Rule
 
 _MOST_SLOTS: Final = 60_000
 """A lattice finer than this is a drawing."""
+TOUCH: Final = 2.0
+"""Rules that come this close meet."""
 
 
 class Region:
@@ -160,3 +161,47 @@ def _walls(rules: list[Rule], lines: list[float], across: list[float]) -> list[l
         if last > first:
             walls[place_of(rule.at, lines)][first:last] = [True] * (last - first)
     return walls
+
+
+def find_lattices(levels: list[Rule], uprights: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
+    """Each set of level and upright rules that touch. Both lists are in order of `at`."""
+    heights = [rule.at for rule in levels]
+    leader = list(range(len(levels)))
+
+    def lead(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    anchored: list[tuple[int, Rule]] = []
+    for upright in uprights:
+        near = range(
+            bisect_left(heights, upright.start - TOUCH), bisect_right(heights, upright.end + TOUCH)
+        )
+        met = [i for i in near if levels[i].start - TOUCH <= upright.at <= levels[i].end + TOUCH]
+        for index in met[1:]:
+            leader[lead(index)] = lead(met[0])
+        if met:
+            anchored.append((met[0], upright))
+    lattices: dict[int, tuple[list[Rule], list[Rule]]] = {}
+    for index, upright in anchored:
+        lattices.setdefault(lead(index), ([], []))[1].append(upright)
+    for index, level in enumerate(levels):
+        if lead(index) in lattices:
+            lattices[lead(index)][0].append(level)
+    return list(lattices.values())
+
+
+def distinct(positions: list[float]) -> list[float]:
+    """`positions` in order, with those too close to hold text between them taken as one."""
+    kept: list[float] = []
+    for position in sorted(positions):
+        if not kept or position - kept[-1] > 1.6 * TOUCH:
+            kept.append(position)
+    return kept
+
+
+def place_of(position: float, positions: list[float]) -> int:
+    """Which of the `distinct` positions stands for this one."""
+    return max(bisect_right(positions, position + 0.01) - 1, 0)

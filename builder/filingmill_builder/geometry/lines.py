@@ -171,7 +171,7 @@ def _parted(before: Box, box: Box) -> bool:
     gap = (box.left - before.right) / max(before.size, box.size)
     if gap <= 0:
         return False
-    first, second = text_of(before.runs).strip(), text_of(box.runs).strip()
+    first, second = before.text, box.text
     after_figure = is_figure(first) or closes_figure(first)
     if after_figure and opens_figure(second):
         return True
@@ -194,7 +194,7 @@ def _stands_before_figure(level: list[Box], index: int) -> bool:
         index + 1 < len(level)
         and level[index + 1].left - box.right > 0.5 * box.size
         and box.left > level[index - 1].right + 0.1 * box.size
-        and opens_figure(text_of(box.runs).strip())
+        and opens_figure(box.text)
     )
 
 
@@ -215,7 +215,7 @@ def _runs(boxes: list[Box], main: Box) -> list[Run]:
         runs += before.runs
         _strip_end(runs)
         return runs
-    spread = all(_is_syllable(text_of(box.runs).strip()) for box in boxes)
+    spread = all(_is_syllable(box.text) for box in boxes)
     for box in boxes:
         script = _script(box, main)
         if runs and (spread or _is_one_amount(before, box)):
@@ -244,7 +244,7 @@ def _space_between(before: Box, box: Box) -> bool:
 
 
 def _is_one_amount(before: Box, box: Box) -> bool:
-    first, second = text_of(before.runs).strip(), text_of(box.runs).strip()
+    first, second = before.text, box.text
     return (opens_figure(first) and is_figure(second)) or (
         closes_figure(second) and is_figure(first)
     )

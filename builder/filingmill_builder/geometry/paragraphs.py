@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import pairwise
 
-from filingmill_builder.geometry.area import Area
 from filingmill_builder.geometry.lines import Line, Phrase, add_run, add_space
-from filingmill_builder.geometry.usage import Usage
+from filingmill_builder.geometry.shapes import Area
 from filingmill_builder.geometry.wording import (
+    Usage,
     ends_sentence,
     is_marker,
     is_unfinished,

@@ -3,13 +3,11 @@
 from bisect import bisect_left
 from typing import Final
 
-from filingmill_builder.geometry.area import Area
 from filingmill_builder.geometry.columns import find_gutter
 from filingmill_builder.geometry.flow import across_columns, flow, margins, sides
-from filingmill_builder.geometry.grids import Grid, Region
+from filingmill_builder.geometry.grids import TOUCH, Grid, Region, distinct, place_of
 from filingmill_builder.geometry.lines import boxes_of, find_lines
-from filingmill_builder.geometry.ruling import TOUCH, distinct, place_of
-from filingmill_builder.geometry.shapes import Box
+from filingmill_builder.geometry.shapes import Area, Box
 from filingmill_builder.geometry.unruled import dissolve_partial_grids, split_unruled
 from filingmill_builder.model.blocks import Block, Cell, Paragraph, Table
 

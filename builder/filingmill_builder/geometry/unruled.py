@@ -3,12 +3,10 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from filingmill_builder.geometry.grids import Grid, Region
+from filingmill_builder.geometry.grids import Grid, Region, distinct
 from filingmill_builder.geometry.lines import Line, find_lines
-from filingmill_builder.geometry.ruling import distinct
 from filingmill_builder.geometry.shapes import Box
 from filingmill_builder.geometry.wording import is_figure
-from filingmill_builder.model.blocks import text_of
 
 _HEADER_REACH = 24.0
 
@@ -64,7 +62,7 @@ def _lacks_header(grid: Grid, above: list[Box]) -> bool:
 
 
 def _is_amount(box: Box) -> bool:
-    return is_figure(text_of(box.runs).strip())
+    return is_figure(box.text)
 
 
 def _lacks_columns(grid: Grid) -> bool:

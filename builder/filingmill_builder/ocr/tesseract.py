@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from filingmill_builder.base.errors import InputError, ServiceError, SetupError
-from filingmill_builder.geometry import Box, Rule
-from filingmill_builder.geometry.ruling import join_strokes
+from filingmill_builder.base.strokes import join_strokes
+from filingmill_builder.geometry import Box
 from filingmill_builder.geometry.sheets import Sheet, arrange_sheets
 from filingmill_builder.layout.tables import shape_table
 from filingmill_builder.model.blocks import Block, Run, Table
@@ -128,12 +128,12 @@ def _arranged(words: list[_Word], picture: Picture) -> list[Block]:
             [Run(word.text + " ")], word.left * scale, top, word.right * scale, top + size, size
         )
 
-    def rules(strokes: list[Stroke]) -> list[Rule]:
+    def rules(strokes: list[Stroke]) -> list[Stroke]:
         scaled = [(at * scale, start * scale, end * scale) for at, start, end in strokes]
-        return [Rule(*stroke) for stroke in join_strokes(scaled)]
+        return join_strokes(scaled)
 
     lines = rules(picture.levels), rules(picture.uprights)
-    sheet = Sheet(picture.height * scale, [box(word) for word in words], *lines, [])
+    sheet = Sheet(picture.height * scale, [box(word) for word in words], *lines)
     return [
         shaped
         for block in arrange_sheets([sheet], [])[0]

@@ -8,8 +8,8 @@ import atexit
 import os
 import tempfile
 import threading
-import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -17,11 +17,14 @@ from typing import Any
 from filingmill_builder.base import limits
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.parse.pdf.page import Outline, Page, Pdf
 from filingmill_builder.workers import Failure, Limits, Pool
 
 LIMITS = Limits(seconds=60.0, memory=1_000 * limits.MB)
 
 _MOST_SENT = 4 * limits.MB
+_LEAST_TASK_PAGES = 50
+_MOST_TASKS = 40
 _lock = threading.Lock()
 _pools: dict[int, Pool] = {}
 
@@ -43,16 +46,28 @@ def run(module: str, name: str, tasks: Iterable[Any]) -> list[Any]:
         return results
 
 
-def sendable(body: Body, owner: object) -> Body:
-    """`body` as few bytes or a whole file, which lasts as long as `owner` does."""
+def scan_file(body: Body) -> Pdf:
+    """Read the text layer of a `sendable` file."""
+    outline: Outline = run("opening", "outline", [body])[0]
+    indexes = range(outline.pages)
+    step = max(_LEAST_TASK_PAGES, len(indexes) // _MOST_TASKS)
+    tasks = [(body, indexes[start : start + step], outline.has_layers) for start in indexes[::step]]
+    pages: list[Page] = [page for some in run("scanning", "scan", tasks) for page in some]
+    return Pdf(outline, pages, {i: page.lacks for i, page in enumerate(pages) if page.lacks}, {})
+
+
+@contextmanager
+def sendable(body: Body) -> Iterator[Body]:
+    """`body` as a whole file or as few bytes, either of which is cheap to send with each task."""
     if isinstance(body.store, str) and len(body) == os.path.getsize(body.store):
-        return Body.of(os.path.abspath(body.store))
-    if len(body) <= _MOST_SENT:
-        return Body.of(body.read())
-    with tempfile.NamedTemporaryFile(suffix=".pdf", delete=False) as file:
-        weakref.finalize(owner, os.remove, file.name)
-        file.writelines(body.chunks())
-    return Body.of(file.name)
+        yield Body.of(os.path.abspath(body.store))
+    elif len(body) <= _MOST_SENT:
+        yield Body.of(body.read())
+    else:
+        with tempfile.NamedTemporaryFile(suffix=".pdf", delete_on_close=False) as file:
+            file.writelines(body.chunks())
+            file.close()
+            yield Body.of(file.name)
 
 
 def _call(module: str, name: str, task: Any) -> Any:

@@ -4,13 +4,13 @@ The package's own bindings check and wrap each pointer, which costs more than mo
 """
 
 from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_int, c_uint, c_void_p, cast
+from ctypes import CFUNCTYPE, c_int, c_uint, c_ulong, c_void_p, cast
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
-Function = Callable[..., Any]
-Matrix = tuple[float, float, float, float, float, float]
+type Function = Callable[..., Any]
+type Matrix = tuple[float, float, float, float, float, float]
 IDENTITY: Matrix = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 
 
@@ -62,3 +62,12 @@ path_segment = _bind("FPDFPath_GetPathSegment", _P, _P, c_int)
 segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
 segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
 segment_closes = _bind("FPDFPathSegment_GetClose", c_int, _P)
+object_tag = _bind("FPDFPageObj_GetMarkedContentID", c_int, _P)
+set_active = _bind("FPDFPageObj_SetIsActive", c_int, _P, c_int)
+mark_count = _bind("FPDFPageObj_CountMarks", c_int, _P)
+object_mark = _bind("FPDFPageObj_GetMark", _P, _P, c_ulong)
+mark_name = _bind("FPDFPageObjMark_GetName", c_int, _P, _P, c_ulong, _P)
+object_clip = _bind("FPDFPageObj_GetClipPath", _P, _P)
+clip_count = _bind("FPDFClipPath_CountPaths", c_int, _P)
+clip_segment_count = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
+clip_segment = _bind("FPDFClipPath_GetPathSegment", _P, _P, c_int, c_int)

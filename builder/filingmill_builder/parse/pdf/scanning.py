@@ -1,88 +1,29 @@
-"""The tasks that read a file in PDFium's own process."""
+"""The task that reads pages in PDFium's own process."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from filingmill_builder.audit.pdf_lines import shown_lines
 from filingmill_builder.base.body import Body
-from filingmill_builder.base.errors import InputError
-from filingmill_builder.geometry.ruling import join_strokes
+from filingmill_builder.base.strokes import Stroke, join_strokes
 from filingmill_builder.parse.pdf import native
 from filingmill_builder.parse.pdf.drawing import Drawing
 from filingmill_builder.parse.pdf.glyphs import Glyphs, read_glyphs
-from filingmill_builder.parse.pdf.page import Layer, Outline, Page, Rectangle, Span, Stroke
-from filingmill_builder.parse.pdf.refusals import MOST_PAGES, check_expansion, check_whole
-from filingmill_builder.parse.pdf.spans import find_spans
-from filingmill_builder.parse.pdf.textless import count_pictures, why_textless
-from filingmill_builder.parse.pdf.turning import SLANTED, turn
+from filingmill_builder.parse.pdf.opening import loaded, opened
+from filingmill_builder.parse.pdf.page import SLANTED, Layer, Page, Rectangle, Span, turn
+from filingmill_builder.parse.pdf.spans import find_spans, tidy
+from filingmill_builder.parse.pdf.structure import read_structure
+from filingmill_builder.parse.pdf.visibility import count_pictures, take_out_unseen, why_textless
 
 _LEAST_LAYER = 200
 """Fewer characters than this, in another direction than the page's, are labels or a stamp."""
-_CAUSES = {
-    pdfium.FPDF_ERR_PASSWORD: "is a password-protected PDF: save a copy without the password",
-    pdfium.FPDF_ERR_SECURITY: "is a PDF encrypted for a certificate or by rights management",
-}
-_WITH_TEXT = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
 
 
-@contextmanager
-def opened(body: Body) -> Iterator[pypdfium2.PdfDocument]:
-    """`body` is a whole file, which PDFium reads as it needs to, or bytes."""
-    try:
-        document = pypdfium2.PdfDocument(body.store)
-    except pypdfium2.PdfiumError as error:
-        raise InputError(_CAUSES.get(error.err_code, "is a damaged PDF")) from None
-    with closing(document):
-        yield document
-
-
-@contextmanager
-def loaded(document: pypdfium2.PdfDocument, index: int) -> Iterator[pypdfium2.PdfPage]:
-    """A page, with what was typed into its form fields and text boxes made part of it."""
-    page = document[index]
-    if _has_typed_text(page):
-        pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
-        page.close()
-        page = document[index]
-    with closing(page):
-        yield page
-
-
-def _has_typed_text(page: pypdfium2.PdfPage) -> bool:
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
-        pdfium.FPDFPage_CloseAnnot(annotation)
-        if kind in _WITH_TEXT:
-            return True
-    return False
-
-
-def outline(body: Body) -> Outline:
-    check_whole(body)
-    check_expansion(body)
-    with opened(body) as document:
-        if len(document) > MOST_PAGES:
-            raise InputError(f"has {len(document):,} pages, and the limit is {MOST_PAGES:,}")
-        unread = []
-        if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
-            unread.append("the fields of its XFA form cannot be read: print it to PDF first")
-        files = []
-        for index in range(document.count_attachments()):
-            file = document.get_attachment(index)
-            try:
-                files.append((file.get_name(), bytes(file.get_data())))
-            except pypdfium2.PdfiumError:
-                unread.append(f"the attached file {file.get_name()} is damaged")
-        return Outline(len(document), files, unread)
-
-
-def scan(task: tuple[Body, range]) -> list[Page]:
-    body, indexes = task
+def scan(task: tuple[Body, range, bool]) -> list[Page]:
+    """Read some pages of a file. The flag says whether it may have layers."""
+    body, indexes, has_layers = task
     pages = []
     with opened(body) as document:
         if document.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
@@ -90,22 +31,26 @@ def scan(task: tuple[Body, range]) -> list[Page]:
         for index in indexes:
             try:
                 with loaded(document, index) as page:
-                    pages.append(_scan_page(page))
+                    pages.append(_scan_page(page, has_layers))
             except pypdfium2.PdfiumError:
-                pages.append(Page([], [], [], 0, "is damaged"))
+                pages.append(Page([], [], [], lacks="is damaged"))
     return pages
 
 
-def _scan_page(page: pypdfium2.PdfPage) -> Page:
+def _scan_page(page: pypdfium2.PdfPage, has_layers: bool) -> Page:
     left, bottom, right, top = page.get_bbox()
     frame = left, top, right, bottom
+    count = pdfium.FPDFPage_CountObjects(page)
+    drawing = Drawing(native.address(page.raw), count, frame, has_layers)
+    drawing.lines += _strikes(page)
+    unseen = take_out_unseen(page, drawing, frame)
+    structure = read_structure(page)
     with closing(page.get_textpage()) as text:
-        glyphs = read_glyphs(native.address(text.raw), text.count_chars(), frame)
-    drawing = Drawing(native.address(page.raw), pdfium.FPDFPage_CountObjects(page))
+        glyphs = read_glyphs(page, text, frame, bool(structure))
     counts = Counter([setting.direction for setting in glyphs.settings if setting])
     lacks = why_textless(page, glyphs, drawing, frame)
-    if glyphs.unmapped > 0.5 * counts.total():
-        return Page([], [], [], 0, lacks)
+    if glyphs.unreadable > 0.5 * counts.total():
+        return Page([], [], [], lacks=lacks)
     directions = [direction for direction, _ in counts.most_common() if direction != SLANTED]
     across = directions[:1] + [other for other in directions[1:] if counts[other] >= _LEAST_LAYER]
     layers = [_layer(glyphs, drawing, direction, frame) for direction in across]
@@ -116,8 +61,23 @@ def _scan_page(page: pypdfium2.PdfPage) -> Page:
         else:
             spans = find_spans(glyphs, direction, [], [])
             asides += _place_labels(spans, direction, layers[0], across[0], frame)
-    shown = shown_lines(glyphs.text, glyphs.boxes, glyphs.settings)
-    return Page(layers, asides, shown, count_pictures(drawing, frame), lacks)
+    return Page(layers, asides, structure, unseen, count_pictures(drawing, frame), lacks)
+
+
+def _strikes(page: pypdfium2.PdfPage) -> list[Rectangle]:
+    """The lines that annotations draw through text."""
+    lines: list[Rectangle] = []
+    quad = pdfium.FS_QUADPOINTSF()
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        note = pdfium.FPDFPage_GetAnnot(page, index)
+        hidden = pdfium.FPDFAnnot_GetFlags(note) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
+        if pdfium.FPDFAnnot_GetSubtype(note) == pdfium.FPDF_ANNOT_STRIKEOUT and not hidden:
+            for part in range(pdfium.FPDFAnnot_CountAttachmentPoints(note)):
+                pdfium.FPDFAnnot_GetAttachmentPoints(note, part, quad)
+                xs, y = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1 + quad.y3) / 2
+                lines.append((min(xs), y, max(xs), y))
+        pdfium.FPDFPage_CloseAnnot(note)
+    return lines
 
 
 def _layer(glyphs: Glyphs, drawing: Drawing, direction: int, frame: Rectangle) -> Layer:
@@ -130,17 +90,15 @@ def _layer(glyphs: Glyphs, drawing: Drawing, direction: int, frame: Rectangle) -
         if height > 0.8 * width:
             uprights.append(((left + right) / 2, top, bottom))
     levels, uprights = join_strokes(levels), join_strokes(uprights)
-    shades = turn(drawing.shades, direction, frame)
-    edges = [(y, left, right) for left, top, right, bottom in shades for y in (top, bottom)]
+    shades, curves = turn(drawing.shades, direction, frame), turn(drawing.curves, direction, frame)
     spans = find_spans(glyphs, direction, levels, uprights)
     height = turn([frame], direction, frame)[0][3]
-    return Layer(height, spans, levels, uprights, join_strokes(edges))
+    return Layer(height, spans, levels, uprights, shades, curves)
 
 
 def _slanted_text(glyphs: Glyphs) -> str:
     pairs = zip(glyphs.text, glyphs.settings, strict=True)
-    text = "".join([c if s and s.direction == SLANTED else " " for c, s in pairs])
-    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+    return tidy("".join([c if s and s.direction == SLANTED else " " for c, s in pairs]))
 
 
 def _place_labels(
@@ -149,7 +107,7 @@ def _place_labels(
     """Set text that stands on end in a ruled table across in its cell, and give back the rest."""
     asides = []
     _, _, width, height = turn([frame], direction, frame)[0]
-    for order, (text, style, left, top, right, bottom, size) in enumerate(spans):
+    for order, (text, style, left, top, right, bottom, size, tag) in enumerate(spans):
         # As read, y grows downward, and `turn` takes it upward.
         box = left, height - top, right, height - bottom
         x0, y0, x1, y1 = turn([box], (across - direction) % 4, (0.0, height, width, 0.0))[0]
@@ -157,7 +115,8 @@ def _place_labels(
         walls = [at for at, start, end in layer.uprights if start < y < end]
         if walls and walls[0] < x < walls[-1]:
             x += order / 100
-            layer.spans.append((f"{text.strip()} ", style, x, y - size / 2, x, y + size / 2, size))
+            top, bottom = y - size / 2, y + size / 2
+            layer.spans.append((f"{text.strip()} ", style, x, top, x, bottom, size, tag))
         else:
             asides.append(text.strip())
     return asides

@@ -1,10 +1,13 @@
 """Characters to spans: stretches of one style that no gap or rule interrupts."""
 
+import re
 from bisect import bisect_left, bisect_right
 
+from filingmill_builder.base.strokes import Stroke
 from filingmill_builder.model.blocks import STRUCK, UNDERLINE
+from filingmill_builder.parse import hancom
 from filingmill_builder.parse.pdf.glyphs import Glyphs, Setting
-from filingmill_builder.parse.pdf.page import Span, Stroke
+from filingmill_builder.parse.pdf.page import UNREADABLE, Span
 
 # In ems.
 _ASCENT, _DESCENT = 0.8, 0.2
@@ -14,6 +17,8 @@ _GAP = 0.3
 _SPACE = 0.33
 _WIDE_SPACE = 0.6
 _LEAST_SIZE = 2.0
+_SPELLED_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
+_PRIVATE = re.compile("[\U000f0000-\U0010ffff]")
 
 
 class _Rules:
@@ -94,22 +99,30 @@ def _kerns(pair: str) -> bool:
 def _alike(one: Setting, other: Setting) -> bool:
     return (
         one.style == other.style
+        and one.tag == other.tag
         and abs(one.size - other.size) < 0.3
         and abs(one.baseline - other.baseline) < 0.6
     )
 
 
+def tidy(text: str) -> str:
+    """Glyphs as text: with single spaces, and with ligatures spelled out."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        # PDFium gives a character beyond the first 65,536 as two surrogates.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = _PRIVATE.sub(UNREADABLE, hancom.standard(text))
+    return text if text.isascii() else text.translate(_SPELLED_OUT)
+
+
 def _span(glyphs: Glyphs, start: int, end: int, setting: Setting, extra: int) -> Span:
-    words = " ".join(glyphs.text[start:end].split())
-    # PDFium gives a character beyond the first 65,536 as two surrogates.
-    if not words.isprintable():
-        words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    words = tidy(glyphs.text[start:end])
     if glyphs.text[end : end + 1] == " ":
         words += " "
     size = max(setting.size, _LEAST_SIZE)
     left, right = glyphs.boxes[start][0], glyphs.boxes[end - 1][2]
     top, bottom = setting.baseline - _ASCENT * size, setting.baseline + _DESCENT * size
-    return words, setting.style | extra, left, top, max(left, right), bottom, size
+    return words, setting.style | extra, left, top, max(left, right), bottom, size, setting.tag
 
 
 def _decorated(
