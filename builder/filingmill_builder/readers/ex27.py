@@ -8,7 +8,7 @@ from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import Block, Paragraph, Records, Run
 from filingmill_builder.model.reading import Options, Reading
-from filingmill_builder.parse.xml.forms import read_description
+from filingmill_builder.parse.xml.description import read_description
 
 _LAYOUT = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|SERIES)>|<PAGE>", re.IGNORECASE)
 _TAGGED = re.compile(r"\s*<(/?[A-Z][A-Z0-9&/.-]*)>(.*)", re.IGNORECASE)

@@ -8,7 +8,7 @@ from filingmill_builder.base.decoding import decode
 from filingmill_builder.model.blocks import Block, Heading, Paragraph, Records, Run
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Options, Reading
-from filingmill_builder.parse.xml.forms import read_description
+from filingmill_builder.parse.xml.description import read_description
 
 # `074 T000100` is item 74, letter T, part 00, series 01, and occurrence 00.
 _ANSWER = re.compile(r"((\d{3})([ A-Z]{2})(\d\d)(\w\w)(\d\d))(?:\s(.*))?")

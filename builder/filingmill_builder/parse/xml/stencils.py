@@ -11,8 +11,7 @@ from operator import itemgetter
 from typing import Final
 from xml.etree.ElementTree import ParseError, fromstring
 
-from filingmill_builder.parse.xml.texts import tidy
-from filingmill_builder.parse.xml.tree import SHAPES, Part, Record, flatten, holds_file
+from filingmill_builder.parse.xml.tree import SHAPES, Part, Record, flatten, holds_file, tidy
 
 _PROBE: Final = "\ue000"
 _PREFIX: Final = re.compile(r"(</?)[\w.-]+:")
@@ -21,7 +20,7 @@ _MOST_VARIANTS: Final = 16
 _LONGEST: Final = 20_000
 """A longer record holds a list, and the next one will differ."""
 
-Stretch = str | list[Record]
+type Stretch = str | list[Record]
 
 
 class _Stencil:

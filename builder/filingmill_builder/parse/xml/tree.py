@@ -1,17 +1,14 @@
-"""The parsed form that the reader and the audit share: a tree of names over a list of values.
-
-Records that fill the same fields share one tree, so work on it is done once for all of them.
-"""
-
+import marshal
+import weakref
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
-from typing import Final
+from typing import Any, Final
 from xml.etree.ElementTree import Element
+lazy import tempfile
+lazy import threading
 
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.parse.xml.spool import Spool
-from filingmill_builder.parse.xml.texts import MARKUP, tidy
 
 NO_SLOT: Final = -1
 DEEPEST: Final = 100
@@ -24,10 +21,17 @@ SHAPES: Final = 1024
 FILE_FIELDS: Final = frozenset({"contents", "documentMimeBlock"})
 SERIES: Final = "series of records"
 """The tag, which no document can have, of an element that stands for records already read."""
+CONTINUATION: Final = "text among elements"
+"""The name of a part that holds such a text and the elements that follow it."""
+BLOCK_MARKUP: Final = frozenset({"p", "br", "div", "ul", "ol", "li"})
+MARKUP: Final = BLOCK_MARKUP | {"a", "b", "i", "u", "em", "strong", "span", "font", "sup", "sub"}
+_FULL_LINE: Final = 40
 _IRREGULAR: Final = MARKUP | FILE_FIELDS | {SERIES}
 
-Outline = tuple[tuple[str, ...], tuple[int, ...], bytes, tuple[int, ...], tuple[str, ...]]
+type Outline = tuple[tuple[str, ...], tuple[int, ...], bytes, tuple[int, ...], tuple[str, ...]]
 """In document order: tags, numbers of children, which texts are filled, and attributes."""
+type Ticket = tuple[int, int]
+"""Where a batch starts in a spool, and its size."""
 
 
 class Part:
@@ -35,9 +39,10 @@ class Part:
 
     `size` counts the values within. Siblings of one name are numbered, as `nth` of `repeats`, if
     they are more than a list of like values. A part with a `run` stands for a series of them.
+    Its text comes after its children, which are then attributes, unless it `leads` them.
     """
 
-    __slots__ = ("children", "name", "nth", "outline", "repeats", "run", "size", "slot")
+    __slots__ = ("children", "leads", "name", "nth", "outline", "repeats", "run", "size", "slot")
 
     def __init__(self, name: str, slot: int, run: Run | None = None) -> None:
         self.name = name
@@ -46,6 +51,7 @@ class Part:
         self.children: list[Part] = []
         self.size = 2 if run else int(slot != NO_SLOT)
         self.nth = self.repeats = 1
+        self.leads = False
         self.outline: Outline | None = None
 
     def adopt(self, children: list[Part]) -> Part:
@@ -58,6 +64,8 @@ class Part:
                 first = firsts.setdefault(child.name, child)
                 if child.size > 1 or _differ(first, child):
                     compound[child.name] = []
+            if child.name == CONTINUATION:
+                compound[CONTINUATION] = []
         if compound and len(children) > 1:
             _number(children, compound)
         return self
@@ -67,7 +75,7 @@ class Part:
         return self.run.batches() if self.run else iter([[(self, values)]])
 
 
-Record = tuple[Part, list[str]]
+type Record = tuple[Part, list[str]]
 
 
 def _differ(one: Part, other: Part) -> bool:
@@ -84,22 +92,44 @@ def _number(children: list[Part], namesakes: dict[str, list[Part]]) -> None:
             child.nth, child.repeats = nth, len(group)
 
 
-class Run:
-    """Consecutive records of one name. With `spooled`, `flush` moves them to disk."""
+class Spool:
+    """Lists of strings, numbers and tuples on disk. The file has no name and goes with this."""
 
-    def __init__(self, spooled: bool) -> None:
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._size = 0
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def put(self, batch: list[Any]) -> Ticket:
+        with self._lock:
+            start = self._file.seek(self._size)
+            self._size += self._file.write(marshal.dumps(batch))
+            return start, self._size - start
+
+    def get(self, ticket: Ticket) -> list[Any]:
+        with self._lock:
+            self._file.seek(ticket[0])
+            batch: list[Any] = marshal.loads(self._file.read(ticket[1]))
+        return batch
+
+
+class Run:
+    """Consecutive records of one name. `flush` moves them to the `spool`, if there is one."""
+
+    def __init__(self, spool: Spool | None) -> None:
         self.records: list[Record] = []
-        self._spooled = spooled
-        self._spool: Spool[list[tuple[Outline | None, list[str]]]] | None = None
+        self._spool = spool
+        self._tickets: list[Ticket] = []
 
     def flush(self) -> None:
-        if self._spooled and self.records:
-            self._spool = self._spool or Spool()
-            self._spool.append([(part.outline, values) for part, values in self.records])
+        if self._spool and self.records:
+            batch = [(part.outline, values) for part, values in self.records]
+            self._tickets.append(self._spool.put(batch))
             self.records = []
 
     def batches(self) -> Iterator[list[Record]]:
-        for batch in self._spool or ():
+        for batch in map(self._spool.get, self._tickets) if self._spool else ():
             yield [(part, values) for outline, values in batch if (part := _shape(outline))]
         for start in range(0, len(self.records), 500):
             yield self.records[start : start + 500]
@@ -127,9 +157,12 @@ def flatten(element: Element) -> Record | None:
         tail = member.tail
         if tail and not tail.isspace() and member is not element:
             return None
+        text, length = (member.text or "").strip(), len(member)
+        if text and length:
+            return None
         tags.append(member.tag)
-        lengths.append(len(member))
-        texts.append((member.text or "").strip())
+        lengths.append(length)
+        texts.append(text)
         attributes = member.items()
         counts.append(len(attributes))
         for name, text in attributes:
@@ -181,3 +214,28 @@ def _shape(outline: Outline) -> Part | None:
     part = build(0)
     part.outline = outline
     return part if part.size else None
+
+
+def tidy(text: str) -> str:
+    """`text` with single spaces, and a newline only where the filer meant a line to end."""
+    if "\n" not in text:
+        return " ".join(text.split())
+    pieces: list[str] = []
+    before = ""
+    for line in text.split("\n"):
+        words = line.split()
+        if words:
+            pieces.append(" " if before and _runs_on(before, line) else "\n")
+            pieces.append(" ".join(words))
+        before = line.strip()
+    return "".join(pieces[1:])
+
+
+def _runs_on(before: str, line: str) -> bool:
+    """Whether `line` was wrapped from the one before, and is no row, heading or list item."""
+    first = line.lstrip()[0]
+    if before[-1] in ".:;" or "\t" in before or "   " in before:
+        return False
+    if first.islower() or before[-1] == "," or (line[0].isspace() and first.isalpha()):
+        return True
+    return first.isalpha() and len(before) >= _FULL_LINE and before[-1].islower()

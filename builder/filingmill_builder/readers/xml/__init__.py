@@ -3,7 +3,7 @@
 from filingmill_builder.base.body import Body
 from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.parse.xml.parsing import parse
-from filingmill_builder.readers.xml.sections import read_form
+from filingmill_builder.readers.xml.form import read_form
 
 
 class XmlSource:

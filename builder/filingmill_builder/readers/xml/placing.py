@@ -8,7 +8,7 @@ from filingmill_builder.parse.xml.tree import NO_SLOT, Part
 MOST_IN_A_ROW: Final = 3
 """A group that repeats more often within one record gets a table of its own."""
 
-Member = tuple[Node, Part]
+type Member = tuple[Node, Part]
 
 
 class Field:
@@ -62,6 +62,8 @@ class Contents:
     def _gather(self, node: Node, part: Part, numbers: tuple[int, ...]) -> None:
         self.branch = self.branch or node.branch
         most = MOST_IN_A_ROW if self._in_row else 1
+        if part.leads and part.slot != NO_SLOT:
+            self._add_value(node, part.slot, numbers)
         for child in _ordered(node, part):
             inner = node.child(child.name)
             if inner.kind == HIDDEN and not child.children:
@@ -74,7 +76,7 @@ class Contents:
                 self._gather(inner, child, (*numbers, child.nth) if child.repeats > 1 else numbers)
             else:
                 self._add_value(inner, child.slot, numbers)
-        if part.slot != NO_SLOT:
+        if part.slot != NO_SLOT and not part.leads:
             self._add_value(node, part.slot, numbers)
 
     def _add_value(self, node: Node, slot: int, numbers: tuple[int, ...]) -> None:

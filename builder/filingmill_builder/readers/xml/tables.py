@@ -1,14 +1,15 @@
 """Records as tables: a row for each, and columns only for what is filled and varies."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import filterfalse
 from operator import itemgetter
-from typing import Final
+from typing import Final, overload
 
+from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import BOLD, Block, Paragraph, Records, Run
 from filingmill_builder.parse.xml.description import LIST_JOINT, Node
-from filingmill_builder.parse.xml.spool import Spool
-from filingmill_builder.parse.xml.tree import SHAPES, Part
+from filingmill_builder.parse.xml.tree import SHAPES, Part, Spool, Ticket
 from filingmill_builder.readers.xml.placing import Contents, Listing
 
 NUMBER: Final = "#"
@@ -17,8 +18,11 @@ CONSTANTS: Final = ["In every row:", "Value"]
 BY_NUMBER: Final = ", by # of the record"
 _SHORT: Final = 30
 """A table with no more rows, which is all that a Form 4 may have, keeps the form's own columns."""
+_FREE_CELLS: Final = 1_000_000
+_SPARSEST: Final = 100
+"""A table of more than `_FREE_CELLS` cells must have a value in one of this many."""
 
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 """The number of a layout, and the cells of that layout."""
 
 
@@ -40,11 +44,9 @@ class _Plan:
         self.coded = [(field.label, field.node) for field in fields if field.node.codes]
         self.row_name = node.row_name
         self.pick = itemgetter(0, *[field.slots[0][1] for field in fields], 0)
-        self.composed = [
-            (index, field)
-            for index, field in enumerate(fields, 1)
-            if len(field.slots) > 1 or field.node.spelled
-        ]
+        numbered = list(enumerate(fields, 1))
+        self.composed = [(at, x) for at, x in numbered if len(x.slots) > 1 or x.node.mark]
+        self.spelled = [(at, x.node.spellings.get) for at, x in numbered if x.node.spellings]
         if self.row_name:
             self.labels = (NUMBER, ROW_NAME, *contents.fields)
             self.nodes.insert(1, node)
@@ -52,6 +54,8 @@ class _Plan:
     def cells(self, number: str, values: list[str]) -> list[str]:
         cells = list(self.pick(values or [""]))
         cells[0], cells[-1] = number, ""
+        for index, spell in self.spelled:
+            cells[index] = spell(cells[index], cells[index])
         for index, field in self.composed:
             cells[index] = field.text(values)
         if self.row_name:
@@ -84,40 +88,48 @@ class _Column:
 class _Sheet:
     """One written table. Its rows wait until all are known, since they decide its columns."""
 
-    def __init__(self, spooled: bool, fewest: int) -> None:
+    def __init__(self, spool: Spool | None, fewest: int) -> None:
         self.waiting: list[Row] = []
-        self._batches: list[list[Row]] | Spool[list[Row]] = Spool() if spooled else []
+        self._spool = spool
+        self._batches: list[list[Row]] = []
+        self._tickets: list[Ticket] = []
         self._fewest = fewest
         self._layouts: dict[tuple[str, ...], int] = {}
         self._labels: list[tuple[str, ...]] = []
         self._columns: dict[str, _Column] = {}
-        self._order: list[str] = []
-        self._count = 0
+        self._count = self._filled = 0
         self._named = False
 
     def layout(self, plan: _Plan) -> int:
-        """The number of the plan's layout. New columns go where its fields come."""
+        """The number of the plan's layout."""
         number = self._layouts.setdefault(plan.labels, len(self._labels))
         if number == len(self._labels):
             self._labels.append(plan.labels)
             self._named = self._named or bool(plan.row_name)
-            for index, label in enumerate(plan.labels):
-                if label not in self._columns:
-                    self._columns[label] = _Column(label, plan.nodes[index])
-                    self._order.insert(self._place_after(plan.labels, index), label)
+            if not all(map(self._columns.__contains__, plan.labels)):
+                self._add_columns(plan)
         for label, node in plan.coded:
             self._columns[label].node = node
         return number
 
-    def _place_after(self, labels: tuple[str, ...], index: int) -> int:
-        order = self._order
-        if not order or order[-1] == labels[index - 1]:
-            return len(order)
-        # Columns that only other records fill stay in front, so alternatives keep their order.
-        for following in labels[index + 1 :]:
-            if following in self._columns:
-                return max(order.index(labels[index - 1]) + 1, order.index(following))
-        return len(order)
+    def _add_columns(self, plan: _Plan) -> None:
+        """Put new columns in front of the plan's next known one, so alternatives keep order."""
+        known = list(self._columns.values())
+        places = {column.label: place for place, column in enumerate(known)}
+        additions: dict[int, list[_Column]] = {}
+        new: list[_Column] = []
+        before = -1
+        for label, node in zip(plan.labels, plan.nodes, strict=True):
+            if label not in places:
+                new.append(_Column(label, node))
+                continue
+            if new:
+                additions.setdefault(max(before + 1, places[label]), []).extend(new)
+            new, before = [], places[label]
+        merged = [x for at, column in enumerate(known) for x in (*additions.get(at, ()), column)]
+        self._columns = {x.label: x for x in (*merged, *additions.get(len(known), ()), *new)}
+        if len(self.waiting) * len(self._columns) > _FREE_CELLS:
+            self.flush()
 
     def flush(self) -> None:
         if not self.waiting:
@@ -126,6 +138,7 @@ class _Sheet:
         for layout, cells in self.waiting:
             groups.setdefault(layout, []).append(cells)
         for layout, rows in groups.items():
+            self._filled += len(rows) * len(self._labels[layout])
             for index, label in enumerate(self._labels[layout]):
                 column = self._columns[label]
                 column.filled += len(rows)
@@ -133,26 +146,32 @@ class _Sheet:
                     for cells in rows:
                         column.seen.add(cells[index])
         self._count += len(self.waiting)
-        self._batches.append(self.waiting)
+        if self._count * len(self._columns) > max(_FREE_CELLS, _SPARSEST * self._filled):
+            raise InputError(
+                f"has XML records with too few fields in common: a table of over {_FREE_CELLS:,} "
+                f"cells must have a value in 1 of {_SPARSEST}, which is the limit"
+            )
+        if self._spool:
+            self._tickets.append(self._spool.put(self.waiting))
+        else:
+            self._batches.append(self.waiting)
         self.waiting = []
 
     def blocks(self, numbered: bool) -> Iterator[Block]:
-        columns = [self._columns[label] for label in self._order[1:]]
+        columns = list(self._columns.values())[1:]
         constant = self._constant(columns)
         if constant:
             yield Records(CONSTANTS, [[x.label, x.node.explain(*x.seen)] for x in constant])
-            columns = [column for column in columns if column not in constant]
+            columns = list(filterfalse(set(constant).__contains__, columns))
         if numbered or not columns:
             columns.insert(0, self._columns[NUMBER])
         headers = [column.header() for column in columns]
         shown = [column.label for column in columns]
-        continued = False
-        for batch in self._batches:
-            used = {layout for layout, _ in batch}
-            picks = {layout: _picker(self._labels[layout], shown) for layout in used}
+        batches = map(self._spool.get, self._tickets) if self._spool else self._batches
+        for number, batch in enumerate(batches):
+            picks = {layout: _picker(self._labels[layout], shown) for layout in dict(batch)}
             rows = [list(picks[layout](cells)[1:]) for layout, cells in batch]
-            yield Records(headers, rows, continued)
-            continued = True
+            yield Records(headers, rows, number > 0)
 
     def _constant(self, columns: list[_Column]) -> list[_Column]:
         if self._count < self._fewest or self._named:
@@ -172,9 +191,10 @@ def _picker(labels: tuple[str, ...], shown: list[str]) -> Callable[[list[str]], 
 class Tables:
     """A listing's tables: one for each branch of the form, then those of lists within records."""
 
-    def __init__(self, listing: Listing, values: list[str], spooled: bool) -> None:
+    def __init__(self, listing: Listing, values: list[str], spool: Spool | None) -> None:
         self.hidden: set[str] = set()
-        self._spooled = spooled
+        self._spool = spool
+        self._unflushed: set[_Sheet] = set()
         self._branches: dict[str, _Sheet] = {}
         self._inner: dict[str, _Sheet] = {}
         self._homes: dict[tuple[_Plan, str], tuple[_Sheet, int]] = {}
@@ -190,6 +210,8 @@ class Tables:
 
     def _add(self, plan: _Plan, values: list[str], number: str, within: str) -> None:
         sheet, layout = self._homes.get((plan, within)) or self._home(plan, within)
+        if not sheet.waiting:
+            self._unflushed.add(sheet)
         sheet.waiting.append((layout, plan.cells(number, values)))
         for listing in plan.listings:
             title = f"{within}: {listing.caption}" if within else listing.caption
@@ -206,7 +228,7 @@ class Tables:
         sheets, title = (self._inner, within) if within else (self._branches, plan.branch)
         if title not in sheets:
             # Stating a value once saves nothing in a table of two rows, but bulk data is uniform.
-            sheets[title] = _Sheet(self._spooled, 2 if plan.nodes[0].bulk else 3)
+            sheets[title] = _Sheet(self._spool, 2 if plan.nodes[0].bulk else 3)
         self.hidden.update(plan.hidden)
         if len(self._homes) > SHAPES:
             self._homes.clear()
@@ -214,8 +236,8 @@ class Tables:
         return home
 
     def _flush(self) -> None:
-        for sheet in (*self._branches.values(), *self._inner.values()):
-            sheet.flush()
+        while self._unflushed:
+            self._unflushed.pop().flush()
 
     def blocks(self) -> Iterator[Block]:
         numbered = bool(self._inner)

@@ -7,7 +7,7 @@ import pytest
 from xml_forms import FORM_4, N_PORT, SEC, convert, holding, information_table
 
 from filingmill_builder.model.metadata import Filer
-from filingmill_builder.parse.xml.forms import read_description
+from filingmill_builder.parse.xml.description import read_description
 
 
 def test_footnotes_are_tied_to_their_cells():

@@ -9,7 +9,7 @@ import pytest
 from xml_forms import convert
 from xml_instances import XS, Generator, Schema
 
-from filingmill_builder.parse.xml.catalog import form_for
+from filingmill_builder.parse.xml.description import form_for
 
 MARK = re.compile(r"v\d+\.z")
 SPECIFICATIONS = 29

@@ -1,20 +1,24 @@
 """A parsed form as blocks: a title, then sections of labelled fields, prose and tables."""
 
+import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Final
 
 from filingmill_builder.model.blocks import Block, Heading, Notice, Paragraph, Records, Run
+from filingmill_builder.model.metadata import Filer, Metadata
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Reading
+from filingmill_builder.parse.xml.description import label_for
 from filingmill_builder.parse.xml.harvest import Parsed
-from filingmill_builder.parse.xml.labels import label_for
-from filingmill_builder.readers.xml.facts import Facts
+from filingmill_builder.parse.xml.tree import Spool
 from filingmill_builder.readers.xml.placing import Contents, Field, Listing, Subsection
 from filingmill_builder.readers.xml.tables import Tables, caption
 
 CUT_SHORT: Final = "the XML ends before its last element does"
 LONGEST_CELL: Final = 300
 _NO_HEADER: Final = ["", ""]
+_DATE: Final = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(\d\d?)[-/](\d\d?)[-/](\d{4})")
 
 
 def read_form(parsed: Parsed) -> Reading:
@@ -30,8 +34,9 @@ class _Layout:
         self._parsed = parsed
         self._values = parsed.values
         self._document = document
-        self._facts = Facts(parsed.values)
+        self._facts = _Facts(parsed.values)
         self._hidden: set[str] = set()
+        self._spool = Spool() if parsed.spool else None
 
     def blocks(self) -> Iterator[Block]:
         parsed, document = self._parsed, self._document
@@ -46,7 +51,7 @@ class _Layout:
             document.metadata = self._facts.metadata()
 
     def _contents(self, section: Subsection) -> Contents:
-        node = section.node.opened() if section.node.path else section.node
+        node = section.node if section.node is self._parsed.form.root else section.node.opened()
         contents = Contents(node, section.part, in_row=False)
         self._hidden.update(contents.hidden)
         self._facts.note(contents.fields.values())
@@ -92,7 +97,7 @@ class _Layout:
         yield from self._section(self._contents(section), level)
 
     def _tables(self, title: Block, listing: Listing) -> Iterator[Block]:
-        tables = Tables(listing, self._values, self._parsed.spooled)
+        tables = Tables(listing, self._values, self._spool)
         self._hidden |= tables.hidden
         yield title
         yield from tables.blocks()
@@ -100,3 +105,62 @@ class _Layout:
 
 def _prose(text: str) -> list[Block]:
     return [Paragraph([Run(line)]) for line in text.split("\n")]
+
+
+class _Facts:
+    """A fact is `type`, `period`, or a role with `.name` or `.cik`."""
+
+    def __init__(self, values: list[str]) -> None:
+        self._values = values
+        self._stated: dict[str, str] = {}
+        self._parties: list[tuple[str, dict[str, str]]] = []
+
+    @property
+    def form_type(self) -> str:
+        return self._stated.get("type", "")
+
+    def note(self, fields: Iterable[Field]) -> None:
+        for field in fields:
+            if field.node.fact:
+                role, _, key = field.node.fact.rpartition(".")
+                known = self._party(role, key) if role else self._stated
+                known.setdefault(key, self._values[field.slots[0][1]])
+
+    def _party(self, role: str, key: str) -> dict[str, str]:
+        """The last party in `role`, or a new one. A form states its one filer in several places."""
+        for known_role, party in reversed(self._parties):
+            if known_role == role:
+                if role == "filer" or key not in party:
+                    return party
+                break
+        self._parties.append((role, {}))
+        return self._parties[-1][1]
+
+    def metadata(self) -> Metadata:
+        filers = [Filer(role, x.get("name"), _cik(x.get("cik", ""))) for role, x in self._parties]
+        subjects = [filer for filer in filers if filer.role in ("issuer", "subject company")]
+        main = (subjects or filers or [Filer("")])[0]
+        return Metadata(
+            source="edgar",
+            form_type=self.form_type or None,
+            company=main.name,
+            cik=main.cik,
+            filers=tuple(filers),
+            period=_date(self._stated.get("period", "")),
+        )
+
+
+def _cik(text: str) -> str | None:
+    return text.zfill(10) if text.isascii() and text.isdigit() and len(text) <= 10 else None
+
+
+def _date(text: str) -> date | None:
+    """The SEC's schemas write a date year first or month first."""
+    match = _DATE.match(text)
+    if match is None:
+        return None
+    year, month, day = match.group(1, 2, 3) if match[1] else match.group(6, 4, 5)
+    try:
+        return date(int(year), int(month), int(day))
+    except ValueError:
+        return None
