@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from filingmill_builder.audit.xml import audit_form
 from filingmill_builder.base.body import Body
-from filingmill_builder.convert.formats import Source
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.reading import Options, Reading
+from filingmill_builder.model.reading import Reading
+from filingmill_builder.parse.xml.harvest import Parsed
+from filingmill_builder.parse.xml.parsing import parse
 from filingmill_builder.readback.tables import read_tables
+from filingmill_builder.readers.xml import read_form
 from filingmill_builder.writers.markdown import write
 
 SEC = "http://www.sec.gov/edgar"
@@ -14,7 +17,7 @@ SEC = "http://www.sec.gov/edgar"
 
 @dataclass
 class Result:
-    source: Source
+    parsed: Parsed
     document: Reading
     markdown: str
     audit: Audit
@@ -34,14 +37,14 @@ class Result:
         return found
 
 
-def convert(xml, plain=False, dialect="mmd"):
+def convert(xml, dialect="mmd", filed=None):
     """Convert, and insist that the audit passes."""
-    source = Source(Body.of(xml.encode() if isinstance(xml, str) else xml), "xml", Options())
-    document = source.tree.read(plain)
+    parsed = parse(Body.of(xml.encode() if isinstance(xml, str) else xml), filed)
+    document = read_form(parsed)
     markdown = write(document.blocks, dialect)
-    audit = source.audit(markdown, document.omissions)
+    audit = audit_form(parsed, markdown)
     assert audit.missing == ()
-    return Result(source, document, markdown, audit)
+    return Result(parsed, document, markdown, audit)
 
 
 def holding(name, cusip, value, extra=""):

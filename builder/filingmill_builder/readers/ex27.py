@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import Block, Paragraph, Records, Run
-from filingmill_builder.model.reading import Options, Reading
+from filingmill_builder.model.reading import Reading
 from filingmill_builder.parse.xml.description import read_description
 
 _LAYOUT = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|SERIES)>|<PAGE>", re.IGNORECASE)
@@ -19,19 +17,9 @@ _ABOUT = frozenset({"ARTICLE", "RESTATED", "CIK", "NAME", "NUMBER", "MULTIPLIER"
 _HEADERS = ["Tag", "Item"]
 
 
-class Schedule:
+def read_schedule(text: str) -> Reading:
     """Raises InputError where a figure's column is in doubt; such a text is kept as it lies."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._blocks = list(_blocks(_entries(text)))
-
-    def read(self) -> Reading:
-        return Reading(self._blocks, laid_out=True)
-
-
-def open_source(body: Body, options: Options) -> Schedule:
-    return Schedule(decode(body.read()))
+    return Reading(list(_blocks(_entries(text))), laid_out=True)
 
 
 def _entries(text: str) -> list[tuple[str, str]]:
@@ -55,10 +43,11 @@ def _entries(text: str) -> list[tuple[str, str]]:
 def _blocks(entries: list[tuple[str, str]]) -> Iterator[Block]:
     meanings = read_description("ex-27")["tags"]
     rows: list[list[str]] = []
+    stated: dict[str, str] = {}
     for tag, text in entries:
         about = tag.upper() in _ABOUT
         if rows and (not tag or about != (rows[0][0].upper() in _ABOUT)):
-            yield _table(rows)
+            yield _table(rows, stated)
             rows = []
         if tag:
             values = [text] if about else _FIGURE.findall(text)
@@ -66,14 +55,21 @@ def _blocks(entries: list[tuple[str, str]]) -> Iterator[Block]:
         else:
             yield Paragraph([Run(text)])
     if rows:
-        yield _table(rows)
+        yield _table(rows, stated)
 
 
-def _table(rows: list[list[str]]) -> Records:
+def _table(rows: list[list[str]], stated: dict[str, str]) -> Records:
+    """Rows about the schedule add to what is `stated`, which gives later figures their unit."""
     counts = {len(row) - len(_HEADERS) for row in rows} - {0}
     if len(counts) > 1:
         raise InputError("is a financial data schedule whose lines differ in their columns")
     count = max(counts, default=1)
     headers = [f"Period {n}" for n in range(1, count + 1)] if count > 1 else ["Value"]
+    if rows[0][0].upper() in _ABOUT:
+        stated.update({row[0].upper(): row[2] for row in rows})
+    else:
+        scale = f"{stated.get('ARTICLE')} {stated.get('MULTIPLIER', '').replace(',', '')}"
+        if unit := read_description("ex-27")["units"].get(scale):
+            headers = [f"{header} ({unit})" for header in headers]
     width = len(_HEADERS) + count
     return Records([*_HEADERS, *headers], [row + [""] * (width - len(row)) for row in rows])

@@ -3,33 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
 from filingmill_builder.model.blocks import Block, Heading, Paragraph, Records, Run
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Options, Reading
+from filingmill_builder.model.reading import Reading
 from filingmill_builder.parse.xml.description import read_description
 
 # `074 T000100` is item 74, letter T, part 00, series 01, and occurrence 00.
 _ANSWER = re.compile(r"((\d{3})([ A-Z]{2})(\d\d)(\w\w)(\d\d))(?:\s(.*))?")
-_PAGE = re.compile(r"(?:<PAGE>\s*(?:PAGE\s+)?\d*|PAGE\s+\d+)", re.IGNORECASE)
+_PAGE_TAG = re.compile(r"(?im)^[ \t]*<PAGE>(?:\s*(?:PAGE[ \t]+)?\d+)?[ \t]*$")
 _SCOPES = {"00": "Registrant", "AA": "All series"}
 _SERIES_NAME = "7C2"
 
 
-class AnswerFile:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def read(self) -> Reading:
-        lines = [line.strip() for line in self.text.splitlines()]
-        pages = [Omission(Reason.FURNITURE, line) for line in lines if _PAGE.fullmatch(line)]
-        blocks = _blocks([x for x in lines if x and not _PAGE.fullmatch(x)])
-        return Reading(list(blocks), pages, laid_out=True)
-
-
-def open_source(body: Body, options: Options) -> AnswerFile:
-    return AnswerFile(decode(body.read()))
+def read_answers(text: str) -> Reading:
+    text = "\n".join(text.splitlines())
+    pages = [Omission(Reason.FURNITURE, tag.strip()) for tag in _PAGE_TAG.findall(text)]
+    lines = [line.strip() for line in _PAGE_TAG.sub("", text).split("\n")]
+    return Reading(list(_blocks([line for line in lines if line])), pages, laid_out=True)
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
@@ -53,7 +43,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
         if item == _SERIES_NAME:
             names[series] = f": {answer}"
         tables.setdefault(series, []).append([" ".join(key.split()), question, answer])
-    yield Heading(1, [Run("Form N-SAR: Semi-annual report for registered investment companies")])
+    yield Heading(1, [Run(read_description("n-sar")["titles"]["*"])])
     for series, rows in tables.items():
         title = _SCOPES.get(series) or f"Series {series.lstrip('0')}{names.get(series, '')}"
         yield Heading(2, [Run(title)])

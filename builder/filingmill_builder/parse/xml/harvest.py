@@ -28,6 +28,7 @@ from filingmill_builder.parse.xml.tree import (
     tidy,
 )
 
+CUT_SHORT: Final = "the XML ends before its last element does"
 _MANY: Final = 32
 _ACCESS_CODE: Final = re.compile(r"(?<=ccc>)[^<]{1,32}(?=</)", re.IGNORECASE)
 _RECORDS: Final = "records"

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.parse.xml.description import Form, form_for
+from filingmill_builder.parse.xml.description import form_for
 from filingmill_builder.parse.xml.harvest import Harvest, Parsed
 from filingmill_builder.parse.xml.stencils import split_records
 from filingmill_builder.parse.xml.tree import SERIES, Record
@@ -28,18 +28,17 @@ WIDTH: Final = 1023
 """EDGAR breaks a longer line at this column, even inside a tag or a number."""
 
 _BROKEN: Final = re.compile(rb"^([^\r\n]{%d})\r?\n" % WIDTH, re.MULTILINE)
+_MARK: Final = b"\xef\xbb\xbf"
+_SAYS_UTF8: Final = re.compile(rb"""(?i)%b|\s*<\?xml[^>]*encoding=["']utf-?8""" % _MARK)
 
 
-def parse(body: Body, described: bool = True, filed: date | None = None) -> Parsed:
-    """Parse `body`, mending it only as far as it needs. If not `described`, it is of no form.
+def parse(body: Body, filed: date | None = None) -> Parsed:
+    """Parse `body`, mending it only as far as it needs.
 
     `filed` is the day of the filing, on which the units of some forms depend.
     """
 
-    def attempt(text: Iterable[str]) -> Parsed:
-        describe = partial(form_for, filed=filed) if described else lambda root: Form()
-        return _parse(text, describe, len(body) >= SPOOLED_FROM)
-
+    attempt = partial(_parse, filed=filed, spooled=len(body) >= SPOOLED_FROM)
     with suppress(ParseError):
         return attempt(pieces(body))
     with suppress(ParseError):
@@ -53,7 +52,7 @@ def parse(body: Body, described: bool = True, filed: date | None = None) -> Pars
     return parsed
 
 
-def _parse(text: Iterable[str], describe: Callable[[Element], Form], spooled: bool) -> Parsed:
+def _parse(text: Iterable[str], filed: date | None, spooled: bool) -> Parsed:
     comments: list[str] = []
     builder = TreeBuilder(comment_factory=comments.append)  # type: ignore[arg-type]
     holder = builder.start("holder", {})  # It shows the root before the parser has finished.
@@ -64,11 +63,11 @@ def _parse(text: Iterable[str], describe: Callable[[Element], Form], spooled: bo
     size = 0
 
     def begin() -> Harvest:
-        return Harvest(holder[0], series, Parsed(describe(holder[0]), spooled))
+        return Harvest(holder[0], series, Parsed(form_for(holder[0], filed), spooled))
 
     for piece in text:
         if not (bulk or harvest) and len(holder):
-            bulk = describe(holder[0]).bulk
+            bulk = form_for(holder[0], filed).bulk
         for stretch in split_records(piece, bulk):
             if isinstance(stretch, str):
                 parser.feed(stretch)
@@ -96,15 +95,20 @@ def pieces(body: Body) -> Iterator[str]:
         cut = _recut(lines, _before_last_tag)
     first = next(cut, b"")
     opening = max(_before_last_tag(first[: min(OPENING, len(first) // 8)]), 0)
-    yield _text(first[:opening] or first).lstrip("\ufeff \t\r\n")
+    is_utf8 = _SAYS_UTF8.match(first) is not None
+    yield _text(first[:opening] or first, is_utf8).lstrip("\ufeff \t\r\n")
     if opening:
-        yield _text(first[opening:])
+        yield _text(first[opening:], is_utf8)
     for piece in cut:
-        yield _text(piece)
+        yield _text(piece, is_utf8)
 
 
-def _text(piece: bytes) -> str:
-    return piece.decode("ascii") if piece.isascii() else decode(piece)
+def _text(piece: bytes, is_utf8: bool) -> str:
+    """Decode a piece. Only a declaration of UTF-8 counts, as other ones outlive a saving."""
+    if piece.isascii():
+        return piece.decode("ascii")
+    # After a space a declaration is void. Before one, a last `é` is not taken for cut UTF-8.
+    return decode(b"%b %b " % (_MARK if is_utf8 else b"", piece))[1:-1]
 
 
 def _recut(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[bytes]:

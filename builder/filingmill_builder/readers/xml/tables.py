@@ -1,10 +1,10 @@
 """Records as tables: a row for each, and columns only for what is filled and varies."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import filterfalse
 from operator import itemgetter
-from typing import Final, overload
+from typing import Final
 
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import BOLD, Block, Paragraph, Records, Run

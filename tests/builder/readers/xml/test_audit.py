@@ -5,13 +5,14 @@ import re
 import pytest
 from xml_forms import FORM_4, N_PORT, convert, information_table, many_holdings
 
+from filingmill_builder.audit.xml import audit_form
 from filingmill_builder.model.omissions import Omission, Reason
 
 TABLE = information_table(*many_holdings(30))
 
 
 def swap(a, b):
-    return lambda text: re.sub(f"{a}|{b}", lambda found: b if found[0] == a else a, text)
+    return lambda text: re.sub(f"{a}|{b}", lambda found: (b if re.fullmatch(a, found[0]) else a).replace("\\", ""), text)
 
 
 def change(old, new):
@@ -56,6 +57,16 @@ FAULTS = {
         TABLE.replace("MILL 25", "*MILL* 25"),
         change("\\*MILL\\*", "*MILL*"),
     ),
+    "swapped fields": (FORM_4, swap(r"\|CIK\|9900017", r"\|Name\|Oxbow Tile Inc")),
+    "another title": (FORM_4, change("Form 4/A:", "Form 5:")),
+    "a heading at another level": (FORM_4, change("## Remarks", "### Remarks")),
+    "a doubled paragraph": (FORM_4, lambda text: text + "\nCorrects the price.\n"),
+    "an invented caption": (FORM_4, change("## Remarks", "**Unaudited**\n\n## Remarks")),
+    "an invented notice": (FORM_4, lambda text: text + "\n*[Not read]*\n"),
+    "text before the title": (FORM_4, lambda text: "Draft\n\n" + text),
+    "an invented unit": (TABLE, change("|Value|Sh", "|Value (dollars)|Sh")),
+    "an invented meaning": (FORM_4, change("gift)", "gift; Q = theft)")),
+    "a header parted from its table": (TABLE, change("|-|-|-|-|\n", "|-|-|-|-|\n\n")),
     "everything": (FORM_4, lambda text: ""),
 }
 
@@ -66,25 +77,37 @@ def test_a_fault_is_caught(fault):
     result = convert(xml)
     spoiled = spoil(result.markdown)
     assert spoiled != result.markdown
-    assert not result.source.audit(spoiled, result.document.omissions).passed
+    assert not audit_form(result.parsed, spoiled).passed
 
 
 def test_a_value_that_varies_cannot_pass_as_a_constant():
     varied = convert(TABLE[:-900] + TABLE[-900:].replace("COM", "PFD", 1))
-    audit = varied.source.audit(convert(TABLE).markdown, [])
+    audit = audit_form(varied.parsed, convert(TABLE).markdown)
     assert audit.cells - audit.cells_kept == 1
 
 
 def test_a_loss_is_counted_and_named():
     result = convert(TABLE)
-    audit = result.source.audit(result.markdown.replace("|1025|", "| |"), [])
-    assert audit.missing == ("Holdings, record 26, Value: 1025",)
+    audit = audit_form(result.parsed, result.markdown.replace("|1025|", "| |"))
+    assert audit.missing == ("lost: Holdings, record 26, Value: 1025",)
     assert (audit.cells, audit.cells_kept) == (180, 179)
     assert audit.words - audit.words_kept == 1
 
 
-def test_omissions_are_checked_and_not_taken_on_trust():
+@pytest.mark.parametrize(
+    ("kind", "spoil"),
+    [
+        ("lost", lambda rows: rows[:20] + rows[21:]),
+        ("added", lambda rows: rows[:20] + rows[19:]),
+        ("moved", lambda rows: [*rows[:20], rows[21], rows[20], *rows[22:]]),
+    ],
+)
+def test_one_row_out_of_step_is_one_finding(kind, spoil):
+    result = convert(TABLE)
+    audit = audit_form(result.parsed, "\n".join(spoil(result.markdown.split("\n"))))
+    assert [finding.partition(":")[0] for finding in audit.missing] == [kind]
+
+
+def test_the_audit_decides_for_itself_what_may_be_left_out():
     result = convert(FORM_4)
-    false_claim = [*result.document.omissions, Omission(Reason.HIDDEN, "remarks")]
-    assert not result.source.audit(result.markdown, false_claim).passed
-    assert not result.source.audit(result.markdown, []).passed
+    assert result.audit.omissions == (Omission(Reason.HIDDEN, "rptOwnerCcc"),)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from xml_forms import FORM_4, N_PORT, SEC, convert, holding, information_table
 
+import filingmill
 from filingmill_builder.model.metadata import Filer
 from filingmill_builder.parse.xml.description import read_description
 
@@ -47,9 +48,10 @@ def test_a_bare_form_states_its_metadata():
     assert (fund.source, fund.period) == ("edgar", date(2025, 6, 30))
 
 
-@pytest.mark.parametrize("plain", [False, True])
-def test_an_access_code_is_written_nowhere(plain):
-    result = convert(FORM_4.replace("<remarks>", "<!-- <ccc>s3cr#t</ccc> --><remarks>"), plain)
+@pytest.mark.parametrize("root", ["ownershipDocument", "unknownForm"])
+def test_an_access_code_is_written_nowhere(root):
+    leaky = "<!-- <ccc>s3cr#t</ccc> --><remarks>Use <ccc>s3cr#t</ccc> now."
+    result = convert(FORM_4.replace("<remarks>", leaky).replace("ownershipDocument", root))
     assert "s3cr" not in result.markdown + repr(result.audit)
     assert "rptOwnerCcc" in [omission.text for omission in result.audit.omissions]
 
@@ -62,7 +64,7 @@ def test_each_branch_of_n_port_is_a_table_of_whole_records():
         "ISIN": "US0000000017",
         "Asset type": "DBT",
         "Maturity": "2031-01-15",
-        "Annualized rate": "4.250",
+        "Annualized rate (%)": "4.250",
     }
     swap = result.row("Rate swap")
     assert (swap["Receipts: fixed rate"], swap["Payments: fixed rate"]) == ("3.10", "2.90")
@@ -148,13 +150,60 @@ def test_the_original_n_mfp_has_a_schedule():
     assert result.document.metadata.cik == "0009900021"
 
 
+@pytest.mark.parametrize(
+    ("filed", "unit"),
+    [("20230102", " (thousands of dollars)"), ("20230103", " (dollars)"), ("", "")],
+)
+def test_a_13f_says_its_unit_by_the_day_of_filing(tmp_path, filed, unit):
+    cover = f"""<edgarSubmission xmlns="{SEC}/thirteenffiler"><formData><summaryPage>
+        <tableValueTotal>15</tableValueTotal></summaryPage></formData></edgarSubmission>"""
+    table = information_table(holding("OXBOW", "99123E105", 7), holding("ALDER", "009912108", 8))
+    header = "ACCESSION NUMBER:\t0009900021-23-000001\nCONFORMED PERIOD OF REPORT:\t20220930\n"
+    header += f"FILED AS OF DATE:\t{filed}\n" if filed else ""
+    documents = "".join(
+        f"<DOCUMENT>\n<TYPE>{kind}\n<TEXT>\n<XML>\n{xml}\n</XML>\n</TEXT>\n</DOCUMENT>\n"
+        for kind, xml in [("13F-HR", cover), ("INFORMATION TABLE", table)]
+    )
+    path = tmp_path / "13f.txt"
+    path.write_text(
+        f"<SEC-DOCUMENT>\n<SEC-HEADER>\n{header}</SEC-HEADER>\n{documents}</SEC-DOCUMENT>\n", "utf-8"
+    )
+    filing = filingmill.convert(path)
+    assert f"|CUSIP|Value{unit}|" in filing.markdown
+    assert f"|Information table value total{unit}|15|" in filing.markdown
+    assert filing.audit.passed
+
+
+def test_an_n_cen_has_the_forms_items_and_spells_out_flags_and_places():
+    markdown = convert(f"""<edgarSubmission xmlns="{SEC}/ncen"><formData><registrantInfo>
+        <registrantFullName>Y</registrantFullName>
+        <registrantstreet1>1 Quay Rd</registrantstreet1><registrantcountry>KY</registrantcountry>
+        <isRegistrantFirstFiling>Y</isRegistrantFirstFiling>
+        <isRegistrantLastFiling>N</isRegistrantLastFiling>
+        </registrantInfo></formData></edgarSubmission>""").markdown
+    assert "### Item B.1. Background information\n\n|-|-|\n|Full name|Y|" in markdown
+    assert "|Address|1 Quay Rd, KY (Cayman Islands)|\n\n### Item B.4. " in markdown
+    assert "|First filing on this form|Yes|\n|Last filing on this form|No|" in markdown
+
+
+def test_a_place_is_named_from_its_own_forms_list():
+    form_c = f'<edgarSubmission xmlns="{SEC}/formc"><jurisdictionOrganization>KY'
+    assert "|KY (Kentucky)|" in convert(form_c + "</jurisdictionOrganization>").markdown
+    fund = convert(N_PORT.replace("<valUSD>", "<invCountry>KY</invCountry><valUSD>"))
+    assert "|Country (KY = Cayman Islands)|" in fund.markdown
+
+
+def test_unknown_xml_has_no_flags():
+    assert "|Is open?|Y|" in convert("<r><isOpen>Y</isOpen></r>").markdown
+
+
 def test_gfm_passes_the_audit_too():
     assert "| | |\n|-|-|\n|Form|4/A|" in convert(FORM_4, dialect="gfm").markdown
 
 
 OPTIONS = {"", "label", "section", "table", "bulk", "row", "caption", "branch", "flat", "divided"}
 OPTIONS |= {"starts", "order", "keep", "joined", "mark", "prose", "flag", "codes", "fact", "hidden"}
-OPTIONS |= {"item"}
+OPTIONS |= {"item", "unit", "dated", "place"}
 
 
 def test_descriptions_use_only_known_options_and_lists():
@@ -165,5 +214,5 @@ def test_descriptions_use_only_known_options_and_lists():
         for key, line in lists["fields"].items():
             for word, _, argument in (option.partition(" ") for option in line.split(" | ")):
                 assert word in OPTIONS, (name, key)
-                assert word != "codes" or argument in lists, (name, key)
+                assert word != "codes" or argument in lists or argument == "iso", (name, key)
                 assert word != "starts" or argument in lists["fields"], (name, key)

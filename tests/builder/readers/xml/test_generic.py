@@ -4,10 +4,12 @@ import base64
 import re
 from xml.etree import ElementTree as ET
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from xml_forms import convert
 
+from filingmill_builder.base.errors import InputError
 from filingmill_builder.readback.plain import plain_text
 
 PDF = b"%PDF-1.4\n" + bytes(range(256))
@@ -43,6 +45,52 @@ def test_identical_records_keep_their_number():
 def test_text_with_html_tags_keeps_its_order():
     markdown = convert("<r><note><p>One <b>big</b> lot.</p><p>Two.</p></note></r>").markdown
     assert "|Note|One big lot.<br>Two.|" in markdown
+
+
+MIXED = {
+    "Sold <n>300</n> shares and bought <n>45</n> bonds.": "Sold 300 shares and bought 45 bonds.",
+    "<n>300</n> shares were sold": "300 shares were sold",
+    "The fund sold <n>300</n>": "The fund sold 300",
+    "Sold<n>3</n><unit>lots</unit>at $<n>4</n>.": "Sold 3 lots at $4.",
+    "A <x>big <y>red</y> lot</x> sold.": "A big red lot sold.",
+    "H<sub>2</sub>O cost 1,000<sup>1</sup>": "H2O cost 1,000 1",
+    "<p>Sold <n>3</n> lots.</p><p>Kept <n>4</n>.</p>": "Sold 3 lots.<br>Kept 4.",
+    "One<pause/>two <![CDATA[& three]]>": "One two & three",
+}
+
+
+@pytest.mark.parametrize("content", MIXED)
+def test_a_sentence_with_elements_in_it_keeps_its_order(content):
+    assert f"|Note|{MIXED[content]}|" in convert(f"<r><note>{content}</note></r>").markdown
+
+
+def test_a_sentence_in_a_record_stays_in_its_cell():
+    record = "<x><id>{0}</id><note>Sold <n>{0}0</n> lots.</note></x>"
+    result = convert(f"<r>{record.format(1)}{record.format(2)}</r>")
+    assert result.row("2") == {"ID": "2", "Note": "Sold 20 lots."}
+
+
+@pytest.mark.parametrize("around", ["<r>{}</r>", "<r><s>{}</s></r>", "<r><x>{}</x><x>0</x></r>"])
+def test_text_between_records_keeps_its_place_and_the_records_their_labels(around):
+    row = "<row><name>w{}</name><sum>w{}</sum></row>".format
+    content = f"w1{row(2, 3)}{row(4, 5)}w6<total>w7</total>{row(8, 9)}w10{row(11, 12)}w13"
+    markdown = convert(around.format(content)).markdown
+    assert re.findall(r"w(\d+)", markdown) == [str(n) for n in range(1, 14)]
+    assert "sum" in markdown.lower()
+
+
+def test_a_long_text_with_many_elements_is_still_one_text():
+    markdown = convert("<r><note>" + "Sold <n>3</n> lots. " * 9000 + "</note></r>").markdown
+    assert markdown.count("Sold 3 lots.") == 9000
+
+
+def test_thousands_of_names_are_read_unless_their_table_would_be_all_but_empty():
+    fields = "".join(f"<f{n}>{n}</f{n}>" for n in range(3000))
+    assert "|F 2999|2999|" in convert(f"<r>{fields}</r>").markdown
+    assert "|2998|2999|" in convert(f"<r><x>{fields}</x><x>{fields}</x></r>").markdown
+    records = "".join(f"<x><id>{n}</id><f{n}>1</f{n}></x>" for n in range(3000))
+    with pytest.raises(InputError, match="too few fields in common"):
+        convert(f"<r>{records}</r>")
 
 
 def test_a_base64_file_is_an_attachment_and_not_text():
@@ -88,6 +136,8 @@ def _element(tree, marks):
     element = ET.Element(name, {key: marked(value) for key, value in attributes.items()})
     element.text = marked(text) if len(text) % 3 else text
     element.extend([_element(child, marks) for child in children])
+    for child in element:
+        child.tail = marked(text) if len(child.text) == 2 else None
     return element
 
 

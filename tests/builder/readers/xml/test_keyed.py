@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from filingmill_builder.base.body import Body
+from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.convert.formats import Source
-from filingmill_builder.model.reading import Options
-from filingmill_builder.readers import ex27, nsar
+from filingmill_builder.readers.ex27 import read_schedule
+from filingmill_builder.readers.nsar import read_answers
 from filingmill_builder.writers.markdown import write
 
 ANSWERS = """<PAGE>      PAGE  1
@@ -50,22 +49,24 @@ OF OXBOW TILE INC.
 """
 
 
-def convert(reader, text, spoil=lambda markdown: markdown):
-    source = Source(Body.of(text.encode()), reader.__name__.rpartition(".")[2], Options())
-    document = source.read()
-    markdown = spoil(write(document.blocks))
-    return markdown, source.audit(markdown, document.omissions)
+nsar, ex27 = (read_answers, audit_answers), (read_schedule, audit_schedule)
+
+
+def convert(stages, text, spoil=lambda markdown: markdown):
+    read, audit = stages
+    markdown = spoil(write(read(text).blocks))
+    return markdown, audit(text, markdown)
 
 
 def test_answers_stand_beside_their_questions_under_their_series():
     markdown, audit = convert(nsar, ANSWERS)
     registrant, second, every, first = markdown.split("\n## ")[1:]
-    assert "|020 C000002|20C. Commissions ($000) #2|31|" in registrant
+    assert "|020 C000002|20C. Commissions (thousands of dollars) #2|31|" in registrant
     assert "|133 000000|133| |" in registrant
     assert second.startswith("Series 2: LARKSPUR BOND FUND")
-    assert "|072DD010200|72DD1. Income dividends ($000)|412|" in second
+    assert "|072DD010200|72DD1. Income dividends (thousands of dollars)|412|" in second
     assert "ALDER ADVISORS" in every
-    assert "|74T. Net assets of common shareholders ($000)|91204|" in first
+    assert "|74T. Net assets of common shareholders (thousands of dollars)|91204|" in first
     assert "PAGE" not in markdown
     assert (audit.passed, audit.cells, len(audit.omissions)) == (True, 11, 2)
 
@@ -79,9 +80,22 @@ def test_a_schedule_keeps_its_columns_and_notes():
     assert audit.passed
 
 
+def test_a_schedule_says_its_multiplier_where_it_covers_every_amount():
+    assert "|Period 1 (thousands, except per share)|" in convert(ex27, SCHEDULE)[0]
+    markdown, audit = convert(ex27, SCHEDULE.replace("<ARTICLE> 5", "<ARTICLE> 6"))
+    assert "|Period 1|" in markdown
+    assert audit.passed
+
+
+def test_only_a_page_tag_leaves_an_answer_file():
+    markdown, audit = convert(nsar, ANSWERS + "PAGE 7\n<PAGE>\nPAGE 3\n")
+    assert markdown.endswith("\n\nPAGE 7\n")
+    assert audit.passed
+
+
 def test_a_schedule_whose_columns_are_in_doubt_is_refused():
     with pytest.raises(InputError, match="differ in their columns"):
-        ex27.Schedule(SCHEDULE.replace("415", "   "))
+        read_schedule(SCHEDULE.replace("415", "   "))
 
 
 @pytest.mark.parametrize(
@@ -90,6 +104,10 @@ def test_a_schedule_whose_columns_are_in_doubt_is_refused():
         (nsar, ANSWERS, "|5117|", "|511|"),
         (nsar, ANSWERS, "|074 T000100|", "|074 T000200|"),
         (nsar, ANSWERS, "SIGNATURE A. TREASURER", ""),
+        (nsar, ANSWERS, "Net assets", "Total assets"),
+        (nsar, ANSWERS, "## Series 1", "## Series 3"),
+        (ex27, SCHEDULE, "Cash and cash items", "Receivables"),
+        (ex27, SCHEDULE, "Period 1 (thousands", "Period 1 (millions"),
         (ex27, SCHEDULE, "(12)", "12"),
         (ex27, SCHEDULE, "|40|77|", "|77|40|"),
         (ex27, SCHEDULE, "|40|77|", "|40 77| |"),

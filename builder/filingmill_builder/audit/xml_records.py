@@ -1,0 +1,314 @@
+"""Audit a form's records: each must be its own row, in order, with each value in its column."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+from operator import itemgetter
+from typing import Final, NamedTuple
+
+from filingmill_builder.audit.xml_owed import (
+    ADDED,
+    LOST,
+    MISPLACED,
+    MOVED,
+    Member,
+    Owed,
+    Source,
+    Span,
+    Tally,
+    shown,
+)
+from filingmill_builder.parse.xml.description import LIST_JOINT, Node
+from filingmill_builder.parse.xml.tree import SHAPES, Part
+from filingmill_builder.readback.plain import plain_lines
+
+BLANK: Final = " "
+_NUMBER: Final = "#"
+_ROW_NAME: Final = "Item"
+_STRIDE: Final = 1 << 18
+# What `_Template.row` puts after a record's values, counted from the end.
+_END, _NUMBER_AT, _ROW_NAME_AT, _BLANK_AT = range(-4, 0)
+
+
+def lines_of(markdown: str, start: int, stop: int) -> Iterator[str]:
+    """A table's lines, a stretch at a time, since one table may be most of a huge text."""
+    while start < stop:
+        end = markdown.find("\n", start + _STRIDE, stop)
+        end = stop if end < 0 else end
+        yield from plain_lines(markdown[start:end])
+        start = end + 1
+
+
+class Grid:
+    """A written table. `rows` gives each row's text once, with a tab after every cell.
+
+    `constants` are the fields stated above it, for every row.
+    """
+
+    def __init__(self, markdown: str, span: Span, constants: list[tuple[str, str]]) -> None:
+        self.rows = lines_of(markdown, *span)
+        self.span = span
+        self.constants = dict(constants)
+        self.keys: dict[str, str] = {}
+        headers = next(self.rows, "").split("\t")[:-1]
+        self.labels = [self._without_key(x) if " = " in x else x for x in headers]
+        self.whole = next(self.rows, "") == "\t"
+        self.columns = {label: place for place, label in enumerate(self.labels)}
+        self.names = [*[label for label, _ in constants], *self.labels]
+        self._markdown = markdown
+
+    def _without_key(self, header: str) -> str:
+        """`Code (S = sale)` is labelled `Code`."""
+        label, _, _ = header[: header.index(" = ")].rpartition(" (")
+        self.keys[label] = header[len(label) + 1 :]
+        return label
+
+    def span_of_row(self, number: int) -> Span:
+        start, stop = self.span
+        for _ in range(number + 2):
+            start = self._markdown.find("\n", start, stop) + 1 or stop
+        end = self._markdown.find("\n", start, stop)
+        return start, stop if end < 0 else end
+
+
+class _Template:
+    """How a record of one shape should look in a grid."""
+
+    def __init__(self, node: Node, owed: Owed, grid: Grid, size: int) -> None:
+        places = {_NUMBER: _NUMBER_AT} | ({_ROW_NAME: _ROW_NAME_AT} if node.row_name else {})
+        self.row_name = node.row_name
+        self.composed: list[list[Source]] = []
+        self.spelled: list[tuple[int, Node]] = []
+        self.coded: list[tuple[int, str, Node]] = []
+        self.unplaced: list[str] = []
+        for label, sources in owed.fields.items():
+            field, slot = sources[0]
+            if len(sources) > 1 or field.mark:
+                places[label] = size + len(self.composed)
+                self.composed.append(sources)
+            else:
+                places[label] = slot
+                if field.spellings:
+                    self.spelled.append((slot, field))
+            if label in grid.columns:
+                self.coded += [(at, label, each) for each, at in sources if each.codes]
+            elif label not in grid.constants:
+                self.unplaced.append(label)
+        self.places = places
+        self.cells = itemgetter(*[places.get(label, _BLANK_AT) for label in grid.labels], _END)
+        self.fixed = itemgetter(_END, *[places.get(label, _BLANK_AT) for label in grid.constants])
+        self.checked: object = None
+        """The values under the constants' labels in the last record that agreed with them."""
+
+    def texts(self, values: list[str], number: str) -> list[str]:
+        composed = [shown(x, values) for x in self.composed] if self.composed else ()
+        texts = [*values, *composed, "", number, self.row_name, BLANK]
+        for slot, field in self.spelled:
+            texts[slot] = field.spellings.get(texts[slot], texts[slot])
+        return texts
+
+
+class _Record(NamedTuple):
+    """One whose row was not next. `nth` counts the records of its table from 0."""
+
+    nth: int
+    where: str
+    owed: Owed
+    values: list[str]
+
+
+class TableCheck:
+    """Walks the records of one table beside its rows."""
+
+    def __init__(self, grid: Grid, title: str, tally: Tally) -> None:
+        self.grid = grid
+        self._title = title
+        self._tally = tally
+        self._count = 0
+        self._templates: dict[Owed, _Template] = {}
+        self._filled = {_NUMBER}
+        self._codes: dict[str, dict[str, str]] = {}
+        self._used: set[tuple[str, str]] = set()
+        # What is out of step waits for its match, so that one lost row is one finding.
+        self._records: dict[str, deque[_Record]] = {}
+        self._rows: dict[str, deque[int]] = {}
+        self._matched: list[tuple[int, int, str]] = []
+
+    def add(self, node: Node, owed: Owed, values: list[str], number: str) -> None:
+        template = self._templates.get(owed) or self._template(node, owed, len(values))
+        texts = template.texts(values, number)
+        for slot, label, _ in template.coded:
+            self._used.add((label, values[slot]))
+        if template.unplaced or template.fixed(texts) != template.checked:
+            self._check_constants(template, owed, values, texts, number)
+        expected = "\t".join(template.cells(texts))
+        row = next(self.grid.rows, None)
+        if row != expected and row != (expected := expected.replace("\n", " ")):
+            self._await_row(expected, _Record(self._count, self._where(number), owed, values))
+            if row is not None:
+                self._await_record(row, self._count)
+        elif self._records or self._rows:
+            self._matched.append((self._count, self._count, self._where(number)))
+        self._count += 1
+
+    def finish(self, numbered: bool) -> None:
+        """Records must be `numbered` where the rows of other tables point to them."""
+        grid, tally = self.grid, self._tally
+        if numbered and grid.labels and _NUMBER not in grid.columns:
+            tally.find(LOST, "the numbers of its records", self._title, grid.span_of_row(-2))
+        for nth, row in enumerate(grid.rows, self._count):
+            self._await_record(row, nth)
+        self._check_header()
+        for (_, before, _), (_, nth, where) in pairwise(sorted(self._matched)):
+            if nth < before and not tally.full:
+                tally.find(MOVED, "its row", where, grid.span_of_row(nth))
+        rows = {nth: row for row, places in self._rows.items() for nth in places}
+        waiting = [(record, row) for row, records in self._records.items() for record in records]
+        for record, expected in sorted(waiting, key=lambda pair: pair[0].nth):
+            self._check_cells(record, expected, rows.pop(record.nth, ""))
+        for nth, row in rows.items():
+            if not tally.full:
+                tally.find(ADDED, row.replace("\t", " "), self._title, grid.span_of_row(nth))
+
+    def _where(self, number: str) -> str:
+        return f"{self._title}, record {number}"
+
+    def _template(self, node: Node, owed: Owed, size: int) -> _Template:
+        grid = self.grid
+        if len(self._templates) > SHAPES:
+            self._templates.clear()
+        template = self._templates[owed] = _Template(node, owed, grid, size)
+        self._filled.update(template.places)
+        self._codes.update({label: field.codes for _, label, field in template.coded})
+        if not self._count:
+            # Later records may name their fields in another order, and only one can be kept.
+            for written in (grid.constants, grid.columns):
+                owed_order = [label for label in owed.fields if label in written]
+                if owed_order != [label for label in written if label in owed.fields]:
+                    self._tally.find(MOVED, "its columns", self._title, grid.span_of_row(-2))
+        if node.row_name and _ROW_NAME not in grid.columns:
+            self._tally.find(LOST, node.row_name, self._title, grid.span_of_row(-2))
+        return template
+
+    def _check_constants(
+        self, template: _Template, owed: Owed, values: list[str], texts: list[str], number: str
+    ) -> None:
+        agreed = True
+        for label in (*self.grid.constants, *template.unplaced):
+            sources = owed.fields.get(label, [])
+            text = sources[0][0].explain(shown(sources, values)) if sources else ""
+            found = self.grid.constants.get(label, "")
+            if text != found:
+                agreed = False
+                self._tally.lose([values[slot] for _, slot in sources])
+                where = f"{self._where(number)}, {label}"
+                self._tally.differ(text, found, where, (self.grid.span[0], self.grid.span[0]))
+        if agreed:
+            template.checked = template.fixed(texts)
+
+    def _await_row(self, expected: str, record: _Record) -> None:
+        if self._rows.get(expected):
+            self._matched.append((record.nth, _take(self._rows, expected), record.where))
+        else:
+            self._records.setdefault(expected, deque()).append(record)
+
+    def _await_record(self, row: str, nth: int) -> None:
+        if self._records.get(row):
+            record = _take(self._records, row)
+            self._matched.append((record.nth, nth, record.where))
+        else:
+            self._rows.setdefault(row, deque()).append(nth)
+
+    def _check_header(self) -> None:
+        grid, tally = self.grid, self._tally
+        if not grid.names:
+            return
+        seen: set[str] = set()
+        for label in grid.names:
+            if label in seen or label not in self._filled:
+                tally.find(ADDED, label, self._title, grid.span_of_row(-2))
+            seen.add(label)
+        if not grid.whole:
+            tally.find(MISPLACED, "its header", self._title, grid.span_of_row(-2))
+        for label in {**self._codes, **grid.keys}:
+            codes = self._codes.get(label, {})
+            used = [f"{code} = {codes[code]}" for code in codes if (label, code) in self._used]
+            key, found = f"({LIST_JOINT.join(used)})" if used else "", grid.keys.get(label, "")
+            if key != found:
+                tally.differ(key, found, f"{self._title}, {label}", grid.span_of_row(-2))
+
+    def _check_cells(self, record: _Record, expected: str, row: str) -> None:
+        tally, cells = self._tally, row.split("\t")[:-1]
+        span = (0, 0) if tally.full else self.grid.span_of_row(record.nth)
+        if not row and self.grid.labels:
+            tally.find(LOST, expected.replace("\t", " "), record.where, span)
+        owed = expected.split("\t")[:-1]
+        if row and not row.endswith("\t"):
+            tally.find(ADDED, row.rpartition("\t")[2], record.where, span)
+        for label, text, found in zip_longest(self.grid.labels, owed, cells, fillvalue=""):
+            if text != found:
+                tally.lose([record.values[slot] for _, slot in record.owed.fields.get(label, [])])
+                if text != BLANK and text in cells:
+                    tally.find(MISPLACED, text, f"{record.where}, {label}", span)
+                elif row:
+                    tally.differ(text, found, f"{record.where}, {label}", span)
+
+
+def _take[T](waiting: dict[str, deque[T]], row: str) -> T:
+    first = waiting[row].popleft()
+    if not waiting[row]:
+        del waiting[row]
+    return first
+
+
+@lru_cache(maxsize=SHAPES)
+def _owed_by_record(node: Node, part: Part) -> Owed:
+    return Owed(node.opened(), part, record=True)
+
+
+class ListCheck:
+    """Sends each record of a list to its table: that of its branch, or of a list within records.
+
+    `table_named` gives the check of the table with a caption.
+    """
+
+    def __init__(
+        self, caption: str, table_named: Callable[[str], TableCheck], tally: Tally
+    ) -> None:
+        self._caption = caption
+        self._table_named = table_named
+        self._tally = tally
+        self._tables: dict[str, TableCheck] = {}
+        self._inner: set[str] = set()
+
+    def run(self, members: list[Member], values: list[str]) -> list[str]:
+        """Check every record, and return the captions of the tables in their right order."""
+        self._records(members, values, "", "")
+        for table in self._tables.values():
+            table.finish(numbered=bool(self._inner))
+        return sorted(self._tables, key=lambda x: (x in self._inner, x != self._caption))
+
+    def _records(self, members: list[Member], values: list[str], parent: str, within: str) -> None:
+        """Check records, which lie `within` the record numbered `parent` if there is one."""
+        tally, nth = self._tally, 0
+        for node, part in members:
+            for batch in part.batches(values):
+                if part.run:
+                    tally.count([value for _, own in batch for value in own])
+                for shape, own in batch:
+                    nth += 1
+                    owed = _owed_by_record(node, shape)
+                    if not parent:
+                        number, caption = str(nth), owed.branch or self._caption
+                    else:
+                        number = f"{parent}.{nth}" if owed.lists else parent
+                        caption = f"{within}, by # of the record"
+                        self._inner.add(caption)
+                    if caption not in self._tables:
+                        self._tables[caption] = self._table_named(caption)
+                    self._tables[caption].add(node, owed, own, number)
+                    if owed.hidden:
+                        tally.excuse(owed, own)
+                    for title, inner in owed.lists.items():
+                        self._records(inner, own, number, f"{within}: {title}" if within else title)
