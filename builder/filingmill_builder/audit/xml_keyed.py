@@ -124,6 +124,8 @@ def _lines(markdown: str) -> Iterator[tuple[str, Span]]:
             line = raw
         elif "\t" in line and not before.startswith("|") and not after.startswith("|-|"):
             line = raw  # A row with no table.
+        elif raw[:1] not in "|#" and "|" in (before[:1], after[:1]):
+            line = f"|{raw}"  # A paragraph that has become a row.
         if line:
             yield f"# {line}" if raw.startswith("#") else line, (start, start + len(raw))
         start += len(raw) + 1

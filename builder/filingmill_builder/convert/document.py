@@ -83,7 +83,7 @@ def _write(body: Body, kind: str, options: Options, heading_shift: int) -> Writt
 
 
 def _laid_out(source: Source, kind: str, plain: bool) -> tuple[Reading, Iterable[Block]]:
-    reading = source.tree.read(True) if plain and kind == "xml" else source.read()
+    reading = source.read()
     if plain and kind == "pdf":
         reading = read_pdf(source.tree, plain=True)
     blocks, reading.blocks = reading.blocks, ()

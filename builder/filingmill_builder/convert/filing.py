@@ -125,6 +125,7 @@ class FilingDraft:
         self.header_source = text = header_text(envelope.header)
         sections = parse_header(text)
         self.metadata = metadata_of(sections)
+        self._options = replace(self._options, filed=self.metadata.filing_date)
         blocks = header_blocks(sections, self.metadata)
         if cause := _missing_documents(envelope, sections[0]):
             self._unread.append(cause)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from filingmill_builder.base.body import Body
+from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission
@@ -21,18 +22,20 @@ lazy from filingmill_builder.audit.text import audit_text
 lazy from filingmill_builder.audit.xml import audit_form
 lazy from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
 lazy from filingmill_builder.convert.recognition import parse_pdf
+lazy from filingmill_builder.parse.xml.harvest import Parsed
+lazy from filingmill_builder.parse.xml.parsing import parse as parse_xml
 lazy from filingmill_builder.readers.dart import open_source as open_dart
 lazy from filingmill_builder.readers.dart.archive import Archive
 lazy from filingmill_builder.readers.dart.document import XmlDocument
-lazy from filingmill_builder.readers.ex27 import open_source as open_ex27
+lazy from filingmill_builder.readers.ex27 import read_schedule
 lazy from filingmill_builder.readers.html import open_source as open_html
 lazy from filingmill_builder.readers.hwp.binary import open_source as open_hwp
 lazy from filingmill_builder.readers.hwp.hwpml import open_source as open_hwpml
 lazy from filingmill_builder.readers.hwp.hwpx import open_source as open_hwpx
-lazy from filingmill_builder.readers.nsar import open_source as open_nsar
+lazy from filingmill_builder.readers.nsar import read_answers
 lazy from filingmill_builder.readers.pdf import read_pdf
 lazy from filingmill_builder.readers.text import open_source as open_text
-lazy from filingmill_builder.readers.xml import open_source as open_xml
+lazy from filingmill_builder.readers.xml import read_form
 
 # Text with a reader of its own. What that reader does not take is kept to the column.
 KEYED_TEXT = ("ex27", "nsar")
@@ -76,11 +79,11 @@ def _format_named(kind: str) -> Format[Any]:
         case "text":
             return Format(open_text, _read, lambda tree, *rest: audit_text(tree.text, *rest))
         case "xml":
-            return Format(open_xml, _read, lambda tree, *rest: audit_form(tree.parsed, *rest))
+            return Format(_parse_xml, read_form, lambda tree, text, _: audit_form(tree, text))
         case "ex27":
-            return Format(open_ex27, _read, lambda tree, text, _: audit_schedule(tree.text, text))
+            return Format(_schedule, read_schedule, lambda text, md, _: audit_schedule(text, md))
         case "nsar":
-            return Format(open_nsar, _read, lambda tree, *rest: audit_answers(tree.text, *rest))
+            return Format(_text, read_answers, lambda text, md, _: audit_answers(text, md))
         case "pdf":
             return Format(parse_pdf, read_pdf, audit_pdf)
         case "dart":
@@ -92,6 +95,21 @@ def _format_named(kind: str) -> Format[Any]:
         case "hwpml":
             return Format(open_hwpml, _read, _audit_hwp_xml)
     raise ValueError(f"no format is named {kind}")
+
+
+def _parse_xml(body: Body, options: Options) -> Parsed:
+    return parse_xml(body, options.filed)
+
+
+def _text(body: Body, options: Options) -> str:
+    return decode(body.read())
+
+
+def _schedule(body: Body, options: Options) -> str:
+    """A schedule's text, once it is known that its columns can be told apart."""
+    text = _text(body, options)
+    read_schedule(text)
+    return text
 
 
 def _read(tree: Any) -> Reading:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal, NamedTuple
 
 from filingmill_builder.base.body import Body
@@ -18,6 +19,7 @@ class Options:
 
     `ocr` names an engine for PDF pages with no text layer, or for every page with `ocr_all`.
     `ocr_budget` caps the pages sent for one document, and `ocr_cache` is where replies are kept.
+    `filed` is the day in a submission's header, on which the units of some forms depend.
     """
 
     dialect: Dialect = "mmd"
@@ -25,6 +27,7 @@ class Options:
     ocr_all: bool = False
     ocr_budget: int | None = None
     ocr_cache: str | None = None
+    filed: date | None = None
 
 
 class Attachment(NamedTuple):

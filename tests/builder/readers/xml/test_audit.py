@@ -12,7 +12,9 @@ TABLE = information_table(*many_holdings(30))
 
 
 def swap(a, b):
-    return lambda text: re.sub(f"{a}|{b}", lambda found: (b if re.fullmatch(a, found[0]) else a).replace("\\", ""), text)
+    return lambda text: re.sub(
+        f"{a}|{b}", lambda found: (b if re.fullmatch(a, found[0]) else a).replace("\\", ""), text
+    )
 
 
 def change(old, new):

@@ -166,7 +166,8 @@ def test_a_13f_says_its_unit_by_the_day_of_filing(tmp_path, filed, unit):
     )
     path = tmp_path / "13f.txt"
     path.write_text(
-        f"<SEC-DOCUMENT>\n<SEC-HEADER>\n{header}</SEC-HEADER>\n{documents}</SEC-DOCUMENT>\n", "utf-8"
+        f"<SEC-DOCUMENT>\n<SEC-HEADER>\n{header}</SEC-HEADER>\n{documents}</SEC-DOCUMENT>\n",
+        "utf-8",
     )
     filing = filingmill.convert(path)
     assert f"|CUSIP|Value{unit}|" in filing.markdown
