@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.blocks import Block, Records, Table
+from filingmill_builder.model.blocks import Block, Fixed, Records, Table
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
 lazy from filingmill_builder.readback.tables import read_tables
@@ -51,6 +51,10 @@ class Filing:
                 tables.append(block)
             elif isinstance(block, Records):
                 tables.append(self._table_of(block))
+            elif isinstance(block, Fixed) and block.table:
+                block.table.take_place_of(block)
+                block.table.start, block.table.end = block.start, block.end
+                tables.append(block.table)
         return tables
 
     def _table_of(self, records: Records) -> Table:

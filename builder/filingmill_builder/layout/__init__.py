@@ -1,5 +1,6 @@
 """From blocks as a page places them to blocks as a reader understands them."""
 
+from filingmill_builder.layout.fixed_width import close_fences, offer_titles, split_fixed
 from filingmill_builder.layout.frames import unframe
 from filingmill_builder.layout.furniture import remove_furniture
 from filingmill_builder.layout.headings import find_headings
@@ -15,10 +16,12 @@ def lay_out(blocks: list[Block], omissions: list[Omission], headings: bool = Tru
 
     The given blocks are changed, so they cannot be laid out again.
     """
-    blocks = remove_furniture(unframe(blocks), omissions)
+    blocks = remove_furniture(split_fixed(unframe(blocks)), omissions)
     blocks = shape_and_rejoin(attach_lone_markers(blocks), omissions)
+    offers = offer_titles(blocks)
     if headings:
         find_headings(blocks)
+    blocks = close_fences(blocks, offers)
     for block in blocks:
         if isinstance(block, Paragraph):
             find_list_item(block)

@@ -6,7 +6,15 @@ A running head stays where it first appears, so that nothing it says is lost.
 import re
 from typing import Final
 
-from filingmill_builder.model.blocks import IMAGE, Block, Heading, PageBreak, Paragraph, Table
+from filingmill_builder.model.blocks import (
+    IMAGE,
+    Block,
+    Fixed,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Table,
+)
 from filingmill_builder.model.omissions import Omission, Reason
 
 _HEAD_BLOCKS: Final = 7
@@ -122,6 +130,8 @@ def _edge(block: Block, index: int, page: int) -> _Edge | None:
         picture = " ".join([run.link for run in block.runs if run.style & IMAGE])
     elif isinstance(block, Heading):
         lines = [block.text]
+    elif isinstance(block, Fixed) and block.table is None:
+        lines = block.text.split("\n")
     elif isinstance(block, Table) and len(block.rows) <= 2 * _MOST_LINES:
         rows = [row for row in block.rows if row]
         # More cells than a left, a middle and a right are a table's header or its data.

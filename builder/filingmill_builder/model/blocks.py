@@ -142,8 +142,37 @@ class Heading(Block):
         return text_of(self.runs)
 
 
+class TableTags:
+    """Where EDGAR's tags put a table in fixed-width text, by lines of its block.
+
+    `<TABLE>` or `<CAPTION>` is at `start`. `<S>` is at `body`, with a `<C>` at each of `columns`.
+    """
+
+    def __init__(self, start: int) -> None:
+        self.start = self.body = self.end = start
+        self.columns: list[int] = []
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return (0,)
+
+
 class Fixed(Block):
-    """Fixed-width text, kept to the column."""
+    """Fixed-width text, kept to the column. Layout cuts it into paragraphs, titles and tables."""
+
+    joint: str = ""
+    """The line ends after the Fixed before it, in their one fence. With none, it opens a fence."""
+    line_origins: tuple[int, ...] = ()
+    """From a reader: each line's place in the source."""
+    tagged: tuple[TableTags, ...] = ()
+    """From a reader: the tables that tags mark."""
+    is_title: bool = False
+    """It may be a heading."""
+    table: Table | None = None
+    """The table that the text is, if it is one."""
+    row_starts: tuple[int, ...] = ()
+    """Where each of the table's body rows starts in `text`."""
+    header: str = ""
+    """The table's column heads as typed, which may stand on an earlier page."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -22,6 +22,7 @@ _BACKTICKS: Final = re.compile(r"```+")
 _LIST_NUMBER: Final = re.compile(r"(?:0|[1-9]\d{0,8})[.)]")
 _LINE_BREAK: Final = "  \n"
 _DEEPEST_HEADING: Final = 6
+_FENCE: Final = "```"
 _BULK: Final = 2_000_000
 
 
@@ -38,6 +39,7 @@ def write(
     lists = _OpenLists()
     pieces: list[str] = []
     end = 0
+    last: Block | None = None
     for block in blocks:
         separator = "\n\n"
         if isinstance(block, Paragraph):
@@ -51,7 +53,12 @@ def write(
                 lists.close()
             if isinstance(block, Records) and block.continued:
                 separator = "\n"
+            elif isinstance(block, Fixed) and text and last is not None and _joins(last, block):
+                pieces[-1] = pieces[-1].removesuffix("\n" + _FENCE)
+                last.end = end = end - len(_FENCE) - 1
+                separator, text = block.joint, text.removeprefix(_FENCE + "\n")
         if text:
+            last = block
             if pieces:
                 pieces.append(separator)
                 end += len(separator)
@@ -63,6 +70,13 @@ def write(
     if pieces:
         pieces.append("\n")
     return "".join(pieces)
+
+
+def _joins(last: Block, block: Fixed) -> bool:
+    """Whether `block` goes on in the fence of the `last`. Text with backticks needs its own."""
+    if not block.joint or not isinstance(last, Fixed):
+        return False
+    return _FENCE not in last.text and _FENCE not in block.text
 
 
 def _keep(block: Block, written: list[Block]) -> None:

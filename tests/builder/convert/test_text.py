@@ -1,12 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from submissions_made import document, submission
 
 from filingmill import convert
 from filingmill_builder.audit.text import audit_text
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.readers.text import TextSource
-from filingmill_builder.writers.markdown import write
 
 SOURCE = """<PAGE>   12
 Losses were <2% and >1%.<F1>
@@ -21,7 +20,7 @@ Weir          17           25
 </TABLE>
 """
 WRITTEN = """```
-Losses were <2% and >1%.<F1>
+Losses were <2% and >1%.(F1)
 
             1995        1994
 Dam       $4,210        (318)
@@ -36,7 +35,8 @@ def test_tags_go_and_no_column_shifts():
     assert result.markdown == WRITTEN
     assert list(result.audit.omissions) == PAGE
     assert result.audit.passed
-    assert result.tables == []
+    (table,) = result.tables
+    assert table.grid() == [["", "1995", "1994"], ["Dam", "$4,210", "(318)"], ["Weir", "17", "25"]]
 
 
 @pytest.mark.parametrize(
@@ -67,11 +67,49 @@ def test_a_false_claim_of_furniture_fails():
     assert not audit_text(SOURCE, WRITTEN, claims).passed
 
 
-PIECES = ["<PAGE>", "<S>", "</table>", "<c>", "<", ">", "```", "~~~", "7", "a", *" \t\n\r\f\xa0\0"]
+PAGED = """ITEM 2.  DAMS AND
+         WEIRS
+         -----
+The dam holds  40  acres.
+   Canada            3
+
+          1
+<PAGE>
+Note 1. Water. It is wet.
+
+          2
+"""
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_any_text_passes_its_audit(text):
-    source = TextSource(text)
-    document = source.read()
-    assert audit_text(source.text, write(document.blocks), document.omissions).missing == ()
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("# ITEM 2. DAMS AND WEIRS\n", ""),
+        ("DAMS AND WEIRS", "DAMS AND"),
+        ("DAMS AND WEIRS", "DAMS AND WEIRS AND LOCKS"),
+        ("   Canada            3\n", ""),
+        ("   It is wet.", "It is wet."),
+        ("wet.\n", "wet.\nAnd deep.\n"),
+        ("wet.\n```\n", "wet.\n```\n\nAnd deep.\n"),
+    ],
+)
+def test_the_audit_of_headings_and_pages_catches(old, new):
+    result = convert(PAGED.encode())
+    omissions = list(result.audit.omissions)
+    assert (result.audit.passed, result.audit.plain) == (True, 0)
+    assert old in result.markdown
+    assert not audit_text(PAGED, result.markdown.replace(old, new), omissions).passed
+
+
+PIECES = [
+    *("<PAGE>", "<S>", "</table>", "<TABLE>\n", "<c>", "<F1>", "<", ">", "```", "~~~", "7", "a"),
+    *("\nITEM 1. ", "PART I\n", "Mill.", "\n-----\n", "\n\n", "     1,200", "   1995", "....", "$"),
+    *" \t\n\r\f\xa0\0",
+]
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=24).map("".join))
+def test_any_text_passes_its_audit_as_laid_out(text):
+    audit = convert(submission(document(f"Mill\n{text}"))).audit
+    assert (audit.missing, audit.plain) == ((), 0)
