@@ -27,6 +27,7 @@ HOT = [
     "audit/written.py",
     "layout/[a-z]*.py",
     "layout/korean/[a-z]*.py",
+    "layout/tables/*.py",
     "readback/plain.py",
     "readers/html/[a-z]*.py",
     "readers/hwp/[a-z]*.py",

@@ -15,7 +15,6 @@ from filingmill_builder.model.reading import Options, Reading
 from filingmill_builder.sniff import document_format, is_picture, start_of
 from filingmill_builder.writers.markdown import write
 lazy from filingmill_builder.layout import lay_out, lay_out_plainly
-lazy from filingmill_builder.layout.korean import arrange
 lazy from filingmill_builder.readers.pdf import read_pdf
 
 _MANY_OBJECTS = ("html", "dart", "hwp", "hwpx", "hwpml")
@@ -86,14 +85,12 @@ def _laid_out(source: Source, kind: str, plain: bool) -> tuple[Reading, Iterable
     reading = source.read()
     if plain and kind == "pdf":
         reading = read_pdf(source.tree, plain=True)
-    blocks, reading.blocks = reading.blocks, ()
-    if reading.laid_out:
-        return reading, blocks
-    if kind in ("dart", "hwp", "hwpx", "hwpml"):
-        return reading, arrange(list(blocks), plain, has_sections=kind == "dart")
-    if plain:
-        return reading, lay_out_plainly(list(blocks))
-    return reading, lay_out(list(blocks), reading.omissions)
+    blocks = reading.blocks
+    if not reading.laid_out:
+        reading.declares_sections = kind == "dart"
+        blocks = lay_out_plainly(list(blocks)) if plain else lay_out(reading)
+    reading.blocks = ()
+    return reading, blocks
 
 
 def _why_unknown(head: bytes) -> str:

@@ -1,36 +1,67 @@
-"""From blocks as a page places them to blocks as a reader understands them."""
+"""From blocks as a page places them to blocks as a reader understands them.
 
-from filingmill_builder.layout.fixed_width import close_fences, offer_titles, split_fixed
-from filingmill_builder.layout.frames import unframe
+Every guess about layout is one of `RULES`, which run in order, whatever the format was.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+from filingmill_builder.layout.draft import ANY, ENGLISH, KOREAN, Draft
+from filingmill_builder.layout.fixed_width import split_typed_text
+from filingmill_builder.layout.frames import open_frames
 from filingmill_builder.layout.furniture import remove_furniture
 from filingmill_builder.layout.headings import find_headings
-from filingmill_builder.layout.prose import attach_lone_markers, find_list_item, set_indents
-from filingmill_builder.layout.rejoining import shape_and_rejoin
-from filingmill_builder.layout.tables import shape_plainly
-from filingmill_builder.model.blocks import Block, PageBreak, Paragraph, Table
-from filingmill_builder.model.omissions import Omission
+from filingmill_builder.layout.korean.tables import divide_tables, lift_captions, set_out_plainly
+from filingmill_builder.layout.korean.titles import join_title_lines
+from filingmill_builder.layout.prose import (
+    attach_boxes,
+    attach_lone_markers,
+    find_list_items,
+    set_indents,
+)
+from filingmill_builder.layout.rejoining import rejoin_sentences, rejoin_tables
+from filingmill_builder.layout.tables import shape_plainly, shape_tables
+from filingmill_builder.layout.tables.rows import lift_titles, split_stacked_lines
+from filingmill_builder.model.blocks import Block, PageBreak, Table
+from filingmill_builder.model.reading import Reading
+
+RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
+    (lift_captions, KOREAN),
+    (open_frames, ANY),
+    (lift_titles, ENGLISH),
+    (split_typed_text, ANY),
+    (remove_furniture, ANY),
+    (divide_tables, KOREAN),
+    (join_title_lines, KOREAN),
+    (attach_lone_markers, ENGLISH),
+    (split_stacked_lines, ANY),
+    (shape_tables, ANY),
+    (rejoin_tables, ANY),
+    (rejoin_sentences, ANY),
+    (attach_boxes, ENGLISH),
+    (find_headings, ANY),
+    (find_list_items, ENGLISH),
+    (set_indents, ANY),
+]
+"""Each rule, with the languages that it is for."""
 
 
-def lay_out(blocks: list[Block], omissions: list[Omission], headings: bool = True) -> list[Block]:
-    """Make every guess about layout, and add to `omissions` what that leaves out.
+def lay_out(reading: Reading) -> list[Block]:
+    """Make every guess about layout, and add to the reading's omissions what that leaves out.
 
-    The given blocks are changed, so they cannot be laid out again.
+    The reading's blocks are changed, so they cannot be laid out again.
     """
-    blocks = remove_furniture(split_fixed(unframe(blocks)), omissions)
-    blocks = shape_and_rejoin(attach_lone_markers(blocks), omissions)
-    offers = offer_titles(blocks)
-    if headings:
-        find_headings(blocks)
-    blocks = close_fences(blocks, offers)
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            find_list_item(block)
-    set_indents(blocks)
-    return blocks
+    draft = Draft(list(reading.blocks), reading.omissions, reading.declares_sections)
+    for rule, languages in RULES:
+        if languages & draft.language:
+            rule(draft)
+    return draft.blocks
 
 
 def lay_out_plainly(blocks: list[Block]) -> list[Block]:
     """Make no guess: all text stays, and tables lose only their empty rows and columns."""
+    if Draft(blocks, []).language == KOREAN:
+        blocks = set_out_plainly(blocks)
     return [
         shape_plainly(block) if isinstance(block, Table) else block
         for block in blocks

@@ -3,20 +3,33 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import shows_something
+from filingmill_builder.layout.draft import Draft
 from filingmill_builder.layout.prose import BULLETS, NUMBERING
-from filingmill_builder.model.blocks import RAISED, Block, Cell, Fixed, PageBreak, Paragraph, Table
+from filingmill_builder.model.blocks import (
+    RAISED,
+    Block,
+    Cell,
+    Fixed,
+    PageBreak,
+    Paragraph,
+    Table,
+    shows_something,
+)
 from filingmill_builder.model.numbers import NIL, VALUE, kind_of
 from filingmill_builder.model.runs import joined
 
 _MARKER: Final = re.compile(
     rf"[{BULLETS}oO§☐☑☒□✓✔–—-]|\[ ?[xX]? ?\]|[*†‡+#]{{1,4}}|\(\*+\)|(?:{NUMBERING} ?){{1,3}}"
     r"|(?i:item|note|section|article|part|proposal(?: no\.)?|re|q|a)"
-    r" ?[\dIVXLC]*[A-Z]?[\d.()a-z]{0,8} ?[.:–—-]?"
+    r" ?[\dIVXLC]*[A-Z]?[\d.()a-z]{0,8}(?:\([A-Z]\))? ?[.:–—-]?"
 )
 _CLAUSE_NUMBER: Final = re.compile(r"\d{1,3}(?:\.\d{1,3})*\.?|[a-zA-Z]")
 _POINTS_A_COLUMN: Final = 18.0
 _LONG_TEXT: Final = 300
+
+
+def open_frames(draft: Draft) -> None:
+    draft.blocks = unframe(draft.blocks)
 
 
 def unframe(blocks: list[Block]) -> list[Block]:
@@ -24,7 +37,9 @@ def unframe(blocks: list[Block]) -> list[Block]:
     flow: list[Block] = []
     for block in blocks:
         if isinstance(block, Table):
+            count = len(flow)
             _unframe_table(block, flow)
+            block.hand_down_place(flow[count:])
         else:
             flow.append(block)
     return flow
@@ -135,6 +150,7 @@ def _under_markers(row: list[Cell]) -> list[Block]:
         if isinstance(marker, Paragraph) and isinstance(first, Paragraph) and not first.marker:
             first.runs = joined(marker.runs, " ", first.runs)
             first.offset = marker.offset
+            first.anchors = marker.anchors + first.anchors
         else:
             blocks.insert(0, marker)
     return blocks

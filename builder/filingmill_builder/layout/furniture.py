@@ -1,201 +1,344 @@
-"""Page numbers and running heads and feet, which go and are recorded.
+"""Page furniture: what a page carries only because it is a page. It goes, and is recorded.
 
-A running head stays where it first appears, so that nothing it says is lost.
+Only three things are furniture: a number in the document's own sequence of pages, a navigation
+link, and a running title where the page before had it too. That a line repeats near an edge is no
+proof, since answers, footnotes and units do so as well. In doubt, a line stays.
 """
 
 import re
+from collections import Counter
 from typing import Final
 
-from filingmill_builder.model.blocks import (
-    IMAGE,
-    Block,
-    Fixed,
-    Heading,
-    PageBreak,
-    Paragraph,
-    Table,
-)
+from filingmill_builder.layout.draft import Draft
+from filingmill_builder.layout.edges import Line, Page, pages_in, shape_of, without_lines
+from filingmill_builder.model.blocks import BOLD, LEFT, Block, Fixed, Heading, PageBreak, Paragraph
 from filingmill_builder.model.omissions import Omission, Reason
+from filingmill_builder.model.runs import shared_style
 
-_HEAD_BLOCKS: Final = 7
-_FOOT_BLOCKS: Final = 4
-_LONGEST_LINE: Final = 150
-_MOST_LINES: Final = 5
 _FEWEST_PAGES: Final = 3
-# Rules and facing pages come between two pages with the same head.
-_WIDEST_GAP: Final = 4
+_NEIGHBOURS: Final = 6
+_SURE: Final = 4
+"""The support that a page number has from two neighbours in step with it."""
+_LONG_RUN: Final = 12
 
-_FOLIO: Final = r"(?:[a-z]{1,3} ?[-–] ?)?(\d{1,3}|[ivx]{1,6})"
-_PAGE_NUMBER: Final = re.compile(
-    rf"[-–—\[ ]*(?:page )?\(?{_FOLIO}\)?(?: ?(?:of|/) ?\d+)?[-–—\]. ]*"
-)
-_FOLIO_IN_LINE: Final = re.compile(rf"page {_FOLIO}\b(?: of \d+)?|^{_FOLIO} |(?<= ){_FOLIO}$")
-_CONTINUED: Final = re.compile(r"\W*(?:continued|cont['’]d)\W*")
-_COUNTED_THING: Final = re.compile(
-    r"\b(?:exhibit|note|item|schedule|annex|appendix|article|section|part|table|figure|example"
-    r"|proposal|class|series|no\.|attachment|rider|level|tier|phase|group|loan|fund|year) $"
-)
 _NAVIGATION: Final = re.compile(
-    r"\W*(?:(?:back|return|link|go) to (?:the )?)?(?:table of contents|contents|index|top)\W*"
+    r"(?:(?:(?:back|return|link|go)to(?:the)?)?"
+    r"(?:(?:financial)?tableofcontents?|contents|top|(?:main|10k|10q|financial)?index"
+    r"(?:to(?:consolidated)?financialstatements|tofinancials)?))+"
 )
-_SENTENCE: Final = re.compile(r"^\W*\(?[*†\d]\)|:|\b[a-z]+\.$|^\w+\.$")
-_ROMAN: Final = {"i": 1, "v": 5, "x": 10}
+_TURN_OVER: Final = re.compile(r"(?:table)?(?:(?:on|from|to)(?:the)?[a-z]{4,9}page)?")
+_TITLE_WORDS: Final = re.compile(
+    r"\b(?:form (?:\d+-[a-z]+|[a-z]-\w+)|10-[kq]|20-f|(?:annual|quarterly|interim) report"
+    r"|proxy statement|prospectus|notes to\b.*\bstatements|discussion and analysis)\b"
+    r"|^(?:part [ivx]+\b|items? \d)|보고서|주석|전자공시",
+    re.IGNORECASE,
+)
+_COMPANY: Final = re.compile(
+    r"\b(?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|plc|l\.?p|n\.v|s\.a|ag|se"
+    r"|bancorp|holdings|group|subsidiaries|companies)\b\W*$|주식회사|\(주\)|㈜",
+    re.IGNORECASE,
+)
+_NOTICE: Final = re.compile(r"confidential|redacted|omitted|\*\*\*", re.IGNORECASE)
+_SAYS_SOMETHING: Final = re.compile(
+    r"[:：] ?\S|:$|^\W*\(?(?:\w|\d\d)\) |^[*†‡※]|\d[,.]\d\d\d|[$%]|[다음함임됨]\.$|단위"
+    rf"|{_NOTICE.pattern}"
+    r"|\b(?:is|are|was|were|has|have|may|will|see|includes?|thousands|millions|billions)\b(?! \d)",
+    re.IGNORECASE,
+)
+_SENTENCE_WORD: Final = re.compile(r"\b(?!and|for|the|with|von|van|plc)[a-z]{3,}")
 
 
-class _Edge:
-    """A short block near the edge of a page."""
-
-    def __init__(self, index: int, page: int, lines: list[str], picture: str) -> None:
-        self.index = index
-        self.page = page
-        self.lines = lines
-        self.picture = picture
-        self.text = " ".join(lines)
-        self.folio = -1
-        self.is_page_number = False
-        self.runs_on = False
-        self.goes = False
-        lower = self.text.lower()
-        number = _PAGE_NUMBER.fullmatch(lower)
-        if number is not None:
-            self.is_page_number = True
-            self.shape = ""
-        else:
-            number = _FOLIO_IN_LINE.search(lower)
-            if number is not None and _COUNTED_THING.search(lower, 0, number.start()) is None:
-                lower = lower[: number.start()] + lower[number.end() :]
-            else:
-                number = None
-            lower = _CONTINUED.sub("", lower) if "cont" in lower else lower
-            self.shape = lower.strip() or picture
-        if number is not None:
-            self.folio = _value(number.group(number.lastindex or 0))
+def remove_furniture(draft: Draft) -> None:
+    """Take out the furniture, give every block its page, and mark what repeats and stays."""
+    blocks = draft.blocks
+    pages = pages_in(blocks)
+    if len(pages) > 1:
+        for is_foot in (False, True):
+            _keep_to_what_recurs(pages, is_foot)
+        for is_foot in (False, True):
+            _mark_page_numbers(pages, is_foot)
+        for is_foot in (False, True):
+            _mark_running_titles(blocks, pages, is_foot)
+    _number_pages(blocks, pages)
+    if len(pages) > 1:
+        draft.blocks = _without_marked(blocks, pages, draft.omissions)
 
 
-def _value(folio: str) -> int:
-    if folio.isdecimal():
-        return int(folio)
-    worths = [_ROMAN.get(letter, 0) for letter in folio] + [0]
-    return sum([-w if w < worths[at + 1] else w for at, w in enumerate(worths[:-1])])
+def _key(line: Line) -> str:
+    return line.shape or line.picture
 
 
-def remove_furniture(blocks: list[Block], omissions: list[Omission]) -> list[Block]:
-    pages = _pages(blocks)
-    if len(pages) < 2:
-        return blocks
-    edges: dict[int, _Edge] = {}
-    sides: list[list[_Edge]] = []
-    for page, (start, stop) in enumerate(pages):
-        head = range(start, min(start + _HEAD_BLOCKS, stop))
-        foot = range(stop - 1, max(stop - 1 - _FOOT_BLOCKS, start - 1), -1)
-        sides += [_side(blocks, head, page, edges), _side(blocks, foot, page, edges)]
-    ordered = [edges[index] for index in sorted(edges)]
-    _mark_page_numbers([edge for edge in ordered if edge.is_page_number], len(pages))
-    _mark_running(ordered)
-    gone: set[int] = set()
-    for number, side in enumerate(sides):
-        gone.update(_peel(side, number % 2 == 1))
-    for index in sorted(gone):
-        edge = edges[index]
-        if edge.text:
-            omissions.append(Omission(Reason.FURNITURE, "\n".join(edge.lines)))
-        if edge.picture:
-            omissions.append(Omission(Reason.GRAPHIC, edge.picture))
-    return [block for index, block in enumerate(blocks) if index not in gone]
+def _is_navigation(line: Line) -> bool:
+    """`Table of Contents`, or `(Continued on next page)`."""
+    pattern = _TURN_OVER if line.continued else _NAVIGATION
+    return pattern.fullmatch(line.shape) is not None and not line.picture
 
 
-def _pages(blocks: list[Block]) -> list[tuple[int, int]]:
-    breaks = [at for at, block in enumerate(blocks) if isinstance(block, PageBreak)]
-    spans = zip([0] + [at + 1 for at in breaks], [*breaks, len(blocks)], strict=True)
-    return [(start, stop) for start, stop in spans if start < stop]
-
-
-def _side(blocks: list[Block], indices: range, page: int, edges: dict[int, _Edge]) -> list[_Edge]:
-    """The short blocks from one edge of a page inward."""
-    side: list[_Edge] = []
-    for index in indices:
-        if index not in edges:
-            edge = _edge(blocks[index], index, page)
-            if edge is None:
+def _keep_to_what_recurs(pages: list[Page], is_foot: bool) -> None:
+    """End each side at the first line that is plainly the page's own text."""
+    keys = [{_key(line) for line in page.side(is_foot)} for page in pages]
+    for number, page in enumerate(pages):
+        near = keys[max(number - 2, 0) : number] + keys[number + 1 : number + 3]
+        side = page.side(is_foot)
+        for at, line in enumerate(side):
+            key = _key(line)
+            recurs = key != "" and any(key in other for other in near)
+            line.recurs = line.recurs or recurs
+            may_be = line.continued or line.block.in_margin or not line.shape
+            if not (recurs or may_be or _is_navigation(line) or _is_numbered_title(line)):
+                del side[at:]
                 break
-            edges[index] = edge
-        side.append(edges[index])
-    return side
 
 
-def _edge(block: Block, index: int, page: int) -> _Edge | None:
-    picture = ""
-    if isinstance(block, Paragraph) and not block.marker:
-        lines = block.text.split("\n")
-        picture = " ".join([run.link for run in block.runs if run.style & IMAGE])
-    elif isinstance(block, Heading):
-        lines = [block.text]
-    elif isinstance(block, Fixed) and block.table is None:
-        lines = block.text.split("\n")
-    elif isinstance(block, Table) and len(block.rows) <= 2 * _MOST_LINES:
-        rows = [row for row in block.rows if row]
-        # More cells than a left, a middle and a right are a table's header or its data.
-        if len(rows) > 3 or any(len(row) > 3 for row in rows):
-            return None
-        lines = [" ".join([cell.text for cell in row]) for row in rows]
-    else:
-        return None
-    if len(lines) > _MOST_LINES or any(len(line) > _LONGEST_LINE for line in lines):
-        return None
-    return _Edge(index, page, [" ".join(line.split()) for line in lines], picture)
+def _is_numbered_title(line: Line) -> bool:
+    """`Acme Inc. | 2025 Form 10-K | 23`, as against `Vans in service 12`."""
+    if line.folio is None or line.folio.alone:
+        return False
+    is_page = "page " in line.text.lower() and _NOTICE.search(line.text) is None
+    return is_page or _names_document(line.rest) or _names_company(line.rest)
 
 
-def _mark_page_numbers(numbers: list[_Edge], pages: int) -> None:
-    """A lone number at a page's edge is its number if it counts on, or could be the first."""
-    for at, edge in enumerate(numbers):
-        counts_on = any(0 < edge.folio - other.folio <= 2 for other in numbers[max(at - 2, 0) : at])
-        leads = any(0 < other.folio - edge.folio <= 2 for other in numbers[at + 1 : at + 3])
-        lone = edge.folio <= min(pages + 1, 3) and not edge.text.startswith("(")
-        edge.runs_on = edge.goes = counts_on or leads or lone
+def _names_document(text: str) -> bool:
+    return _TITLE_WORDS.search(text) is not None and _SAYS_SOMETHING.search(text) is None
 
 
-def _mark_running(edges: list[_Edge]) -> None:
-    chains: dict[str, list[_Edge]] = {}
-    finished: list[list[_Edge]] = []
-    for edge in edges:
-        if edge.is_page_number or not edge.shape:
-            continue
-        chain = chains.get(edge.shape)
-        if chain is None or not _follows(edge, chain[-1]):
-            finished.append([edge])
-            chains[edge.shape] = finished[-1]
-        elif edge.page > chain[-1].page:
-            chain.append(edge)
-    for chain in finished:
-        if len(chain) >= _FEWEST_PAGES:
-            counts = chain[0].folio != chain[1].folio
-            if counts and not any(character.isalpha() for character in chain[0].shape):
-                continue
-            says_nothing = _NAVIGATION.fullmatch(chain[0].shape) is not None
-            for edge in chain:
-                edge.runs_on = True
-                edge.goes = says_nothing or counts or edge is not chain[0]
+def _names_company(text: str) -> bool:
+    if text.startswith("(") or _COMPANY.search(text) is None:
+        return False
+    return " | " not in text.strip("| ") and _is_name(text.replace("subsidiaries", ""))
 
 
-def _follows(edge: _Edge, last: _Edge) -> bool:
-    if _NAVIGATION.fullmatch(edge.shape):
+def _mark_page_numbers(pages: list[Page], is_foot: bool) -> None:
+    """Of the numbers at one edge of a page, the one that counts on best is the page's."""
+    found = [
+        (number, line)
+        for number, page in enumerate(pages)
+        for at, line in enumerate(page.side(is_foot))
+        if _may_be_page_number(line, page.side(is_foot)[at + 1 :])
+    ]
+    runs: dict[str, int] = {}
+    for _, line in found:
+        runs[line.shape] = runs.get(line.shape, 0) + 1
+    best: dict[int, tuple[int, Line]] = {}
+    for at, (number, line) in enumerate(found):
+        near = found[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
+        support = sum([_in_step(line, other, page - number) for page, other in near])
+        is_number = _is_page_number(line, number, support, runs[line.shape])
+        if is_number and (number not in best or support > best[number][0]):
+            best[number] = (support, line)
+    said: set[str] = set()
+    for number, (_, line) in best.items():
+        assert line.folio is not None
+        page = pages[number]
+        if page.label is None or line.folio.alone:
+            page.label = line.folio.label
+            page.numbered_at_head = not is_foot and line not in page.foot
+        # A title beside the number stays once, so that nothing that it says is lost.
+        line.runs_on = line.repeats = True
+        is_spare = line.shape in said and _is_title_beside_number(line, runs[line.shape])
+        line.goes = line.goes or line.folio.alone or is_spare
+        said.add(line.shape)
+
+
+def _may_be_page_number(line: Line, inside: list[Line]) -> bool:
+    if line.folio is None:
+        return False
+    if not line.folio.alone or _is_set_apart(line):
         return True
-    return edge.page - last.page <= _WIDEST_GAP and 0 <= edge.folio - last.folio <= 2
+    # Flush left, `(6)` and `6.` open a note, and a number under a label that recurs is its value.
+    labelled = bool(inside) and inside[0].recurs and inside[0].text[-1:] != "."
+    return line.text[-1] not in ")." and not (labelled and not _is_running_title(inside[0]))
 
 
-def _peel(side: list[_Edge], is_foot: bool) -> list[int]:
-    """What goes from one edge: only furniture may stand between it and the edge."""
-    gone: list[int] = []
-    numbered = False
-    for edge in side:
-        if edge.picture and not edge.text and not edge.runs_on:
+def _is_set_apart(line: Line) -> bool:
+    return line.align != LEFT or line.block.in_margin or line.text[0] in "-–—Pp"
+
+
+def _in_step(line: Line, other: Line, pages_on: int) -> int:
+    """2 if `other` counts on from `line` by the pages between them, and 1 if it nearly does."""
+    if line.folio is None or other.folio is None or line.folio.series != other.folio.series:
+        return 0
+    if pages_on == 0 or (line.text[0] == "(") != (other.text[0] == "("):
+        return 0
+    step = other.folio.value - line.folio.value
+    if step == pages_on:
+        return 2
+    # A break may be missing, and a rule across the page may have been taken for one.
+    return int(step * pages_on > 0 and abs(step) <= 2 and abs(pages_on) <= 8)
+
+
+def _is_page_number(line: Line, page: int, support: int, run: int) -> bool:
+    folio = line.folio
+    assert folio is not None
+    if not folio.alone:
+        is_long_run = run >= _LONG_RUN and support >= 2 * _SURE and line.align != LEFT
+        return is_long_run or (support >= 2 and _is_title_beside_number(line, run))
+    if support >= _SURE:
+        return True
+    if _is_set_apart(line) or folio.series not in ("", "i"):
+        may_be_first = folio.value <= min(page + 2, 3) and line.text[0] != "("
+        return support > 0 or may_be_first or line.text[0] in "Pp"
+    return support > 0 and abs(folio.value - page) <= 3
+
+
+def _is_title_beside_number(line: Line, run: int) -> bool:
+    if _is_numbered_title(line):
+        return True
+    if line.block.in_margin:
+        return _SAYS_SOMETHING.search(line.rest) is None
+    return _is_name(line.rest) and run >= _LONG_RUN and line.align != LEFT
+
+
+def _is_running_title(line: Line) -> bool:
+    if line.picture and not line.shape:
+        return True
+    if line.block.in_margin and _SAYS_SOMETHING.search(line.text) is None:
+        return True
+    return _names_document(line.text) or _names_company(line.text)
+
+
+def _mark_running_titles(blocks: list[Block], pages: list[Page], is_foot: bool) -> None:
+    """A title goes where the page before had it too: there it tells nothing new."""
+    runs: dict[str, list[tuple[int, Line]]] = {}
+    ended: list[list[tuple[int, Line]]] = []
+    links: list[Line] = []
+    for number, page in enumerate(pages):
+        side = page.side(is_foot)
+        for line in side:
+            if _is_navigation(line):
+                # Further in than a link to the contents, the same words are the contents' title.
+                if not any(other.shape == line.shape and other in side for other in links[-3:]):
+                    links.append(line)
+            elif line.continued and number and not line.picture:
+                line.goes = line.goes or _stands_on(blocks, pages[number - 1], line.shape)
+            key = line.text.lower() + line.picture if line.folio is not None else _key(line)
+            run = runs.get(key)
+            if run is None or not _follows(run[-1][0], number, line, pages):
+                runs[key] = [(number, line)]
+                ended.append(runs[key])
+            elif run[-1][0] < number:
+                run.append((number, line))
+    _mark_links(links)
+    for run in ended:
+        if len(run) >= _FEWEST_PAGES and _key(run[0][1]):
+            is_title = _heads_every_page(run, pages) and not is_foot
+            for at, (_, line) in enumerate(run):
+                line.runs_on = True
+                line.repeats = line.repeats or at > 0 or is_foot
+                line.goes = line.goes or (at > 0 and (is_title or _is_running_title(line)))
+
+
+def _heads_every_page(run: list[tuple[int, Line]], pages: list[Page]) -> bool:
+    """A name that opens the document and each of its numbered pages, in no heading's type."""
+    first = run[0][1]
+    if first.index > 0 or len(run) < len(pages) or pages[1].label is None or " " not in first.text:
+        return False
+    block = first.block
+    is_heading = isinstance(block, Paragraph) and shared_style(block.runs) & BOLD != 0
+    return (
+        _is_name(first.text)
+        and " | " not in first.text
+        and not (is_heading and first.align == LEFT)
+    )
+
+
+def _is_name(text: str) -> bool:
+    return _SAYS_SOMETHING.search(text) is None and _SENTENCE_WORD.search(text) is None
+
+
+def _mark_links(lines: list[Line]) -> None:
+    """Where the source does not say what is a link, the same words on several pages do."""
+    uses = Counter([(line.text, line.align) for line in lines])
+    for line in lines:
+        is_link = isinstance(line.block, Paragraph) and len(line.block.targets) > 0
+        is_frequent = uses[line.text, line.align] >= _FEWEST_PAGES
+        line.goes = line.goes or line.continued or is_link or is_frequent
+
+
+def _follows(last: int, number: int, line: Line, pages: list[Page]) -> bool:
+    """Facing pages take turns, but two companies that do so are no running title."""
+    if number - last <= 1:
+        return True
+    is_blank_between = all(page.stop - page.start <= 2 for page in pages[last + 1 : number][:2])
+    return number - last == 2 and (is_blank_between or line.block.in_margin or not line.shape)
+
+
+def _stands_on(blocks: list[Block], page: Page, shape: str) -> bool:
+    """Whether the title that a line says it continues is on `page`."""
+    if any(line.shape == shape for line in page.head):
+        return True
+    for block in blocks[page.start : page.stop]:
+        if isinstance(block, Paragraph | Heading | Fixed) and len(block.text) < 400:
+            lines = [block.text, *block.text.split("\n")]
+            if any(shape_of(text) == shape for text in lines):
+                return True
+    return False
+
+
+def _number_pages(blocks: list[Block], pages: list[Page]) -> None:
+    """A rule across the page ends it only beside a page number."""
+    index = 1
+    first = 0
+    for number, page in enumerate(pages):
+        breaks = blocks[pages[number - 1].stop if number else 0 : page.start]
+        known = max([edge.page_index for edge in breaks], default=0)
+        if number and (known > index or (not known and _turns(breaks, pages[number - 1], page))):
+            _set_page(blocks, pages[first:number], index)
+            first = number
+            index += 1
+        index = known or index
+    _set_page(blocks, pages[first:], index)
+
+
+def _turns(breaks: list[Block], before: Page, after: Page) -> bool:
+    if any(isinstance(edge, PageBreak) and not edge.is_rule for edge in breaks):
+        return True
+    return after.numbered_at_head or (before.label is not None and not before.numbered_at_head)
+
+
+def _set_page(blocks: list[Block], parts: list[Page], index: int) -> None:
+    label = next((part.label for part in parts if part.label is not None), None)
+    for part in parts:
+        for block in blocks[part.start : part.stop]:
+            block.page_index = index
+            block.page = label
+
+
+def _is_whole_block(line: Line, page: Page) -> bool:
+    """Whether all the lines of its block run on, as against a paragraph that only starts alike."""
+    others = [other for other in page.head + page.foot if other.index == line.index]
+    numbers = {other.number for other in others if other.runs_on or other.goes}
+    return len(numbers) >= line.count
+
+
+def _without_marked(
+    blocks: list[Block], pages: list[Page], omissions: list[Omission]
+) -> list[Block]:
+    marked: dict[int, dict[int, Line]] = {}
+    for page in pages:
+        for line in page.head + page.foot:
+            if line.goes:
+                marked.setdefault(line.index, {})[line.number] = line
+            elif line.runs_on and _is_whole_block(line, page):
+                line.block.in_margin = True
+                line.block.repeats = line.repeats
+    flow: list[Block] = []
+    anchors: tuple[str, ...] = ()
+    for index, block in enumerate(blocks):
+        if anchors and not isinstance(block, PageBreak):
+            block.anchors, anchors = anchors + block.anchors, ()
+        if index not in marked:
+            flow.append(block)
             continue
-        if not edge.runs_on or (numbered and edge.is_page_number):
-            break
-        # A note or a signature line at the foot of several pages belongs to each.
-        if is_foot and edge.folio < 0 and _SENTENCE.search(edge.text):
-            break
-        numbered = numbered or edge.is_page_number
-        if edge.goes:
-            gone.append(edge.index)
-    return gone
+        for number in sorted(marked[index]):
+            line = marked[index][number]
+            if line.text:
+                omissions.append(Omission(Reason.FURNITURE, line.text.replace(" | ", " ")))
+            if line.picture:
+                omissions.append(Omission(Reason.GRAPHIC, line.picture))
+        rest = without_lines(block, set(marked[index]))
+        if rest is None:
+            anchors = block.anchors
+        else:
+            flow.append(rest)
+    return flow

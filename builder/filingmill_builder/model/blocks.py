@@ -14,10 +14,16 @@ RAISED: Final = 16
 LOWERED: Final = 32
 IMAGE: Final = 64
 """A run with this flag is a picture: `text` describes it and `link` names its file."""
+MATH: Final = 128
+"""A run with this flag is an equation in LaTeX, with no backtick, bar or line break."""
 
 LEFT: Final = 0
 CENTER: Final = 1
 RIGHT: Final = 2
+
+TOP: Final = 0
+MIDDLE: Final = 1
+BOTTOM: Final = 2
 
 BULLET: Final = "-"
 
@@ -71,6 +77,8 @@ class Block:
     end: int = 0
     in_margin: bool = False
     """It stands apart in the top or bottom margin of its page."""
+    repeats: bool = False
+    """It stands at the same edge of the page before, and was kept only for doubt."""
     anchors: tuple[str, ...] = ()
     """The names by which links within the document point at it."""
 
@@ -208,7 +216,11 @@ class Cell:
     layout where a header ends.
     """
 
-    __slots__ = ("blocks", "colspan", "column", "rowspan", "ruled")
+    valign: int = TOP
+    blank_after: int = 0
+    """The blank lines under its last text."""
+    keeps_lines: bool = False
+    """Its lines are level with those of the cells beside it, so the blank ones are written too."""
 
     def __init__(
         self,
@@ -257,6 +269,20 @@ class Table(Block):
                 width = max(width, row[-1].column + row[-1].colspan)
         return width
 
+    def hand_down_place(self, parts: list[Block]) -> None:
+        """The blocks that came out of this table stand where it stood."""
+        for part in parts:
+            if part is not self:
+                part.page_index, part.page, part.in_margin = (
+                    self.page_index,
+                    self.page,
+                    self.in_margin,
+                )
+                if not part.origin_end:
+                    part.origin, part.origin_end = self.origin, self.origin_end
+        if parts and self.anchors and parts[0] is not self:
+            parts[0].anchors = self.anchors + parts[0].anchors
+
     def grid(self) -> list[list[str]]:
         """The text of every slot, with a spanning cell's text in each slot that it covers."""
         width = self.width
@@ -294,6 +320,22 @@ class Records(Block):
         table.take_place_of(self)
         table.start, table.end = self.start, self.end
         return table
+
+
+def shows_something(cell: Cell) -> bool:
+    for block in cell.blocks:
+        if isinstance(block, Paragraph):
+            if block.runs and (len(block.runs) > 1 or block.runs[0].link or block.runs[0].style):
+                return True
+            if block.runs and block.runs[0].text and not block.runs[0].text.isspace():
+                return True
+        elif not isinstance(block, PageBreak):
+            return True
+    return False
+
+
+def shown(row: list[Cell]) -> list[Cell]:
+    return [cell for cell in row if shows_something(cell)]
 
 
 def block_text(block: Block) -> str:

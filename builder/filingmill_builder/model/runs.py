@@ -54,3 +54,18 @@ def on_one_line(runs: list[Run]) -> list[Run]:
         Run(run.text.replace("\n", " "), run.style, run.link) if "\n" in run.text else run
         for run in runs
     ]
+
+
+def split_lines(runs: list[Run]) -> list[list[Run]]:
+    """The runs of each line. A blank line has none."""
+    lines: list[list[Run]] = [[]]
+    for run in runs:
+        if run.style & IMAGE or "\n" not in run.text:
+            lines[-1].append(run)
+            continue
+        for number, text in enumerate(run.text.split("\n")):
+            if number:
+                lines.append([])
+            if text:
+                lines[-1].append(Run(text, run.style, run.link))
+    return lines

@@ -14,7 +14,7 @@ from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.convert.document import Written
 from filingmill_builder.convert.formats import Source
-from filingmill_builder.layout.korean import arrange
+from filingmill_builder.layout import lay_out_plainly
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.uuencoding import uudecode
 from filingmill_builder.sniff import document_format
@@ -39,7 +39,7 @@ def source_html(written: Written, pictures: Mapping[str, Body]) -> tuple[str, st
         return "Source", preformatted(decode(written.body.read()), losses, kind == "xml")
     if kind == "html" or (kind == "dart" and document_format(written.body) == "html"):
         return "Source", _frame(decode(written.body.read()), losses, pictures)
-    blocks = arrange(list(Source(written.body, kind, Options()).read().blocks), True, False)
+    blocks = lay_out_plainly(list(Source(written.body, kind, Options()).read().blocks))
     tree = LexborHTMLParser(blocks_html(blocks))
     losses.mark_page(tree)
     content = tree.body.inner_html if tree.body else ""

@@ -95,10 +95,18 @@ def _stacked(headers: list[str]) -> str:
 
 
 def _cell(cell: Cell, dialect: str) -> str:
+    if cell.keeps_lines:
+        return "<br>".join(
+            [_blank_lines(block) + _in_cell(block, dialect) for block in cell.blocks]
+        )
     if len(cell.blocks) == 1:
         return _in_cell(cell.blocks[0], dialect)
     texts = [_in_cell(block, dialect) for block in cell.blocks]
     return "<br>".join([text for text in texts if text])
+
+
+def _blank_lines(block: Block) -> str:
+    return "<br>" * block.blank_before if isinstance(block, Paragraph) else ""
 
 
 def _in_cell(block: Block, dialect: str) -> str:

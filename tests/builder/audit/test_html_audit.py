@@ -31,7 +31,7 @@ PAGE = (
 
 def audit(change, omissions=()):
     source = Source(Body.of(PAGE), "html", Options())
-    markdown = write(lay_out(source.read().blocks, []))
+    markdown = write(lay_out(source.read()))
     changed = change(markdown)
     return changed != markdown, source.audit(changed, list(omissions))
 

@@ -84,7 +84,6 @@ WRITTEN = """\
 ```
      The Company casts its own housings and buys motors from three suppliers,
 any one of which could meet the whole of its needs within a
-
 few months.  It has these dealers:
 
           Midwest                             41

@@ -7,6 +7,7 @@ some to the heading detector, and `close_fences` puts all that is left back into
 import re
 from typing import Final
 
+from filingmill_builder.layout.draft import Draft
 from filingmill_builder.layout.fixed_width.tables import TypedTable, find_tables
 from filingmill_builder.layout.fixed_width.titles import Title, TitleFinder, as_paragraph
 from filingmill_builder.model.blocks import Block, Fixed, PageBreak, Paragraph, TableTags
@@ -20,6 +21,10 @@ _FULL_LINE: Final = 50
 
 type Offers = list[tuple[Paragraph, str, Fixed]]
 """Each paragraph that stands in for a typed title, its text when offered, and that title."""
+
+
+def split_typed_text(draft: Draft) -> None:
+    draft.blocks = split_fixed(draft.blocks)
 
 
 def split_fixed(blocks: list[Block], titles: bool = True) -> list[Block]:

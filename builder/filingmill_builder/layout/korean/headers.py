@@ -6,8 +6,7 @@ A reader sets `ruled` on each cell that its file shades or calls a header: such 
 import re
 from typing import Final
 
-from filingmill_builder.layout.korean.captions import shown
-from filingmill_builder.model.blocks import BOLD, CENTER, Cell, Paragraph, Table
+from filingmill_builder.model.blocks import BOLD, CENTER, Cell, Paragraph, Table, shown
 from filingmill_builder.model.numbers import NIL, VALUE, kind_of
 from filingmill_builder.model.runs import shared_style
 
@@ -25,13 +24,8 @@ _LONGEST_MARKED_LABEL: Final = 80
 
 
 def declare_header(table: Table, plain: bool) -> None:
-    """Tell the table shaper the header rows, where declaring every row stands for no header."""
-    count = header_rows(table.rows, plain)
-    table.header_rows = count if count or plain else len(table.rows)
-    # With a line under each of its cells, the header's rows are not joined.
-    for row in table.rows[:count]:
-        for cell in row:
-            cell.ruled = True
+    """Decide while the table still has its blank cells, which tell a form from a table."""
+    table.header_rows = header_rows(table.rows, plain)
 
 
 def header_rows(rows: list[list[Cell]], marked_only: bool = False) -> int:

@@ -4,6 +4,8 @@ import re
 from typing import Final
 from unicodedata import numeric
 
+from filingmill_builder.layout.draft import Draft
+from filingmill_builder.layout.korean.tables import TITLE_NUMBER
 from filingmill_builder.model.blocks import (
     BOLD,
     CENTER,
@@ -11,10 +13,9 @@ from filingmill_builder.model.blocks import (
     Block,
     Heading,
     Paragraph,
-    Run,
     Table,
 )
-from filingmill_builder.model.runs import baseline_text, on_one_line, shared_style
+from filingmill_builder.model.runs import baseline_text, joined, shared_style
 
 _SYLLABLES: Final = "가나다라마바사아자차카타파하"
 # Outermost first. A group holds the number, where titles of that kind count up.
@@ -61,6 +62,8 @@ _LONGEST_CONTENTS: Final = 200
 _LARGER: Final = 1.1
 _MUCH_LARGER: Final = 1.25
 _MOST_OPEN: Final = 6
+_TITLE_SIZE: Final = 14.0
+_DISPLAY_SIZE: Final = 18.0
 
 
 class _Line:
@@ -89,12 +92,38 @@ def _number(sign: str) -> int:
     return int(numeric(sign, _SYLLABLES.find(sign) + 1)) if sign else 0
 
 
-def find_titles(blocks: list[Block], has_sections: bool) -> None:
-    """Replace, in place, the paragraphs that are titles."""
+def join_title_lines(draft: Draft) -> None:
+    flow: list[Block] = []
+    for block in draft.blocks:
+        if not flow or not _joins_title(flow[-1], block):
+            flow.append(block)
+    draft.blocks = flow
+
+
+def _joins_title(above: Block, below: Block) -> bool:
+    """Make one line of a title that is set as two, or whose number has a box of its own."""
+    if not isinstance(above, Paragraph) or not isinstance(below, Paragraph) or below.marker:
+        return False
+    if above.size < _TITLE_SIZE or below.size < _TITLE_SIZE:
+        return False
+    first, second = above.text, below.text
+    if not first or not second or len(first) + len(second) > _LONGEST_UNNUMBERED:
+        return False
+    is_wrapped = above.align == below.align == CENTER and above.size == below.size >= _DISPLAY_SIZE
+    if not is_wrapped and (first.isdigit() or not TITLE_NUMBER.fullmatch(first)):
+        return False
+    above.runs = joined(above.runs, " ", below.runs)
+    above.reach_to(below)
+    return True
+
+
+def korean_titles(draft: Draft) -> dict[int, int]:
+    """The level of each block that is a title, by its index."""
+    blocks, has_sections = draft.blocks, draft.declares_sections
     lines = [
         _Line(index, block)
         for index, block in enumerate(blocks)
-        if isinstance(block, Paragraph) and block.align != RIGHT
+        if isinstance(block, Paragraph) and block.align != RIGHT and not block.repeats
     ]
     body_size = _body_size(lines)
     kinds = {} if has_sections else _outline_kinds(blocks)
@@ -106,7 +135,7 @@ def find_titles(blocks: list[Block], has_sections: bool) -> None:
             kinds.update({line.index: line.kind for line in sequence if line.may_be_title})
     for index in _contents(lines, kinds):
         del kinds[index]
-    _set_levels(blocks, kinds, {line.index: line.follows for line in lines if line.follows >= 0})
+    return _levels(blocks, kinds, {line.index: line.follows for line in lines if line.follows >= 0})
 
 
 def _body_size(lines: list[_Line]) -> float:
@@ -202,7 +231,8 @@ def _contents(lines: list[_Line], kinds: dict[int, int]) -> list[int]:
     return []
 
 
-def _set_levels(blocks: list[Block], kinds: dict[int, int], follows: dict[int, int]) -> None:
+def _levels(blocks: list[Block], kinds: dict[int, int], follows: dict[int, int]) -> dict[int, int]:
+    levels: dict[int, int] = {}
     section_level = 0
     path: list[int] = []
     paths: dict[int, list[int]] = {}
@@ -215,7 +245,8 @@ def _set_levels(blocks: list[Block], kinds: dict[int, int], follows: dict[int, i
         # An annex is no part of the text before it, and it ends where the count goes on.
         outer = [] if kind == _ANNEX else _outer(path, kind)
         path = paths[index] = paths.get(follows.get(index, -1)) or [*outer, kind]
-        blocks[index] = _heading(block, min(section_level + len(path), 6))
+        levels[index] = section_level + len(path)
+    return levels
 
 
 def _outer(path: list[int], kind: int) -> list[int]:
@@ -223,10 +254,3 @@ def _outer(path: list[int], kind: int) -> list[int]:
     if kind <= _SYLLABLE:
         return [each for each in path if each < kind]
     return path[: path.index(kind)] if kind in path else path
-
-
-def _heading(block: Block, level: int) -> Heading:
-    assert isinstance(block, Paragraph | Heading)
-    marker = [Run(block.marker + " ")] if isinstance(block, Paragraph) and block.marker else []
-    runs = [Run(run.text, run.style & ~BOLD, run.link) for run in on_one_line(block.runs)]
-    return Heading(level, marker + runs)

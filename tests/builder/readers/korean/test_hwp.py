@@ -9,7 +9,7 @@ import filingmill
 from filingmill_builder.audit.compare import compare
 from filingmill_builder.audit.hwp import witness_of
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout.korean import arrange
+from filingmill_builder.layout import lay_out
 from filingmill_builder.parse.hwp.container import Streams
 from filingmill_builder.parse.unpacking import Allowance
 from filingmill_builder.readers.hwp.binary import HwpSource
@@ -31,7 +31,7 @@ def test_a_label_and_its_numbers_stay_on_one_line():
 
 def test_the_binary_format_gives_the_same_and_is_audited():
     source = HwpSource(Streams(b"", [table_records(*BUDGET) + paragraph_records("끝 12")]))
-    written = write(arrange(source.read().blocks, False, False))
+    written = write(lay_out(source.read()))
     witness = witness_of(source.sections, source.styles.labelled())
 
     assert written == WRITTEN + "\n끝 12\n"

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import Piece
+from filingmill_builder.layout.tables.pieces import Piece, TableDraft
 from filingmill_builder.model.blocks import IMAGE, LEFT, Block, Paragraph, Run
 from filingmill_builder.model.numbers import TEXT
 from filingmill_builder.model.runs import joined
@@ -15,9 +15,10 @@ _LEADER: Final = re.compile(r"(?: ?[.…]){4,}$")
 _WRAPPED: Final = re.compile(r"\n(?=[a-z])")
 
 
-def indent_labels(rows: list[list[Piece]], width: int) -> None:
+def indent_labels(draft: TableDraft) -> None:
     """Rank the offsets within the first column, or the second if the first has only numbers."""
-    column = _label_column(rows, width)
+    rows = draft.rows[draft.header_rows :]
+    column = _label_column(rows, draft.width)
     labels = [piece for row in rows for piece in row[:2] if piece.cell.column == column]
     lines: list[Paragraph] = []
     for piece in labels:
@@ -45,18 +46,29 @@ def _label_column(rows: list[list[Piece]], width: int) -> int:
     return 1
 
 
-def tidy_text(piece: Piece) -> None:
-    if piece.line is None:
-        piece.cell.blocks = _rejoin_wrapped(piece.cell.blocks)
-        return
-    runs = piece.line.runs
-    if "\n" in piece.text:
-        runs[:] = [Run(_WRAPPED.sub(" ", run.text), run.style, run.link) for run in runs]
-    last = runs[-1]
-    if last.text.endswith(("..", ". .", "……")) and not last.style & IMAGE:
-        text = _LEADER.sub("", last.text[-400:])
-        if text or len(runs) > 1:
-            runs[-1] = Run(last.text[:-400] + text, last.style, last.link)
+def join_wrapped_labels(draft: TableDraft) -> None:
+    """Text that goes on in lower case after a line break was broken only to fit its column."""
+    for row in draft.rows:
+        for piece in row:
+            if piece.kind != TEXT or piece.cell.keeps_lines:
+                continue
+            if piece.line is None:
+                piece.cell.blocks = _rejoin_wrapped(piece.cell.blocks)
+            elif "\n" in piece.text:
+                runs = piece.line.runs
+                runs[:] = [Run(_WRAPPED.sub(" ", run.text), run.style, run.link) for run in runs]
+
+
+def remove_dot_leaders(draft: TableDraft) -> None:
+    for row in draft.rows:
+        for piece in row:
+            if piece.kind == TEXT and piece.line is not None:
+                runs = piece.line.runs
+                last = runs[-1]
+                if last.text.endswith(("..", ". .", "……")) and not last.style & IMAGE:
+                    text = _LEADER.sub("", last.text[-400:])
+                    if text or len(runs) > 1:
+                        runs[-1] = Run(last.text[:-400] + text, last.style, last.link)
 
 
 def _rejoin_wrapped(blocks: list[Block]) -> list[Block]:

@@ -4,10 +4,14 @@ from bisect import bisect_left
 from typing import Final
 
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout.pieces import Piece
+from filingmill_builder.layout.tables.pieces import Piece, TableDraft
 from filingmill_builder.model.numbers import PREFIX, SUFFIX, TEXT
 
 MOST_SLOTS: Final = 50_000_000
+
+
+def merge_columns(draft: TableDraft) -> None:
+    draft.width = assign_columns(draft.rows, True)
 
 
 def assign_columns(rows: list[list[Piece]], merge: bool) -> int:

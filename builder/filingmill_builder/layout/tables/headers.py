@@ -1,18 +1,111 @@
 """Which rows at the top of a table are its header, where no `<th>` says so."""
 
+import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import Piece, has_line_under, style_of
+from filingmill_builder.layout.draft import KOREAN
+from filingmill_builder.layout.tables.pieces import Piece, TableDraft, has_line_under, style_of
 from filingmill_builder.model.blocks import BOLD, CENTER, UNDERLINE, Paragraph
 from filingmill_builder.model.numbers import NIL, TEXT, VALUE, YEAR
 
 _MOST_HEADER_ROWS: Final = 12
 _MOST_TEXT_HEADER_ROWS: Final = 5
 _LONGEST_PLAIN_HEADER: Final = 60
+_MOST_TITLE_ROWS: Final = 2
+_PERIOD_WORDS: Final = re.compile(
+    r"\b(?:end(?:ed|ing)|as (?:of|at)|fiscal|months?|quarters?|weeks|years|[qh][1-4]|period"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|thousands|millions|billions|dollars"
+    r"|(?:january|february|march|april|june|july|august|september|october|november|december))\b",
+    re.IGNORECASE,
+)
+_DATED_EVENT: Final = re.compile(
+    r"\b(?:built|renovated|founded|since|matur|expir|acquired|opened|vintage|constructed|elected"
+    r"|appointed|joined|established|incorporated|completed|installed|issued)",
+    re.IGNORECASE,
+)
 
 
-def count_header_rows(rows: list[list[Piece]], declared: int) -> int:
-    """How many rows at the top name the columns. No cell is left spanning out of them."""
+def find_header(draft: TableDraft) -> None:
+    """Decide how many rows at the top name the columns. No cell is left spanning out of them."""
+    declared = draft.header_rows
+    if draft.language == KOREAN and not declared:
+        return
+    draft.header_rows = _count_header_rows(draft.rows, declared)
+
+
+def further_headers(draft: TableDraft) -> list[int]:
+    """The rows at which another table starts: a header as full as the first, among figures."""
+    rows, count = draft.rows, draft.header_rows
+    depth = _depth(rows[:count])
+    cuts: list[int] = []
+    last_figures = -1
+    spanned_until = 0
+    for number in range(count if depth else len(rows), len(rows)):
+        row = rows[number]
+        if _is_data(row):
+            if (
+                last_figures >= 0
+                and number - last_figures > 1
+                and spanned_until <= last_figures + 1
+            ):
+                cuts += _start_of_table(rows, last_figures + 1, number, depth)
+            last_figures = number
+            spanned_until = max(spanned_until, number + max([p.cell.rowspan for p in row]))
+    return cuts
+
+
+def _depth(header: list[list[Piece]]) -> int:
+    """How many levels a header has, where the lines of one name are one level."""
+    levels = [[(p.cell.column, p.cell.colspan) for p in row if p.cell.column] for row in header]
+    ends = [{column + span for column, span in level} for level in levels if level]
+    spans = [max([span for _, span in level]) for level in levels if level]
+    return sum(
+        [at == 0 or (spans[at - 1] > 1 and ends[at] != ends[at - 1]) for at in range(len(ends))]
+    )
+
+
+def _start_of_table(rows: list[list[Piece]], start: int, stop: int, depth: int) -> list[int]:
+    """Where, in the rows without figures from `start` to `stop`, a whole header begins."""
+    named = [at for at in range(start, stop) if rows[at][-1].cell.column > 0]
+    if not named or stop - start > _MOST_HEADER_ROWS:
+        return []
+    heads = [piece for at in named for piece in rows[at] if piece.cell.column > 0]
+    if not all(_stands_out(piece) or piece.kind == YEAR for piece in heads):
+        return []
+    if not any(_stands_out(piece) for piece in heads) or _is_plain_text_row(rows, named[0], stop):
+        return []
+    columns = {piece.cell.column + at for piece in heads for at in range(piece.cell.colspan)}
+    singles = {piece.cell.column for piece in heads}
+    figures = {piece.cell.column for piece in rows[stop] if piece.cell.column and piece.text}
+    # A band over all the columns, such as a period, still needs the header above it.
+    if len(figures - columns) > 0 or 2 * len(figures - singles) > len(figures) - (len(figures) > 1):
+        return []
+    if _depth([rows[at] for at in named]) < depth:
+        return []
+    first = named[0]
+    while first > max(start, named[0] - _MOST_TITLE_ROWS) and _is_title_row(rows[first - 1]):
+        first -= 1
+    return [first]
+
+
+def _stands_out(piece: Piece) -> bool:
+    return piece.cell.ruled or style_of(piece) & (BOLD | UNDERLINE) != 0
+
+
+def _is_plain_text_row(rows: list[list[Piece]], number: int, figures: int) -> bool:
+    """A labelled row of words in the style of the figures, such as `Rating|AA|A`, is data too."""
+    row = rows[number]
+    if row[0].cell.column > 0 or _are_years_or_units(row[1:]):
+        return False
+    has_rule = _is_closed(row) and not _is_closed(rows[figures])
+    return not has_rule and not (_is_bold(row[1:]) and not _is_bold(rows[figures][1:]))
+
+
+def _is_title_row(row: list[Piece]) -> bool:
+    return _is_bold(row) or _is_bracketed(row[0]) or _PERIOD_WORDS.search(row[0].text) is not None
+
+
+def _count_header_rows(rows: list[list[Piece]], declared: int) -> int:
     data = [_is_data(row) for row in rows]
     if declared and sum(data[max(declared - 2, 0) : declared]) < 2:
         count = declared
@@ -71,6 +164,8 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
             continue
         if count and is_grid and not _goes_on_in_grid(heads, rows[count - 1]):
             break
+        if _has_years_as_values(row, heads, rows[count - 1] if count else []):
+            break
         if data[number]:
             if not _is_header_of_figures(
                 heads, len(heads) == len(row), count, data[number + 1 : number + 50]
@@ -82,6 +177,24 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
             break
         count = number + 1
     return count
+
+
+def _has_years_as_values(row: list[Piece], heads: list[Piece], above: list[Piece]) -> bool:
+    """`Year built|1987|1994` is data, while `Fiscal year|2024|2023` names the columns."""
+    years = [int(piece.text[:4]) for piece in heads if piece.kind == YEAR]
+    if not years or len(heads) == len(row) or _is_bracketed(row[0]):
+        return False
+    if _PERIOD_WORDS.search(row[0].text) or _is_bold(heads):
+        return False
+    if _DATED_EVENT.search(row[0].text):
+        return True
+    names = [piece for piece in above if piece.cell.column > 0]
+    if _is_closed(heads) and not (names and _is_closed(names)):
+        return False
+    if any(piece.cell.colspan > 1 or _PERIOD_WORDS.search(piece.text) for piece in names):
+        return False
+    distinct = sorted(set(years))
+    return distinct[-1] - distinct[0] >= len(distinct) or (len(names) > 0 and len(distinct) > 1)
 
 
 def _goes_on_in_grid(heads: list[Piece], above: list[Piece]) -> bool:
@@ -111,7 +224,7 @@ def _is_body(
 ) -> bool:
     """Whether a row of words, between the header so far and the first figure, is a row of data."""
     is_open_and_labelled = len(heads) < len(row) and not _is_closed(row)
-    if is_open_and_labelled and _is_closed(above):
+    if is_open_and_labelled and _is_closed(above) and not _name_parts_of(heads, above, figures):
         return True
     if _are_years_or_units(heads):
         return False
@@ -128,6 +241,19 @@ def _is_body(
         and is_bold != _is_bold(above[-1:])
         and is_bold == _is_bold(figures[0][-1:])
     )
+
+
+def _name_parts_of(heads: list[Piece], above: list[Piece], figures: list[list[Piece]]) -> bool:
+    """Whether words stand over the figures of several columns that one header above them spans."""
+    amounts = {piece.cell.column for row in figures for piece in row if piece.kind == VALUE}
+    for group in above:
+        start, end = group.cell.column, group.cell.column + group.cell.colspan
+        if (
+            start > 0
+            and sum([start <= p.cell.column < end and p.cell.column in amounts for p in heads]) > 1
+        ):
+            return True
+    return False
 
 
 def _recurs(piece: Piece, figures: list[list[Piece]]) -> bool:

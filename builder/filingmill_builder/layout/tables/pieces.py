@@ -3,7 +3,13 @@
 import re
 from typing import Final
 
-from filingmill_builder.model.blocks import UNDERLINE, Cell, PageBreak, Paragraph, Table
+from filingmill_builder.model.blocks import (
+    UNDERLINE,
+    Cell,
+    Paragraph,
+    Table,
+    shows_something,
+)
 from filingmill_builder.model.numbers import kind_of
 from filingmill_builder.model.runs import baseline_text, shared_style
 
@@ -41,39 +47,57 @@ def has_line_under(piece: Piece) -> bool:
     return piece.cell.ruled or style_of(piece) & UNDERLINE != 0
 
 
-def shows_something(cell: Cell) -> bool:
-    for block in cell.blocks:
-        if isinstance(block, Paragraph):
-            if block.runs and (len(block.runs) > 1 or block.runs[0].link or block.runs[0].style):
-                return True
-            if block.runs and block.runs[0].text and not block.runs[0].text.isspace():
-                return True
-        elif not isinstance(block, PageBreak):
-            return True
-    return False
+class TableDraft:
+    """A table's rows that show something, of which the first `header_rows` are its header.
 
+    A rule that cuts it leaves the rest of the work to its `parts`.
+    """
 
-def pieces_of(table: Table) -> tuple[list[list[Piece]], int]:
-    """The rows that show something, and how many of them the source declares to be the header."""
-    rows: list[list[Piece]] = []
-    kept_before: list[int] = []
-    spanning: list[tuple[int, Cell]] = []
-    for number, cells in enumerate(table.rows):
-        kept_before.append(len(rows))
-        if not cells:
-            continue
-        row = [Piece(cell) for cell in cells if shows_something(cell)]
-        if row and _is_drawn_rule(row):
-            _rule_over(row, rows[-1] if rows else [])
-        elif row:
-            rows.append(row)
+    def __init__(self, table: Table, language: int, may_be_cut: bool) -> None:
+        self.language = language
+        self.may_be_cut = may_be_cut
+        self.parts: list[TableDraft] = []
+        self.width = 0
+        self.header_rows = table.header_rows
+        self.rows = [[Piece(cell) for cell in row if shows_something(cell)] for row in table.rows]
+        self.drop_empty_rows()
+
+    def drop_empty_rows(self) -> None:
+        """Spans and the header shrink with them."""
+        rows = self.rows
+        if all(rows):
+            return
+        kept_before = [0]
+        for row in rows:
+            kept_before.append(kept_before[-1] + (len(row) > 0))
+        for top, row in enumerate(rows):
             for piece in row:
                 if piece.cell.rowspan > 1:
-                    spanning.append((number, piece.cell))
-    kept_before.append(len(rows))
-    for top, cell in spanning:
-        cell.rowspan = kept_before[min(top + cell.rowspan, len(table.rows))] - kept_before[top]
-    return rows, kept_before[min(table.header_rows, len(table.rows))]
+                    bottom = min(top + piece.cell.rowspan, len(rows))
+                    piece.cell.rowspan = kept_before[bottom] - kept_before[top]
+        self.header_rows = kept_before[min(self.header_rows, len(rows))]
+        self.rows = [row for row in rows if row]
+
+    def part(self, start: int, stop: int) -> TableDraft:
+        part = TableDraft(Table([]), self.language, False)
+        part.header_rows = 0 if start else self.header_rows
+        part.rows = self.rows[start:stop]
+        return part
+
+    def finish(self) -> Table:
+        return Table([[piece.cell for piece in row] for row in self.rows], self.header_rows)
+
+
+def drop_drawn_rules(draft: TableDraft) -> None:
+    """A row of `-----` or `=====` is a line under the row above it."""
+    above: list[Piece] = []
+    for number, row in enumerate(draft.rows):
+        if _is_drawn_rule(row):
+            _rule_over(row, above)
+            draft.rows[number] = []
+        else:
+            above = row
+    draft.drop_empty_rows()
 
 
 def _is_drawn_rule(row: list[Piece]) -> bool:

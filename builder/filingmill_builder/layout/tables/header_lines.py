@@ -1,20 +1,24 @@
 """Headers that were cut across rows and lines, joined."""
 
-from filingmill_builder.layout.pieces import MARK, Piece, has_line_under, style_of
+from filingmill_builder.layout.tables.pieces import (
+    MARK,
+    Piece,
+    TableDraft,
+    has_line_under,
+    style_of,
+)
 from filingmill_builder.model.blocks import Block, Paragraph
 from filingmill_builder.model.numbers import TEXT, VALUE
 from filingmill_builder.model.runs import joined, on_one_line
 
 
-def join_headers(rows: list[list[Piece]], count: int) -> int:
-    """Join cells that stand over the same columns with no line between, and give the rows left.
+def join_header_lines(draft: TableDraft) -> None:
+    """Join cells that stand over the same columns with no line between.
 
     |Weighted|Number|
     |price   |of shares|    becomes    |Weighted price|Number of shares|
     """
-    for row in rows[:count]:
-        for piece in row:
-            _unwrap_lines(piece)
+    rows, count = draft.rows, draft.header_rows
     for number in range(1, count):
         above = rows[number - 1]
         if not any(piece.kind == VALUE or piece.kind == MARK for piece in above):
@@ -28,7 +32,7 @@ def join_headers(rows: list[list[Piece]], count: int) -> int:
                     piece.cell.rowspan -= top + piece.cell.rowspan > number
             del rows[number]
             count -= 1
-    return count
+    draft.header_rows = count
 
 
 def _sink(rows: list[list[Piece]], number: int) -> None:
@@ -59,8 +63,14 @@ def _joins(top: Piece, bottom: Piece | None) -> bool:
     return True
 
 
-def _unwrap_lines(piece: Piece) -> None:
+def unwrap_header_cells(draft: TableDraft) -> None:
     """A header's lines are broken only to keep its column narrow."""
+    for row in draft.rows[: draft.header_rows]:
+        for piece in row:
+            _unwrap_lines(piece)
+
+
+def _unwrap_lines(piece: Piece) -> None:
     lines: list[Paragraph] = []
     for block in piece.cell.blocks:
         if not isinstance(block, Paragraph) or block.marker:

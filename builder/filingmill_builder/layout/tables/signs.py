@@ -6,19 +6,20 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.pieces import Piece
+from filingmill_builder.layout.tables.pieces import Piece, TableDraft
 from filingmill_builder.model.blocks import IMAGE, LEFT, LOWERED, RAISED, RIGHT, Paragraph, Run
 from filingmill_builder.model.numbers import NIL, PREFIX, SUFFIX, TEXT, VALUE, YEAR
 from filingmill_builder.model.runs import joined
 
 _WIDEST_GAP: Final = 3
 _STARTS_AN_AMOUNT: Final = re.compile(r"[-−–+(<>~ ]*(?:\.?\d|\[[^\]]{0,12}\]|[●•*]$|_+$)")
-_DECIMALS: Final = re.compile(r"\.\d+[%)]*")
+_DECIMALS: Final = re.compile(r"\.\d+[a-zA-Z]?[%)]*(?: ?(?:[*†‡#+^]+|\(\w{1,2}\)))*")
 _LOOSE_SIGN: Final = re.compile(r"(?<=[$€£¥(]) | (?=[)%])")
 _ALWAYS_SIGNS: Final = "$€£¥()"
 
 
-def fold(rows: list[list[Piece]]) -> None:
+def attach_signs(draft: TableDraft) -> None:
+    rows = draft.rows
     owned = _columns_with_their_own_words(rows)
     in_body = False
     for number, row in enumerate(rows):
@@ -26,10 +27,9 @@ def fold(rows: list[list[Piece]]) -> None:
         for piece in row:
             if piece.kind == VALUE:
                 in_body = True
-                has_signs = has_signs or piece.text[0] == "."
                 if " " in piece.text and piece.line is not None:
                     _close_up(piece.line)
-            elif piece.kind == PREFIX or piece.kind == SUFFIX:
+            if piece.kind == PREFIX or piece.kind == SUFFIX or piece.text.startswith("."):
                 has_signs = True
         if has_signs:
             rows[number] = _fold_row(row, owned, in_body)
@@ -83,8 +83,8 @@ def _is_prefix_of(sign: Piece, value: Piece, owned: set[int], in_body: bool) -> 
 
 
 def _is_suffix_of(sign: Piece, value: Piece, owned: set[int], in_body: bool) -> bool:
-    if sign.kind == VALUE:
-        return sign.text[0] == "." and _are_decimals_of(sign, value, owned)
+    if sign.kind == VALUE or sign.kind == TEXT:
+        return sign.text.startswith(".") and _are_decimals_of(sign, value, owned)
     if sign.kind != SUFFIX or not value.text or not _are_neighbours(value, sign):
         return False
     if sign.text[0] == ")":
