@@ -8,7 +8,7 @@ from typing import Final
 
 from filingmill_builder.audit.claims import check_claims
 from filingmill_builder.audit.rows import LooseFinder, Row, find_whole, misplaced
-from filingmill_builder.audit.witness import JOINT, Witness
+from filingmill_builder.audit.witness import JOINT, Slot, Witness
 from filingmill_builder.audit.words import lost_words, spaced, squeezed
 from filingmill_builder.audit.written import Written
 from filingmill_builder.model.audit import MOST_MISSING, Audit
@@ -20,6 +20,30 @@ _DECIMALS: Final = re.compile(r"(?<=\d)\s+(?=\.\d)")
 
 def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit:
     """Check words, numbers, rows and columns, and the claims of furniture and repeated headers."""
+    return _compare(_Lines(witness), markdown, omissions)
+
+
+class _Lines:
+    """A witness as lines and rows."""
+
+    def __init__(self, witness: Witness) -> None:
+        self.lines: list[str] = []
+        self.tables: list[list[list[Slot]]] = []
+        self.table_lines: list[int] = []
+        self.page_starts: list[int] = []
+        for entry in witness.entries:
+            if entry is None:
+                self.page_starts.append(len(self.lines))
+            elif isinstance(entry, str):
+                if entry and not entry.isspace():
+                    self.lines.append(entry)
+            elif shown := [row for row in entry if row]:
+                self.tables.append(shown)
+                self.table_lines.append(len(self.lines))
+                self.lines.extend([" ".join([slot.text for slot in row]) for row in shown])
+
+
+def _compare(witness: _Lines, markdown: str, omissions: list[Omission]) -> Audit:
     written = Written(markdown)
     tables = [[Row(slots) for slots in table] for table in witness.tables]
     texts = _spaced_lines(witness, tables, written)
@@ -45,7 +69,7 @@ def compare(witness: Witness, markdown: str, omissions: list[Omission]) -> Audit
     )
 
 
-def _spaced_lines(witness: Witness, tables: list[list[Row]], written: Written) -> list[str]:
+def _spaced_lines(witness: _Lines, tables: list[list[Row]], written: Written) -> list[str]:
     """Each line with single spaces, which one that was written just so already has."""
     texts = [""] * len(witness.lines)
     for first, rows in zip(witness.table_lines, tables, strict=True):
