@@ -1,5 +1,7 @@
 """Any damage to DART's XML gives an InputError, or text and an audit."""
 
+from contextlib import suppress
+
 import atheris
 
 from scripts.fuzz import fuzz
@@ -7,8 +9,7 @@ from scripts.fuzz import fuzz
 with atheris.instrument_imports(include=["filingmill_builder"]):
     from hangul import dart
 
-    from filingmill_builder.readers.dart.document import XmlDocument
-    from scripts.fuzz.reading import read_and_audit
+    import filingmill
 
 BODY = (
     '<COVER><COVER-TITLE>보고서</COVER-TITLE></COVER><SECTION-1><TITLE ATOC="Y">제목</TITLE>'
@@ -26,7 +27,8 @@ WORDS = [
 
 
 def check(data: bytes) -> None:
-    read_and_audit(lambda: XmlDocument(dart(data.decode("utf-8", "replace"))))
+    with suppress(filingmill.InputError):
+        filingmill.convert(dart(data.decode("utf-8", "replace")).encode())
 
 
 if __name__ == "__main__":

@@ -1,15 +1,15 @@
 """Any records of HWP 5 give an InputError, or text and an audit."""
 
+from contextlib import suppress
+
 import atheris
 
 from scripts.fuzz import fuzz
 
 with atheris.instrument_imports(include=["filingmill_builder"]):
-    from hangul import paragraph_records, record, table_records
+    from hangul import hwp, paragraph_records, record, table_records
 
-    from filingmill_builder.parse.hwp.container import Streams
-    from filingmill_builder.readers.hwp.binary import HwpSource
-    from scripts.fuzz.reading import read_and_audit
+    import filingmill
 
 BETWEEN = b"\xfe\xfe\xfe\xfe"
 INFO = b"".join(record(tag, 1, bytes(range(80))) for tag in (18, 20, 21, 23, 24, 25))
@@ -29,7 +29,8 @@ SECTIONS = [
 
 def check(data: bytes) -> None:
     info, _, section = data.rpartition(BETWEEN)
-    read_and_audit(lambda: HwpSource(Streams(info, [section])))
+    with suppress(filingmill.InputError):
+        filingmill.convert(hwp(section, info))
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def _read_document(body: Body, name: str, options: Options) -> FilingDraft:
     part = Part(body, file_name=name.rpartition("/")[2])
     filing.add_alone(part, write_document(body, kind, options, 0))
     if filing.metadata.source == "dart" and filing.metadata.id is None:
-        from filingmill_builder.readers.dart.metadata import with_receipt
+        from filingmill_builder.readers.dart_metadata import with_receipt
 
         filing.metadata = with_receipt(filing.metadata, part.file_name)
     return filing

@@ -13,25 +13,22 @@ from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission
 from filingmill_builder.model.reading import Options, Reading
 lazy from filingmill_builder.audit.compare import compare
-lazy from filingmill_builder.audit.dart import witness_of as dart_witness
 lazy from filingmill_builder.audit.html import audit_html
-lazy from filingmill_builder.audit.hwp import witness_of as hwp_witness
-lazy from filingmill_builder.audit.hwp_xml import witness_of as hwp_xml_witness
+lazy from filingmill_builder.audit.korean import dart_witness, hwp_witness
 lazy from filingmill_builder.audit.pdf import audit_pdf
 lazy from filingmill_builder.audit.text import audit_text
 lazy from filingmill_builder.audit.xml import audit_form
 lazy from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
 lazy from filingmill_builder.convert.recognition import parse_pdf
+lazy from filingmill_builder.parse.dart import Node, parse_dart
+lazy from filingmill_builder.parse.hwp import parse_hwp, parse_hwpml, parse_hwpx
 lazy from filingmill_builder.parse.xml.harvest import Parsed
 lazy from filingmill_builder.parse.xml.parsing import parse as parse_xml
-lazy from filingmill_builder.readers.dart import open_source as open_dart
-lazy from filingmill_builder.readers.dart.archive import Archive
-lazy from filingmill_builder.readers.dart.document import XmlDocument
+lazy from filingmill_builder.readers.dart import read_dart
 lazy from filingmill_builder.readers.ex27 import read_schedule
+lazy from filingmill_builder.readers.html import HtmlSource
 lazy from filingmill_builder.readers.html import open_source as open_html
-lazy from filingmill_builder.readers.hwp.binary import open_source as open_hwp
-lazy from filingmill_builder.readers.hwp.hwpml import open_source as open_hwpml
-lazy from filingmill_builder.readers.hwp.hwpx import open_source as open_hwpx
+lazy from filingmill_builder.readers.hwp import read_hwp
 lazy from filingmill_builder.readers.nsar import read_answers
 lazy from filingmill_builder.readers.pdf import read_pdf
 lazy from filingmill_builder.readers.text import open_source as open_text
@@ -87,13 +84,13 @@ def _format_named(kind: str) -> Format[Any]:
         case "pdf":
             return Format(parse_pdf, read_pdf, audit_pdf)
         case "dart":
-            return Format(open_dart, _read, _audit_dart)
+            return Format(lambda body, _: parse_dart(body.read()), read_dart, _audit_dart)
         case "hwp":
-            return Format(open_hwp, _read, _audit_hwp)
+            return Format(lambda body, _: parse_hwp(body.read()), read_hwp, _audit_hwp)
         case "hwpx":
-            return Format(open_hwpx, _read, _audit_hwp_xml)
+            return Format(lambda body, _: parse_hwpx(body.read()), read_hwp, _audit_hwp)
         case "hwpml":
-            return Format(open_hwpml, _read, _audit_hwp_xml)
+            return Format(lambda body, _: parse_hwpml(body.read()), read_hwp, _audit_hwp)
     raise ValueError(f"no format is named {kind}")
 
 
@@ -122,16 +119,12 @@ def _audit_html(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
 
 
 def _audit_dart(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    main = tree.main if isinstance(tree, Archive) else tree
-    if isinstance(main, XmlDocument):
-        return compare(dart_witness(main.root), markdown, omissions)
-    return _audit_html(main.html, markdown, omissions)
+    if isinstance(tree.main, Node):
+        return compare(dart_witness(tree.main), markdown, omissions)
+    page = HtmlSource(tree.main)
+    page.raw_blocks()
+    return _audit_html(page, markdown, omissions)
 
 
 def _audit_hwp(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    return compare(hwp_witness(tree.sections, tree.styles.labelled()), markdown, omissions)
-
-
-def _audit_hwp_xml(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    witness = hwp_xml_witness(tree.sections + tree.master_pages, tree.names, tree.styles.labelled())
-    return compare(witness, markdown, omissions)
+    return compare(hwp_witness(tree), markdown, omissions)

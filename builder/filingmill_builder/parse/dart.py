@@ -1,14 +1,22 @@
-"""Parsing DART's XML, which is never well-formed, without losing a character of its text.
+"""What DART serves: its own XML, OpenDART's zips of that, viewer pages and exchange notices.
 
-Filers type `&` and `<당기>` as they are, and `&cr;` is a line break. So an angle bracket starts a
-tag only if DART has such an element and the document closes it. Everything else is text.
+The XML is never well-formed. Filers type `&` and `<당기>` as they are, and `&cr;` is a line
+break. So an angle bracket starts a tag only if it has attributes or the document closes it.
 """
 
 import re
 from html import unescape
-from typing import Final
+from typing import Final, NamedTuple
 
+from filingmill_builder.base.body import Body
+from filingmill_builder.base.decoding import KOREAN, decode
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.base.limits import check_size
+from filingmill_builder.model.reading import Attachment
+from filingmill_builder.parse.unpacking import UNPACKED_BYTES, Package, korean_text
+from filingmill_builder.sniff import NotAFilingError
+from filingmill_builder.sniff.korean import VIEWER_FRAME, ZIP_SIGNATURE
+lazy from filingmill_builder.parse.html import Tree, parse_html
 
 DEEPEST: Final = 100
 CELLS: Final = frozenset(["TD", "TH", "TE", "TU"])
@@ -26,7 +34,29 @@ EDITOR_DATA: Final = frozenset(
 )
 """Elements that DART's viewer never shows."""
 
-_PAGE_BREAK: Final = "PGBRK"
+TITLE_LEVELS: Final = {
+    "cover-title": 1,
+    "correction": 2,
+    "xforms_title": 1,
+    "part": 1,
+    **{f"section-{depth}": min(depth + 1, 6) for depth in range(1, 7)},
+}
+"""The classes of the titles in a page."""
+PAGE_BREAK: Final = "PGBRK"
+
+# A page saved without its style sheet would not set its titles apart.
+_TITLE_STYLE = "".join(
+    f'p[class="{name}" i], div[class="{name}" i] {{font-weight:bold !important}}'
+    for name in TITLE_LEVELS
+)
+_HEAD: Final = 4096
+_API_REPLY = re.compile(
+    r'\s*(?:<\?xml[^>]*>\s*)?(?:<result>\s*<status>|\{\s*"status"\s*:\s*")(\d{3})'
+    r'(?:</status>\s*<message>|"\s*,\s*"message"\s*:\s*")?([^<"]{0,200})'
+)
+_XML = re.compile(r"<DOCUMENT-(?:NAME|HEADER)")
+_DECLARATION = re.compile(rb"(?i)<\?xml[^<>]*>|<meta[^<>]*charset[^<>]*>")
+_SUCCESS: Final = "000"
 _TAG: Final = re.compile(
     r"<(/?)([A-Z][A-Z0-9-]{0,40})"
     r"""((?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|"[^"\n]{0,300}"|'[^'<]*'))*+\s*/?|\s+[\w:-]+="[^<>]*"\s*/?)>"""
@@ -38,11 +68,13 @@ _ASIDE_ENDS: Final = {"<![CDATA[": "]]>", "<!--": "-->", "<?xml": "?>"}
 
 
 class Node:
-    """An element. Its children are text and elements."""
+    """An element, whose children are text and elements. It lies from tag `index` up to `end`."""
 
-    __slots__ = ("attributes", "children", "name")
+    __slots__ = ("attributes", "children", "end", "index", "name")
 
-    def __init__(self, name: str, attributes: str) -> None:
+    def __init__(self, name: str, attributes: str, index: int = 0) -> None:
+        self.index = index
+        self.end = index + 1
         self.name = name
         self.attributes = attributes
         self.children: list[Node | str] = []
@@ -75,7 +107,57 @@ class Node:
         )
 
 
-def parse(document: str) -> Node:
+class DartFiling(NamedTuple):
+    """A main document and those attached to it. `address` may hold the receipt number."""
+
+    main: Node | Tree
+    address: str
+    attachments: list[Attachment]
+
+
+def parse_dart(data: bytes) -> DartFiling:
+    check_size(len(data), UNPACKED_BYTES)
+    if not data.startswith(ZIP_SIGNATURE):
+        saved_from = re.search(rb"saved from url=[ -=?-~]{0,200}rcpNo=\d{14}", data[:_HEAD])
+        return DartFiling(_parse_document(data), saved_from[0].decode() if saved_from else "", [])
+    package = Package(data)
+    # The main document is named by the receipt number alone, and need not come first.
+    names = sorted(set(package.names), key=lambda name: (len(name.lstrip("/_")), name))
+    if not names:
+        raise InputError("is an empty zip")
+    main, *others = package.read(names)
+    attachments = [
+        Attachment(name.lstrip("/"), Body.of(other), _type_of(other))
+        for name, other in zip(names[1:], others, strict=True)
+    ]
+    return DartFiling(_parse_document(main), names[0], attachments)
+
+
+def _type_of(data: bytes) -> str:
+    name = re.search(rb"<DOCUMENT-NAME[^<>]*>([^<]+)", data[:_HEAD])
+    return decode(name[1], KOREAN).strip() if name else ""
+
+
+def _parse_document(data: bytes) -> Node | Tree:
+    # DART declares UTF-8 over EUC-KR bytes, and EUC-KR over UTF-8.
+    text = korean_text(_DECLARATION.sub(b"", data[:_HEAD]) + data[_HEAD:])
+    if reply := _API_REPLY.match(text):
+        if reply[1] == _SUCCESS:
+            raise NotAFilingError("a list or other data from OpenDART")
+        raise InputError(f"is a saved OpenDART error, not a filing: status {reply[1]}, {reply[2]}")
+    if _XML.search(text, 0, _HEAD):
+        return parse_xml(text)
+    if VIEWER_FRAME.decode() in text:
+        raise InputError(
+            "is the frame of DART's viewer, which holds none of the filing; "
+            "save the page inside it, or download the filing from OpenDART"
+        )
+    if not re.search(r"(?i)</(?:body|html)", text):
+        raise InputError("is truncated: its HTML is never closed")
+    return parse_html(text.encode("utf-8", "replace"), _TITLE_STYLE)
+
+
+def parse_xml(document: str) -> Node:
     """The DOCUMENT element."""
     parts = _TAG.split(_without_asides(document))
     is_tag = _match_tags(parts)
@@ -89,12 +171,15 @@ def parse(document: str) -> Node:
         _add_text(path[-1], texts[0] if len(texts) == 1 else "".join(texts))
         texts = [parts[at + 3]]
         if slash:
-            while name != _PAGE_BREAK and path.pop().name != name:
-                pass
+            while name != PAGE_BREAK:
+                closed = path.pop()
+                closed.end = at // 4 + 1
+                if closed.name == name:
+                    break
         else:
-            node = Node(name, attributes)
+            node = Node(name, attributes, at // 4)
             path[-1].children.append(node)
-            if not attributes.endswith("/") and name != _PAGE_BREAK:
+            if not attributes.endswith("/") and name != PAGE_BREAK:
                 path.append(node)
             if len(path) > DEEPEST:
                 raise InputError(f"is damaged: its elements are nested over {DEEPEST} deep")
@@ -111,7 +196,7 @@ def _match_tags(parts: list[str]) -> list[bool]:
     open_names: dict[str, int] = {}
     for at in range(1, len(parts), 4):
         name, attributes = parts[at + 1], parts[at + 2]
-        if name == _PAGE_BREAK:
+        if name == PAGE_BREAK:
             is_tag[at // 4] = True
         elif not parts[at]:
             is_tag[at // 4] = "=" in attributes or attributes.endswith("/")

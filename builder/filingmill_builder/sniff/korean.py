@@ -13,7 +13,7 @@ DRM_SIGNATURES = (b"\x9b DRMONE", b"SCDSA00")
 """How a file starts that Fasoo's or SoftCamp's document security has wrapped."""
 VIEWER_FRAME = b"function viewDoc(rcpNo"
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HWP_STREAM = "HwpSummaryInformation".encode("utf-16-le")
 _HEAD = 16384
 _FRAME_BYTES = 1 << 20
@@ -30,7 +30,7 @@ def korean_format(body: Body) -> str | None:
     head = body.head(_HEAD)
     if head.startswith((HWP_SIGNATURE, *DRM_SIGNATURES)):
         return "hwp"
-    if head.startswith(_COMPOUND_FILE):
+    if head.startswith(COMPOUND_FILE):
         # Both marks lie within a sector, so no chunk's edge cuts them.
         marked = any(HWP_SIGNATURE in chunk or _HWP_STREAM in chunk for chunk in body.chunks())
         return "hwp" if marked else None

@@ -8,6 +8,7 @@ from filingmill_builder.model.blocks import (
     IMAGE,
     ITALIC,
     LOWERED,
+    MATH,
     RAISED,
     STRUCK,
     UNDERLINE,
@@ -56,7 +57,7 @@ def _append(line: list[Run], run: Run) -> None:
         line.append(run)
     elif not run.text:
         return
-    elif not line or line[-1].style & IMAGE:
+    elif not line or line[-1].style & (IMAGE | MATH):
         line.append(run)
     elif run.text.isspace() or (line[-1].style == run.style and line[-1].link == run.link):
         line[-1] = Run(line[-1].text + run.text, line[-1].style, line[-1].link)
@@ -146,6 +147,8 @@ def _with_lines(runs: list[Run], start: int, stop: int, in_cell: bool, dialect: 
 
 
 def _with_script(run: Run, in_cell: bool, dialect: str) -> str:
+    if run.style & MATH:
+        return _wrap("$`", run.text, "`$")
     text = escape(run.text, in_cell)
     if not run.style & (RAISED | LOWERED):
         return text

@@ -2,15 +2,15 @@
 
 import io
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import olefile
+lazy from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.parse.hwp.records import DISTRIBUTION_KEY, DOCUMENT_PROPERTIES, Cursor
 from filingmill_builder.parse.unpacking import PASSWORD_PROTECTED, Allowance
-from filingmill_builder.sniff.korean import DRM_SIGNATURES, HWP_SIGNATURE
+from filingmill_builder.sniff.korean import COMPOUND_FILE, DRM_SIGNATURES, HWP_SIGNATURE
 
 _COMPRESSED = 1 << 0
 _PASSWORD = 1 << 1
@@ -18,46 +18,50 @@ _DISTRIBUTION = 1 << 2
 _RIGHTS_MANAGED = 1 << 4 | 1 << 8 | 1 << 10
 _KEY_RECORD = 256
 _AES_BLOCK = 16
+_OBSOLETE = "is in the obsolete HWP 3 format; save it from Hangul as HWP 5 or HWPX"
 _ENCRYPTED = "is encrypted by DRM or a certificate; save an unprotected copy"
 _DAMAGED = "is a truncated or damaged HWP file"
 
 
-@dataclass(frozen=True, slots=True)
-class Streams:
-    info: bytes
-    sections: list[bytes]
+class Container:
+    """The file's styles (`info`) and its `sections`, as records."""
 
+    def __init__(self, data: bytes) -> None:
+        if data.startswith(HWP_SIGNATURE):
+            raise InputError(_OBSOLETE)
+        if data.startswith(DRM_SIGNATURES):
+            raise InputError(_ENCRYPTED)
+        self._storage = Storage(data)
+        header = self._storage.read("FileHeader")
+        if not header.startswith(HWP_SIGNATURE) or len(header) < 40:
+            raise InputError(f"{_DAMAGED}: its header is missing")
+        self._flags = int.from_bytes(header[36:40], "little")
+        if self._flags & _PASSWORD:
+            raise InputError(PASSWORD_PROTECTED)
+        if self._flags & _RIGHTS_MANAGED:
+            raise InputError(_ENCRYPTED)
+        self._allowance = Allowance()
+        self.info = self._unpack("DocInfo")
+        # A locked file's BodyText is a decoy that asks for a newer viewer.
+        folder = "ViewText" if self._flags & _DISTRIBUTION else "BodyText"
+        found = [
+            name for name in self._storage.names if re.fullmatch(rf"{folder}/Section\d+", name)
+        ]
+        count = max(len(found), _declared_sections(self.info), 1)
+        self.sections = [self._unpack(f"{folder}/Section{number}") for number in range(count)]
 
-def read_streams(data: bytes) -> Streams:
-    if data.startswith(HWP_SIGNATURE):
-        raise InputError("is in the obsolete HWP 3 format; save it from Hangul as HWP 5 or HWPX")
-    if data.startswith(DRM_SIGNATURES):
-        raise InputError(_ENCRYPTED)
-    storage = _Storage(data)
-    header = storage.read("FileHeader")
-    if not header.startswith(HWP_SIGNATURE) or len(header) < 40:
-        raise InputError(f"{_DAMAGED}: its header is missing")
-    flags = int.from_bytes(header[36:40], "little")
-    if flags & _PASSWORD:
-        raise InputError(PASSWORD_PROTECTED)
-    if flags & _RIGHTS_MANAGED:
-        raise InputError(_ENCRYPTED)
-    allowance = Allowance()
+    def embedded(self, name: str) -> bytes:
+        return self._unpack(f"BinData/{name}")
 
-    def unpack(name: str) -> bytes:
-        stream = storage.read(name)
+    def _unpack(self, name: str) -> bytes:
+        stream = self._storage.read(name)
         if name.startswith("ViewText"):
             stream = _unlock(stream)
-        if flags & _COMPRESSED:
-            return allowance.inflate(stream, name)
-        allowance.spend(len(stream), len(stream))
+        # An embedded object may be stored as it is in a file that is otherwise compressed.
+        if self._flags & _COMPRESSED and not stream.startswith(COMPOUND_FILE, 4):
+            return self._allowance.inflate(stream, name)
+        self._allowance.spend(len(stream), len(stream))
         return stream
-
-    info = unpack("DocInfo")
-    # A locked file's BodyText is a decoy that asks for a newer viewer.
-    folder = "ViewText" if flags & _DISTRIBUTION else "BodyText"
-    count = max(storage.count_sections(folder), _declared_sections(info), 1)
-    return Streams(info, [unpack(f"{folder}/Section{number}") for number in range(count)])
 
 
 def _declared_sections(info: bytes) -> int:
@@ -65,7 +69,7 @@ def _declared_sections(info: bytes) -> int:
     return first.word(0) if first.tag == DOCUMENT_PROPERTIES else 0
 
 
-class _Storage:
+class Storage:
     """olefile, which answers a damaged file with errors of many kinds or with a short stream."""
 
     def __init__(self, data: bytes) -> None:
@@ -76,14 +80,11 @@ class _Storage:
             raise InputError(f"{_DAMAGED}: its sectors cannot be found")
         try:
             self._file: Any = olefile.OleFileIO(io.BytesIO(data))
-            self._names = ["/".join(path) for path in self._file.listdir()]
+            self.names = ["/".join(path) for path in self._file.listdir()]
         except Exception as error:
             raise InputError(f"{_DAMAGED}: its directory cannot be read") from error
         if self._file.root.size > self._size or self._file.num_mini_fat_sectors * 512 > self._size:
             raise InputError(f"{_DAMAGED}: its directory cannot be read")
-
-    def count_sections(self, folder: str) -> int:
-        return sum(bool(re.fullmatch(rf"{folder}/Section\d+", name)) for name in self._names)
 
     def read(self, name: str) -> bytes:
         try:
@@ -98,8 +99,6 @@ class _Storage:
 
 def _unlock(stream: bytes) -> bytes:
     """Decrypt a section with the key that its first record holds, as every viewer does."""
-    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
     record = Cursor(stream)
     if record.tag != DISTRIBUTION_KEY or record.end - record.start != _KEY_RECORD:
         raise InputError(f"{_DAMAGED}: the key of its distribution lock is missing")

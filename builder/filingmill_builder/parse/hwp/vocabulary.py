@@ -45,6 +45,8 @@ LINE_BREAK: Final = 32
 HYPHEN: Final = 33
 DELETION_BEGIN: Final = 34
 DELETION_END: Final = 35
+CHART: Final = 36
+OLE: Final = 37
 
 _ROLES: Final = {
     name: role
@@ -84,6 +86,8 @@ _ROLES: Final = {
         HYPHEN: "hyphen hypen HYPHEN HYPEN",
         DELETION_BEGIN: "deleteBegin DELETEBEGIN",
         DELETION_END: "deleteEnd DELETEEND",
+        CHART: "chart",
+        OLE: "ole OLE",
     }.items()
     for name in names.split()
 }

@@ -13,10 +13,10 @@ from filingmill_builder.readers.ixbrl import cover_metadata
 
 
 class HtmlSource:
-    """An HTML document in UTF-8. `sheet` is CSS to apply after its own."""
+    """A parsed HTML document."""
 
-    def __init__(self, html: bytes, sheet: str = "") -> None:
-        self._tree = parse_html(html, sheet)
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self.claims = Claims()
 
     def raw_blocks(self) -> list[Block]:
@@ -37,8 +37,8 @@ class HtmlSource:
 
 
 def open_source(body: Body, options: Options) -> HtmlSource:
-    return HtmlSource(as_utf8(body.read()))
+    return HtmlSource(parse_html(as_utf8(body.read())))
 
 
 def read_blocks(html: str) -> list[Block]:
-    return HtmlSource(html.encode("utf-8", "replace")).raw_blocks()
+    return HtmlSource(parse_html(html.encode("utf-8", "replace"))).raw_blocks()

@@ -8,8 +8,8 @@ from submissions_made import zipped
 
 import filingmill
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.parse.dart import parse
-from filingmill_builder.readers.dart.body import read_blocks
+from filingmill_builder.parse.dart import parse_xml
+from filingmill_builder.readers.dart_xml import read_blocks
 
 SECTION = (
     '<SECTION-1><TITLE ATOC="Y">재무상태표</TITLE><P>R&D 비용은 <당기> 기준&cr;둘째 줄</P>'
@@ -77,6 +77,6 @@ def test_refusals(text, cause):
 
 def test_blank_lines_in_a_cell_are_counted():
     cell = "<TD>&cr;1,388&cr;20&cr;&cr;&cr;3,064&cr;<P></P><P>5&cr;</P><P>6</P></TD>"
-    [table] = read_blocks(parse(dart(f"<TABLE><TR>{cell}</TR></TABLE>")))
+    [table] = read_blocks(parse_xml(dart(f"<TABLE><TR>{cell}</TR></TABLE>")))
     lines = [(line.blank_before, line.text) for line in table.rows[0][0].blocks]
     assert lines == [(1, "1,388\n20"), (2, "3,064"), (1, "5"), (0, "6")]

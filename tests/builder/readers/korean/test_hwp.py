@@ -3,17 +3,23 @@
 import zlib
 
 import pytest
-from hangul import cell, hwpx, paragraph, paragraph_records, run, table, table_records
+from hangul import (
+    cell,
+    hwp,
+    hwpx,
+    outlined,
+    paragraph,
+    paragraph_records,
+    run,
+    table,
+    table_records,
+)
 
 import filingmill
-from filingmill_builder.audit.compare import compare
-from filingmill_builder.audit.hwp import witness_of
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.layout import lay_out
-from filingmill_builder.parse.hwp.container import Streams
+from filingmill_builder.parse.hwp import parse_hwpx
 from filingmill_builder.parse.unpacking import Allowance
-from filingmill_builder.readers.hwp.binary import HwpSource
-from filingmill_builder.writers.markdown import write
+from filingmill_builder.readers.hwp import read_hwp
 
 BUDGET = [["구분", "예산", "집행"], ["인건비", "1,200", "900"], ["운영비", "300", "250"]]
 WRITTEN = "|구분|예산|집행|\n|-|-|-|\n|인건비|1,200|900|\n|운영비|300|250|\n"
@@ -29,14 +35,10 @@ def test_a_label_and_its_numbers_stay_on_one_line():
     assert markdown(hwpx(paragraph(table(*BUDGET)))) == WRITTEN
 
 
-def test_the_binary_format_gives_the_same_and_is_audited():
-    source = HwpSource(Streams(b"", [table_records(*BUDGET) + paragraph_records("끝 12")]))
-    written = write(lay_out(source.read()))
-    witness = witness_of(source.sections, source.styles.labelled())
-
-    assert written == WRITTEN + "\n끝 12\n"
-    assert compare(witness, written, []).passed
-    assert not compare(witness, written.replace("1,200|900", "900|1,200"), []).passed
+def test_the_binary_format_gives_the_same():
+    assert (
+        markdown(hwp(table_records(*BUDGET) + paragraph_records("끝 12"))) == WRITTEN + "\n끝 12\n"
+    )
 
 
 def test_hwpml_gives_the_same():
@@ -83,7 +85,37 @@ def test_styles_notes_text_boxes_and_equations():
     )
 
     assert written.startswith("올해 **매출**은 늘었다.")
-    assert all(part in written for part in ("잠정치", "상자 글", "a over b"))
+    assert all(part in written for part in ("잠정치", "상자 글", r"$`\frac{a}{b}`$"))
+
+
+def test_an_outline_with_no_numbering_gets_the_word_processors_own():
+    body = paragraph("자기주식을 취득합니다.")
+    titles = [outlined("목적", 1), outlined("배경", 2), outlined("수량", 1)]
+    written = markdown(hwpx(*(title + body for title in titles)))
+    assert [line for line in written.split("\n") if "#" in line] == [
+        "# 1. 목적",
+        "## 가. 배경",
+        "# 2. 수량",
+    ]
+
+
+def test_blank_lines_in_a_cell_are_counted():
+    lines = ["", "1,388", "", " ", "3,064<hp:lineBreak/><hp:lineBreak/>5"]
+    stacked = "".join(map(paragraph, lines))
+    [read] = read_hwp(parse_hwpx(hwpx(paragraph(table([stacked]))))).blocks
+    found = [(line.blank_before, line.text) for line in read.rows[0][0].blocks]
+    assert found == [(1, "1,388"), (2, "3,064"), (1, "5")]
+
+
+def test_blocks_know_their_paragraph():
+    data = hwpx(paragraph("하나"), paragraph(""), paragraph("둘", table(*BUDGET)))
+    blocks = read_hwp(parse_hwpx(data)).blocks
+    assert [(block.origin, block.origin_end) for block in blocks] == [(0, 1), (2, 3), (2, 3)]
+
+
+def test_private_use_characters_become_standard_ones():
+    typed = "이하 \U000f0852회사\U000f0853 \uf0fe \U000f02b1 \uf53a글 \U000f0fff"
+    assert markdown(hwpx(paragraph(typed))) == "이하 “회사” ☑ ① \u1112\u119e\u11ab글 \U000f0fff\n"
 
 
 def test_content_decides_the_format(tmp_path):
@@ -113,7 +145,7 @@ def test_a_compressed_stream_is_refused_before_it_is_unpacked_whole():
 
 def test_a_cut_record_is_refused():
     with pytest.raises(InputError, match="truncated"):
-        HwpSource(Streams(b"", [table_records(*BUDGET)[:-3]])).read()
+        filingmill.convert(hwp(table_records(*BUDGET)[:-3]))
 
 
 @pytest.mark.parametrize(

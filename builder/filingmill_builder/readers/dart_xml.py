@@ -19,9 +19,7 @@ from filingmill_builder.model.blocks import (
     Run,
 )
 from filingmill_builder.parse.dart import CELLS, EDITOR_DATA, Node
-from filingmill_builder.readers.dart.ornaments import drop_ornaments
-from filingmill_builder.readers.korean.grid import Grid
-from filingmill_builder.readers.korean.spacing import leading_width, split_lines, stanzas, tidy_runs
+from filingmill_builder.readers.korean import Flow, TableBuilder, split_lines, tidy_runs
 
 _SIZE: Final = 11.0
 _POINTS_PER_PIXEL: Final = 0.75
@@ -50,33 +48,27 @@ def _marks(usermark: str) -> tuple[int, int, float]:
     return on, off, padding
 
 
-class _Flow:
-    """Blocks being gathered, and the paragraph that is open."""
+class _Flow(Flow):
+    """Blocks being gathered, the paragraph that is open and the element that it is in."""
 
-    def __init__(self, in_cell: bool) -> None:
-        self.blocks: list[Block] = []
+    def __init__(self, in_cell: bool, node: Node) -> None:
+        super().__init__(in_cell)
         self.runs: list[Run] = []
-        self.in_cell = in_cell
-        self.blanks = 0
+        self.node = node
         self.offset = 0.0
         self.align = LEFT
 
+    def add(self, block: Block) -> None:
+        if not self.in_cell:
+            block.origin, block.origin_end = self.node.index, self.node.end
+        super().add(block)
+
     def end_paragraph(self) -> None:
-        if not self.runs:
-            return
-        # Filers end most paragraphs with a line break, not with an element.
-        lines = stanzas(self.runs) if self.in_cell else split_lines(self.runs)
-        for line in lines:
-            offset = self.offset + leading_width(line) * _SIZE / 2
-            runs = tidy_runs(line)
-            if runs:
-                paragraph = Paragraph(runs, offset, self.align, _SIZE)
-                if self.blanks:
-                    paragraph.blank_before, self.blanks = self.blanks, 0
-                self.blocks.append(paragraph)
-            elif self.in_cell and line is not lines[-1]:  # a last break starts no line
-                self.blanks += 1
-        self.runs = []
+        if self.runs:
+            # Filers end most paragraphs with a line break, not with an element.
+            for line in [self.runs] if self.in_cell else split_lines(self.runs):
+                self.add_typed(line, self.offset, self.align, _SIZE)
+            self.runs = []
 
     def is_between_sentences(self) -> bool:
         for run in reversed(self.runs):
@@ -86,9 +78,8 @@ class _Flow:
 
 
 def read_blocks(document: Node) -> list[Block]:
-    flow = _Flow(in_cell=False)
+    flow = _Flow(False, document)
     _block(document, flow, 0, 1)
-    drop_ornaments(flow.blocks)
     return flow.blocks
 
 
@@ -97,7 +88,8 @@ def _children(node: Node, flow: _Flow, style: int, depth: int) -> None:
         if isinstance(child, str):
             # OpenDART's later files have lost their line breaks, so sentences run together.
             text = _LOST_BREAK.sub("\n", child) if "니다." in child else child
-            flow.runs.append(Run(text, style))
+            if flow.runs or text != " ":  # a lone space is only the gap between two elements
+                flow.runs.append(Run(text, style))
         elif child.name in _INLINE:
             _span(child, node.children[at + 1 : at + 2], flow, style, depth)
         elif child.name not in EDITOR_DATA:
@@ -137,14 +129,15 @@ def _is_run_in_title(text: str, after: Node | str) -> bool:
 def _block(node: Node, flow: _Flow, style: int, depth: int) -> None:
     """`depth` is the level of the title of the section that `node` is in."""
     name = node.name
+    around, flow.node = flow.node, node
     if name == "TABLE":
         _table(node, flow, depth)
     elif name == "IMG":
-        flow.blocks.append(Paragraph([Run("그림", IMAGE, node.text().strip())]))
+        flow.add(Paragraph([Run("그림", IMAGE, node.text().strip())]))
     elif name == "TITLE" or name == "COVER-TITLE":
         runs = tidy_runs([Run(node.text().replace("\n", " "))])
         if runs:
-            flow.blocks.append(Heading(min(max(depth, 2), 6) if name == "TITLE" else 1, runs))
+            flow.add(Heading(min(max(depth, 2), 6) if name == "TITLE" else 1, runs))
     else:
         outer = flow.offset, flow.align
         if node.attributes:
@@ -158,28 +151,30 @@ def _block(node: Node, flow: _Flow, style: int, depth: int) -> None:
         _children(node, flow, style, depth + is_section)
         flow.end_paragraph()
         flow.offset, flow.align = outer
+    flow.node = around
 
 
 def _table(table: Node, flow: _Flow, depth: int) -> None:
-    grid = Grid()
+    grid = TableBuilder()
     rows: list[tuple[Node, bool]] = []
     _find_rows(table, False, rows, flow, depth)
     for number, (row, in_head) in enumerate(rows):
         for node in row.children:
             if isinstance(node, Node) and node.name in CELLS:
-                inside = _Flow(in_cell=True)
+                inside = _Flow(True, node)
                 _block(node, inside, 0, depth)
                 colspan, rowspan = node.count("COLSPAN"), node.count("ROWSPAN")
                 is_marked = in_head or node.name == "TH"
                 grid.add(number, Cell(inside.blocks, 0, colspan, rowspan, is_marked))
-    flow.blocks.extend(grid.blocks())
+    for block in grid.blocks():
+        flow.add(block)
 
 
 def _find_rows(
     node: Node, in_head: bool, rows: list[tuple[Node, bool]], flow: _Flow, depth: int
 ) -> None:
     """Gather the rows. As in a browser, whatever lies outside the cells goes before the table."""
-    strays = Node("", "")
+    strays = Node("", "", node.index)
     for child in node.children:
         if isinstance(child, str):
             if not child.isspace():

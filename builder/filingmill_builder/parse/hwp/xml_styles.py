@@ -13,9 +13,8 @@ from filingmill_builder.model.blocks import (
     STRUCK,
     UNDERLINE,
 )
-from filingmill_builder.parse.hwp.vocabulary import Element, number, setting
-from filingmill_builder.readers.hwp.numbering import LEVELS, Level
-from filingmill_builder.readers.hwp.styles import (
+from filingmill_builder.parse.hwp.numbering import LEVELS, Level, Numbering
+from filingmill_builder.parse.hwp.tree import (
     BULLETED,
     NO_HEAD,
     NUMBERED,
@@ -26,6 +25,7 @@ from filingmill_builder.readers.hwp.styles import (
     Styles,
     first_line_offset,
 )
+from filingmill_builder.parse.hwp.vocabulary import Element, number, setting
 
 _ALIGNMENTS: Final = {"CENTER": CENTER, "RIGHT": RIGHT}
 _HEADS: Final = {"OUTLINE": OUTLINE, "NUMBER": NUMBERED, "BULLET": BULLETED}
@@ -47,7 +47,7 @@ def read_styles(head: Element) -> Styles:
     _read_paragraphs(head, styles)
     for numbering in head.iter("{*}numbering", "NUMBERING"):
         levels = [_level(level) for level in numbering[:LEVELS]]
-        styles.numberings[_id(numbering)] = levels
+        styles.numberings[_id(numbering)] = Numbering(levels)
     for bullet in head.iter("{*}bullet", "BULLET"):
         styles.bullets[_id(bullet)] = setting(bullet, "char", "Char")
     for brush in head.iter("{*}winBrush", "{*}gradation", "WINDOWBRUSH", "GRADATION"):
