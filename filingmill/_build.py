@@ -5,10 +5,24 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from filingmill_builder.dataset.build.summary import Summary
-from filingmill_builder.model.reading import Dialect
-
-StrPath = str | os.PathLike[str]
+from filingmill_builder.base.files import StrPath
+from filingmill_builder.dataset.filters import filters_of
+from filingmill_builder.dataset.folder import current_stats
+lazy from filingmill_builder.convert.options import checked_options
+lazy from filingmill_builder.dataset.build.request import (
+    Orders,
+    Request,
+    Summary,
+    ciks_of,
+    ids_of,
+    limits_for,
+    recipe_for,
+)
+lazy from filingmill_builder.dataset.build.rows import load_converter
+lazy from filingmill_builder.dataset.build.run import run_build
+lazy from filingmill_builder.model.reading import Dialect
+lazy from filingmill_builder.workers import Pool
+lazy from filingmill_cards import write_card
 
 
 def build(
@@ -26,10 +40,16 @@ def build(
     forms: str | Iterable[str] = (),
     since: date | str | None = None,
     until: date | str | None = None,
+    dated_only: bool = False,
     retry: bool = False,
     redo: bool = False,
     withdraw: str | Iterable[str] = (),
+    withdraw_ciks: str | int | Iterable[str | int] = (),
+    reason: str | None = None,
+    keep_duplicates: bool = False,
     restore: str | Iterable[str] = (),
+    mask: str | Iterable[str] = (),
+    accept: str | Iterable[str] = (),
     time_limit: float | None = None,
     memory_limit: int | None = None,
     progress: bool = True,
@@ -39,37 +59,35 @@ def build(
     The keywords are the flags of `filingmill build`: `time_limit` is in seconds and `memory_limit`
     in MB. A bad input raises nothing: see `.succeeded()` and `.problems` of the result.
     """
-    from filingmill_builder.convert.options import checked_options
-    from filingmill_builder.dataset.build.filters import filters_of
-    from filingmill_builder.dataset.build.request import Request, ids_of, limits_for, recipe_for
-    from filingmill_builder.dataset.build.starting import build_dataset
-
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
+    filters = filters_of(forms, since, until, dated_only)
     request = Request(
         inputs=tuple(os.fspath(path) for path in paths),
         output=os.fspath(output),
-        recipe=recipe_for(options, os.fspath(tokenizer), filters_of(forms, since, until)),
+        recipe=recipe_for(options, os.fspath(tokenizer), filters),
         workers=workers,
         scheduler=scheduler,
         limits=limits_for(options, time_limit, memory_limit),
         retry=retry,
         redo=redo,
-        withdraw=ids_of(withdraw),
-        restore=ids_of(restore),
+        orders=Orders(
+            withdraw=ids_of(withdraw),
+            ciks=ciks_of(withdraw_ciks),
+            reason=reason and " ".join(reason.encode("utf-8", "replace").decode().split()),
+            keep_duplicates=keep_duplicates,
+            restore=ids_of(restore),
+            mask=ids_of(mask),
+            accept=ids_of(accept),
+        ),
         progress=progress,
     )
-    return build_dataset(request, _write_card)
+    with Pool(workers, request.limits) as pool:
+        if request.inputs and scheduler is None:
+            pool.warm_up(load_converter, request.recipe)  # The workers load while Arrow does.
+        return run_build(request, pool, write_card)
 
 
 def stats(dataset: StrPath) -> dict[str, Any]:
     """What `stats.json` holds. For an unfinished build, the same for the shards there so far."""
-    from filingmill_builder.dataset.reading import current_stats
-
     return current_stats(dataset)
-
-
-def _write_card(dataset: str) -> None:
-    from filingmill_cards import write_card
-
-    write_card(dataset)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import msgspec
 
 from filingmill_builder.base.errors import SetupError
+from filingmill_builder.dataset.manifest import FORMAT_VERSION, STATS
 from filingmill_cards.markup import text
 
 type Record = dict[str, Any]
@@ -83,7 +84,8 @@ def size_category(rows: int) -> str:
 
 
 def read_json(folder: Folder, path: str, newest: int = 1) -> Record:
-    """A JSON file of ours, whose format is version `newest` at most."""
+    """A JSON file of ours, whose format is version `newest` at most, or else the dataset's."""
+    newest = FORMAT_VERSION if path == STATS else newest
     try:
         record: Record = msgspec.json.decode(folder.read(path) or b"", type=dict)
         refuse_newer(f"{folder.name}: its {path}", record["format_version"], newest)

@@ -42,7 +42,7 @@ def test_exit_codes_and_messages(cli, out, tmp_path):
     result = cli("build", inputs, "-o", out, "--withdraw-from", tmp_path / "ids.txt")
     assert (result.returncode, ids_of(out)) == (1, [accession(1)])
     assert "filingmill: bad : failed: is empty" in result.stderr
-    assert "none is withdrawn, but no input has had that id" in result.stderr
+    assert "none is not withdrawn: the dataset has no such filing" in result.stderr
     assert "3 found: 1 written, 0 duplicate, 0 filtered, 1 withdrawn" in result.stderr
     table = cli("stats", out).stdout
     assert all(word in table for word in ("8-K", "text", "2024", "under 1k", "cl100k_base"))

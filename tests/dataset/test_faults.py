@@ -55,7 +55,7 @@ def test_a_kill_at_any_step_loses_nothing(build, converted, tmp_path, monkeypatc
     monkeypatch.setattr(converting, "_SAVE_ENTRIES", 2)
     monkeypatch.setattr(converting, "_FIRST_SAVE_SECONDS", 1e9)
     monkeypatch.setattr(converting, "_SAVE_SECONDS", 1e9)
-    monkeypatch.setattr("filingmill._build._write_card", lambda _: None)
+    monkeypatch.setattr("filingmill._build.write_card", lambda _: None)
     start = tmp_path / "start"
     build(folder_of(tmp_path / "old", {f"{n}.nc": feed_submission(n) for n in range(3)}), start)
     day = tar_gz({f"{n}.txt": submission(n) for n in (3, 0, 4, 5)})

@@ -20,7 +20,7 @@ from small_filings import (
 
 import filingmill
 from filingmill import SetupError
-from filingmill_builder.dataset.build import entries, facts, planning, rows
+from filingmill_builder.dataset.build import ledger, planning, rows
 from filingmill_builder.dataset.folder import copy_without, open_dataset
 from filingmill_builder.dataset.lock import locked
 from filingmill_builder.dataset.store import Store
@@ -29,7 +29,7 @@ from filingmill_builder.dataset.store import Store
 def test_more_inputs_add_only_those(build, converted, out, tmp_path):
     inputs = folder_of(tmp_path / "in", range(3))
     build(inputs)
-    before, shards = contents(out), shards_of(out)
+    before = contents(out)
     assert (build(inputs).reused, converted, contents(out)) == (3, [], before)
     summary = build(folder_of(inputs, range(3, 5)))
     assert (converted, summary.added, summary.stats["inputs"]["found"]) == (
@@ -38,7 +38,6 @@ def test_more_inputs_add_only_those(build, converted, out, tmp_path):
         5,
     )
     assert ids_of(out) == [accession(n) for n in range(5)]
-    assert set(shards) < set(shards_of(out))
 
 
 def test_a_finished_archive_is_not_opened_again(build, out, tmp_path, monkeypatch):
@@ -104,12 +103,11 @@ def test_an_input_that_could_not_be_read_is_tried_by_every_build(build, tmp_path
 def test_redo_renews_the_rows_of_an_older_converter(build, converted, out, tmp_path, monkeypatch):
     inputs = folder_of(tmp_path / "in", range(3))
     with monkeypatch.context() as older:
-        older.setattr(facts, "VERSION", "0.0.9")
-        older.setattr(entries.Verdict.__new__, "__defaults__", ("", False, *[""] * 4, "0.0.9"))
+        older.setattr(rows, "VERSION", "0.0.9")
+        defaults = (ledger.Verdict._field_defaults | {"version": "0.0.9"}).values()
+        older.setattr(ledger.Verdict.__new__, "__defaults__", tuple(defaults))
         older.setattr(planning, "VERSION", "0.0.9")
-        older.setattr(
-            rows, "facts_of", lambda *a: (f := facts.facts_of(*a)) | {"id": f["id"].rstrip("2")}
-        )
+        older.setattr(rows, "_own_id", lambda metadata, *_: metadata.id.rstrip("2"))
         build(inputs)
     assert build(folder_of(inputs, range(3, 4))).stats["converter_versions"]["0.0.9"] == 3
     summary = build(inputs, redo=True)
@@ -128,7 +126,7 @@ def test_a_withdrawn_filing_stays_out_until_restored(build, out, tmp_path):
     build(inputs, dialect="gfm", restore=accession(0))
     assert len(ids_of(out)) == 3
     before = contents(out)
-    with pytest.raises(SetupError, match="no filing with the id typo"):
+    with pytest.raises(SetupError, match="typo is not withdrawn"):
         build([], withdraw="typo")
     assert contents(out) == before
 
@@ -206,9 +204,9 @@ def test_later_versions_may_add_keys_but_a_newer_format_is_refused(build, out, t
     manifest["shards"][0]["later"] = manifest["later"] = 1
     folder_of(out, {"manifest.json": json.dumps(manifest).encode()})
     assert len(list(open_dataset(out).rows())) == 1
-    folder_of(out, {"manifest.json": json.dumps(manifest | {"format_version": 2}).encode()})
+    folder_of(out, {"manifest.json": json.dumps(manifest | {"format_version": 3}).encode()})
     for use in (lambda: build(tmp_path / "in"), lambda: filingmill.stats(out)):
-        with pytest.raises(SetupError, match="format version 2"):
+        with pytest.raises(SetupError, match="format version 3"):
             use()
 
 

@@ -26,8 +26,7 @@ from small_filings import (
 import filingmill
 from filingmill_builder.base.tokens import load_tokenizer
 from filingmill_builder.dataset.build import converting, packing, request
-from filingmill_builder.dataset.columns import column_of
-from filingmill_builder.dataset.schema import SCHEMA
+from filingmill_builder.dataset.schema import SCHEMA, column_of
 
 count = load_tokenizer().count
 
@@ -113,7 +112,9 @@ def test_a_name_that_is_not_utf8_is_no_obstacle(build, out, tmp_path):
 
 def test_long_text_goes_on_in_parts_under_its_table_header(build, out, tmp_path, monkeypatch):
     recipe_for = request.recipe_for
-    monkeypatch.setattr(request, "recipe_for", lambda *a: replace(recipe_for(*a), part_bytes=2000))
+    monkeypatch.setattr(
+        "filingmill._build.recipe_for", lambda *a: replace(recipe_for(*a), part_bytes=2000)
+    )
     records = "".join(f"<loan><number>N{n}</number><sum>{n}억원</sum></loan>" for n in range(600))
     source = submission(2, f"<XML>\n<?xml version='1.0'?><loans>{records}</loans>\n</XML>")
     summary = build(
@@ -162,7 +163,7 @@ def test_shards_and_row_groups_are_bounded(build, out, tmp_path, monkeypatch):
     [
         ({"forms": "10-k"}, [1]),
         ({"forms": ["10-K*", "sc  13d"]}, [1, 2, 3]),
-        ({"since": "2021-01-01", "until": date(2022, 1, 1)}, [2, 3]),
+        ({"since": "2021-01-01", "until": date(2022, 1, 1), "dated_only": True}, [2, 3]),
         ({"forms": "10-K,10-K/A", "since": "2020-01-02"}, [2]),
         ({"forms": "S-1"}, []),
     ],

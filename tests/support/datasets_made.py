@@ -6,10 +6,11 @@ from collections import defaultdict
 import pyarrow as pa
 
 from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_builder.dataset.editing import upgrade
 from filingmill_builder.dataset.folder import finish, open_dataset, start
 from filingmill_builder.dataset.manifest import Manifest, Settings
 from filingmill_builder.dataset.schema import SCHEMA
-from filingmill_builder.dataset.shards import folder_of, write_shard
+from filingmill_builder.dataset.shards import shelf_of, write_shard
 from filingmill_builder.dataset.store import Store
 
 
@@ -43,10 +44,12 @@ def make_dataset(folder, rows, inputs=None):
     """A finished dataset with a shard for each source and year of `rows`."""
     store, manifest = Store(folder), Manifest(Settings())
     start(store, manifest)
-    shards = defaultdict(list)
+    shards, before = defaultdict(list), None
     for one in sorted(rows, key=lambda one: (one["id"], one["part"])):
+        given = {name: one[name] for name in ("sections", "pages") if name in one}
+        before = one = upgrade(one, before) | given
         day = one.get("filing_date")
-        shards[folder_of(one["source"], day and day.year)].append(one)
+        shards[shelf_of(one["source"], day and day.year, one.get("form_type"))].append(one)
     for name, members in shards.items():
         write_shard(store, name, [pa.Table.from_pylist(members, SCHEMA)])
     finish(store, manifest, inputs or {})

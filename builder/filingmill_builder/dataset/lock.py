@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+lazy from filelock import FileLock, Timeout
+
 from filingmill_builder.base.errors import ServiceError, SetupError
 from filingmill_builder.dataset.store import STATE, Store
 
@@ -46,8 +48,6 @@ def _busy(store: Store) -> SetupError:
 @contextmanager
 def _file_lock(claim: Claim) -> Iterator[None]:
     """A lock that the system frees when its process ends."""
-    from filelock import FileLock, Timeout
-
     store = claim.store
     os.makedirs(store.path(STATE), exist_ok=True)
     try:

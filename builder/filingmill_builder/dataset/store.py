@@ -3,18 +3,20 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import fsspec
 
 from filingmill_builder.base.errors import FilingmillError, ServiceError, SetupError, require
-from filingmill_builder.base.files import StrPath, write_bytes
+from filingmill_builder.base.files import StrPath, json_bytes, write_bytes
 
 STATE = ".filingmill"
 """The folder of what only a build needs."""
 LEDGER = f"{STATE}/ledger"
+HISTORY = f"{STATE}/history"
+"""The SHA-256 of each manifest that the dataset has had before, one a line."""
 _SCRATCH = f"{STATE}/scratch"
 
 
@@ -41,7 +43,8 @@ class Store:
 
     def holds(self, location: str) -> bool:
         """Whether an absolute path or a URL lies in the folder."""
-        return location.rpartition("://")[2].replace(os.sep, "/").startswith(self.path())
+        place = location.rpartition("://")[2].replace(os.sep, "/")
+        return os.path.normcase(place).startswith(os.path.normcase(self.path()))
 
     def entries(self, folder: str = "") -> list[str]:
         """The names in `folder`, if it exists."""
@@ -95,6 +98,17 @@ class Store:
                 self._make_parent(path)
                 self._fs.put_file(file, self.path(path))
             os.remove(file)
+
+    def write_lines(self, path: str, records: Iterable[dict[str, Any]]) -> int:
+        """Write JSON Lines, and return their number."""
+        count = 0
+        with self.scratch() as scratch:
+            with open(os.path.join(scratch, "lines"), "wb") as file:
+                for record in records:
+                    file.write(json_bytes(record))
+                    count += 1
+            self.put(file.name, path)
+        return count
 
     def remove(self, *paths: str) -> None:
         for path in paths:

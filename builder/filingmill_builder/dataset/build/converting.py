@@ -12,12 +12,26 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from filingmill_builder.dataset.build.entries import Entry, Place, RowKey, Verdict, quarantine_stem
-from filingmill_builder.dataset.build.ledger import write_entries
-from filingmill_builder.dataset.build.rows import Made, Recipe, Rows, make_rows, shown_name
-from filingmill_builder.dataset.columns import table_of
+from filingmill_builder.dataset.build.ledger import (
+    Entry,
+    Place,
+    Verdict,
+    quarantine_stem,
+    write_entries,
+)
+from filingmill_builder.dataset.build.rows import (
+    Made,
+    Recipe,
+    RowKey,
+    key_of,
+    make_rows,
+    shown_name,
+)
+from filingmill_builder.dataset.editing import Row, day_of
 from filingmill_builder.dataset.lock import Claim
-from filingmill_builder.dataset.shards import GROUP_BYTES, folder_of, write_shard
+from filingmill_builder.dataset.schema import table_of
+from filingmill_builder.dataset.shards import GROUP_BYTES, shelf_of, write_shard
+from filingmill_builder.dataset.store import Store
 from filingmill_builder.inputs import Input, inputs_in
 from filingmill_builder.inputs.input import is_url
 from filingmill_builder.workers import Failure, Limits, Pool
@@ -75,10 +89,14 @@ def convert_files(job: Job, works: Iterable[Work], pool: Pool) -> Iterator[Saved
                 yield found
 
         basket, wait = _Basket(job), _FIRST_SAVE_SECONDS
-        for found, made in pool.map(partial(make_rows, job.recipe, scratch), inputs(), _size):
+        for found, result in pool.map(partial(make_rows, job.recipe, scratch), inputs(), _size):
             place, share = places.pop(id(found))
             found.discard()
-            basket.add(place, Made(verdict_of(made)) if isinstance(made, Failure) else made)
+            made = _failed(result) if isinstance(result, Failure) else result
+            if basket.clashes(made):
+                yield basket.save()
+                basket = _Basket(job)
+            basket.add(place, made)
             yield Advance(share)
             if basket.full or time.monotonic() > basket.since + wait:
                 yield basket.save()
@@ -87,10 +105,25 @@ def convert_files(job: Job, works: Iterable[Work], pool: Pool) -> Iterator[Saved
             yield basket.save()
 
 
-def verdict_of(failure: Failure) -> Verdict:
+def store_pending(store: Store, filings: Iterable[list[Row]]) -> dict[str, list[RowKey]]:
+    """Write filings, each given as its rows, to a pending shard on each of their shelves."""
+    shelves: dict[str, list[list[Row]]] = defaultdict(list)
+    for parts in filings:
+        row, day = parts[0], day_of(parts[0]["filing_date"])
+        shelves[shelf_of(row["source"], int(day[:4]) if day else None, row["form_type"])].append(
+            parts
+        )
+    return {
+        path: [key_of(parts) for parts in members]
+        for shelf, members in shelves.items()
+        if (path := write_shard(store, shelf, _tables(members), pending=True))
+    }
+
+
+def _failed(failure: Failure) -> Made:
     """A library's message may quote a path, and a dataset holds none."""
     cause = _PATH.sub("", failure.cause).encode("utf-8", "replace").decode()
-    return Verdict("failed", cause, failure.passing)
+    return Made(Verdict("failed", cause, failure.passing))
 
 
 class _Basket:
@@ -99,7 +132,7 @@ class _Basket:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._store = job.claim.store
-        self._rows: dict[str, Rows] = {}
+        self._filings: dict[str, list[Row]] = {}
         self._bytes = 0
         self.saved = Saved()
         self.since = time.monotonic()
@@ -108,33 +141,33 @@ class _Basket:
     def full(self) -> bool:
         return len(self.saved.entries) >= _SAVE_ENTRIES or self._bytes >= GROUP_BYTES
 
+    def clashes(self, made: Made) -> bool:
+        """Whether it has another row of this filing. A shard has one, and the index chooses."""
+        held = self._filings.get(made.verdict.id)
+        return bool(held and made.parts and key_of(held) != key_of(made.parts))
+
     def add(self, place: Place, made: Made) -> None:
-        verdict, rows, quarantined = made
+        verdict, parts, quarantined = made
         self.saved.entries.append(Entry(place, verdict))
         if verdict.id in self._job.withdrawn:
             return
         if quarantined:
             for ending, data in zip((".md", ".json"), quarantined, strict=True):
                 self._store.write(quarantine_stem(verdict) + ending, data)
-        if rows and (verdict.id not in self._rows or rows.key < self._rows[verdict.id].key):
-            self._rows[verdict.id] = rows
-            self._bytes += rows.key.text_bytes
+        if parts:
+            self._filings[verdict.id] = parts
+            self._bytes += sum([part["text_bytes"] for part in parts])
 
     def save(self) -> Saved:
         self._job.claim.check()
-        folders: dict[str, list[Rows]] = defaultdict(list)
-        for rows in self._rows.values():
-            folders[folder_of(rows.parts[0]["source"], rows.year)].append(rows)
-        for folder, filings in folders.items():
-            if path := write_shard(self._store, folder, _tables(filings), pending=True):
-                self.saved.shards[path] = [rows.key for rows in filings]
+        self.saved.shards = store_pending(self._store, self._filings.values())
         self.saved.ledger = write_entries(self._store, self._job.round, self.saved.entries)
         return self.saved
 
 
-def _tables(filings: list[Rows]) -> Iterator[pa.Table]:
-    yield table_of([rows.parts[0] for rows in filings if len(rows.parts) == 1])
-    for part in [part for rows in filings if len(rows.parts) > 1 for part in rows.parts]:
+def _tables(filings: list[list[Row]]) -> Iterator[pa.Table]:
+    yield table_of([parts[0] for parts in filings if len(parts) == 1])
+    for part in [part for parts in filings if len(parts) > 1 for part in parts]:
         yield table_of([part | {"text": part["text"].read_bytes()}])
         part["text"].unlink()
 

@@ -1,25 +1,32 @@
-"""Packing pending shards into final ones, and rewriting those that hold rows no longer wanted."""
+"""Packing pending and small shards into final ones, less the rows that are no longer wanted."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from operator import itemgetter
 from typing import Protocol
 
 import pyarrow as pa
 
-from filingmill_builder.dataset.build.entries import RowKey
 from filingmill_builder.dataset.build.index import Held, Index
-from filingmill_builder.dataset.columns import column_of
+from filingmill_builder.dataset.build.rows import RowKey
 from filingmill_builder.dataset.lock import Claim
-from filingmill_builder.dataset.schema import SCHEMA
-from filingmill_builder.dataset.shards import GROUP_BYTES, parse_path, read_groups, write_shard
+from filingmill_builder.dataset.schema import SCHEMA, column_of
+from filingmill_builder.dataset.shards import (
+    GROUP_BYTES,
+    family_on,
+    parse_path,
+    read_groups,
+    write_shard,
+)
 
 SHARD_BYTES = 512_000_000
 SHARD_FILINGS = 100_000
 _GROUP_FILINGS = 5_000
+_ALWAYS_MERGED = 8_000_000
 
-Sources = dict[str, list[RowKey]]
+type Sources = dict[str, list[RowKey]]
 """The filings to take from each shard, by its path."""
 
 
@@ -52,9 +59,8 @@ class Packer:
 
     def pack_all(self) -> None:
         self.wait()
-        self._start(
-            [h for h in self._index.shards.values() if h.pending or h.kept < h.filings], True
-        )
+        shelves = _by_shelf(self._index.shards.values())
+        self._start([held for shelf in shelves for held in _to_pack(shelf)], rest=True)
         self.wait()
 
     def wait(self) -> None:
@@ -67,11 +73,7 @@ class Packer:
             if held.number not in self._taken:
                 self._store.remove(held.path)
                 del self._index.shards[held.number]
-        folders: dict[str, list[Held]] = defaultdict(list)
-        for held in shards:
-            if held.kept and held.number not in self._taken:
-                folders[parse_path(held.path)[0]].append(held)
-        for members in folders.values():
+        for members in _by_shelf(held for held in shards if held.number not in self._taken):
             lots = _lots(members)
             for lot in lots if rest else lots[:-1]:
                 sources = {held.path: self._index.kept_in(held) for held in lot}
@@ -89,6 +91,32 @@ class Packer:
         self._taken.difference_update(held.number for held in lot)
 
 
+def _by_shelf(shards: Iterable[Held]) -> list[list[Held]]:
+    """The shards that still hold a row. Those of format 1 wait to be revised."""
+    shelves: dict[str, list[Held]] = defaultdict(list)
+    for held in shards:
+        if held.kept and family_on(shelf := parse_path(held.path)[0]):
+            shelves[shelf].append(held)
+    return list(shelves.values())
+
+
+def _to_pack(shelf: list[Held]) -> list[Held]:
+    """The shards that have changed, and each other that is no larger than all those together.
+
+    So a shelf keeps few shards, and a row is packed and uploaded again only a few times: its shard
+    doubles each time.
+    """
+    chosen = [held for held in shelf if held.pending or held.kept < held.filings]
+    size, filings = sum(held.text_bytes for held in chosen), sum(held.kept for held in chosen)
+    settled = [held for held in shelf if not held.pending and held.kept == held.filings]
+    for held in sorted(settled if chosen else (), key=lambda held: held.text_bytes):
+        fits = size + held.text_bytes <= SHARD_BYTES and filings + held.kept <= SHARD_FILINGS
+        if fits and held.text_bytes <= max(size, _ALWAYS_MERGED):
+            chosen.append(held)
+            size, filings = size + held.text_bytes, filings + held.kept
+    return chosen
+
+
 def _lots(shards: list[Held]) -> list[list[Held]]:
     lots: list[list[Held]] = [[]]
     size = filings = 0
@@ -103,7 +131,9 @@ def _lots(shards: list[Held]) -> list[list[Held]]:
 
 def pack(claim: Claim, sources: Sources) -> str | None:
     """Write the filings in `sources` as one shard, by id, with a row group in memory at a time."""
-    first_groups = _plan_groups(sorted(key for keys in sources.values() for key in keys))
+    first_groups = _plan_groups(
+        sorted((key for keys in sources.values() for key in keys), key=itemgetter(0))
+    )
     with claim.store.scratch() as scratch:
         numbers = _deal_rows(claim, sources, first_groups, scratch)
         groups = _sorted_groups(claim, [os.path.join(scratch, str(number)) for number in numbers])

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime
+lazy from zoneinfo import ZoneInfo
 
 from filingmill_builder.model.metadata import Filer, Metadata
 from filingmill_builder.parse.submission.header import Section
@@ -28,7 +29,7 @@ def metadata_of(sections: list[Section]) -> Metadata:
         sic=main.sic,
         filers=filers,
         filing_date=date_of(own.first("FILING DATE")),
-        accepted=_moment(own.first("ACCEPTANCE DATETIME")),
+        accepted=moment_of(own.first("ACCEPTANCE DATETIME")),
         period=date_of(own.first("PERIOD")),
         url=f"https://www.sec.gov/Archives/edgar/data/{int(main.cik)}/{accession}.txt"
         if accession and main.cik
@@ -48,16 +49,19 @@ def ten_digit_cik(value: str) -> str | None:
     return value.zfill(10) if value.isascii() and value.isdigit() and len(value) <= 10 else None
 
 
-def _moment(value: str) -> datetime | None:
+def moment_of(value: str) -> datetime | None:
+    """The time that `YYYYMMDDHHMMSS` names on EDGAR's clock."""
     if len(value) != 14:
         return None
-    from zoneinfo import ZoneInfo
-
     try:
         moment = datetime.fromisoformat(f"{value[:8]}T{value[8:]}")
     except ValueError:
         return None
-    return moment.replace(tzinfo=ZoneInfo("America/New_York"))
+    return moment.replace(tzinfo=new_york())
+
+
+def new_york() -> ZoneInfo:
+    return ZoneInfo("America/New_York")
 
 
 def _party(section: Section) -> tuple[str, str | None, str | None, str | None]:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
-from filingmill_builder.dataset.build.entries import Entry, Place, Verdict, hashed
 from filingmill_builder.dataset.build.index import Index
-from filingmill_builder.dataset.build.likeness import ORIGINAL, PDF, have_same_text
+from filingmill_builder.dataset.build.ledger import Entry, Place, Verdict, hashed
+from filingmill_builder.dataset.build.rows import ORIGINAL, PDF
 from filingmill_builder.dataset.shards import read_rows
 from filingmill_builder.dataset.store import Store
 from filingmill_builder.workers import Pool
+lazy from filingmill_builder.convert.same_text import same_document
 
 _CANDIDATES = 8
 _LEAST_SHARED = 0.2
@@ -32,11 +33,16 @@ def find_copies(store: Store, index: Index, workers: int | None) -> list[Entry]:
     with store.scratch() as scratch, Pool(workers) as pool:
         _spool_texts(store, index, {id_ for pair in pairs for id_ in _ids(pair)}, scratch)
         files = [[Path(scratch, hashed(id_)) for id_ in _ids(pair)] for pair in pairs]
-        answers = pool.map(have_same_text, files, ordered=True)
+        answers = pool.map(_have_same_text, files, ordered=True)
         for ((place, pdf), (_, original)), (_, same) in zip(pairs, answers, strict=True):
             if same is True:
                 copies.setdefault(place, Verdict("copy", id=original.id, digest=pdf.digest))
     return [Entry(*copy) for copy in copies.items()]
+
+
+def _have_same_text(files: list[Path]) -> bool:
+    """Whether the Markdown in the first file, a PDF's, repeats that in the second."""
+    return same_document(*(file.read_bytes().decode() for file in files))
 
 
 def _ids(pair: tuple[Entry, Entry]) -> list[str]:
@@ -77,11 +83,8 @@ def _stem(entry: Entry) -> str:
 
 
 def _spool_texts(store: Store, index: Index, ids: Iterable[str], scratch: str) -> None:
-    by_shard: dict[str, set[str]] = defaultdict(set)
-    for id_ in ids:
-        by_shard[index.shard_of(id_).path].add(id_)
-    for path, wanted in by_shard.items():
-        for row in read_rows(store, path, ["id", "text"]):
+    for held, wanted in index.by_shard(ids):
+        for row in read_rows(store, held.path, ["id", "text"]):
             if row["id"] in wanted:
                 with open(os.path.join(scratch, hashed(row["id"])), "ab") as file:
                     file.write(row["text"].encode())
