@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filingmill_builder.base.errors import InputError
+from filingmill_builder.chunking import Chunk
 from filingmill_builder.convert.batch import Outcome
 from filingmill_builder.convert.options import checked_options
-from filingmill_builder.inputs import Paths, find_inputs
+from filingmill_builder.inputs import Paths
 from filingmill_builder.model.reading import Dialect
-from filingmill_builder.retrieval.chunking import Chunk, chunk_many
+from filingmill_builder.retrieval.chunks import Settings, chunk_many
 
 if TYPE_CHECKING:
     from filingmill_builder.retrieval.measure.report import Report
@@ -31,13 +32,13 @@ def chunk(
     ocr_budget: int | None = None,
     ocr_cache: StrPath | None = None,
 ) -> Iterator[Chunk]:
-    """The chunks of every filing in files, folders, archives or URLs, in order.
+    """The chunks of every filing in files, folders, archives, URLs or datasets, in order.
 
     `on_problem` is given each filing that failed, failed its audit or is incomplete. Without it,
     an InputError names them, once the chunks of all the others have been yielded.
     """
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
-    results = chunk_many(find_inputs(inputs), max_tokens, tokenizer, options, workers)
+    results = chunk_many(inputs, Settings(max_tokens, tokenizer, options), workers)
     return _flattened(results, on_problem)
 
 

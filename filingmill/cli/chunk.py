@@ -15,17 +15,15 @@ from filingmill.cli.options import (
     workers_option,
 )
 from filingmill_builder.base.files import json_bytes, replacing
+from filingmill_builder.base.outputs import output_file
 from filingmill_builder.convert.options import checked_options
-from filingmill_builder.inputs import find_inputs
-from filingmill_builder.retrieval.chunking import chunk_many
+from filingmill_builder.retrieval.chunks import Settings, chunk_many
 
 
 @click.command()
 @inputs_argument
 @click.option("--max-tokens", type=int, required=True, metavar="N", help="The most in a chunk.")
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False), metavar="FILE", help="Write to FILE."
-)
+@click.option("-o", "--output", metavar="FILE", help="Write to FILE.")
 @click.option(
     "--tokenizer", metavar="NAME", help="A Hub id or a tokenizer.json. [default: cl100k_base]"
 )
@@ -41,13 +39,15 @@ def command(
     strict: bool,
     **settings: Any,
 ) -> None:
-    """Cut filings into chunks for retrieval, as JSON Lines.
+    """Cut filings, or a dataset, into chunks for retrieval, as JSON Lines.
 
     A chunk never cuts a table row, repeats its table's header and unit caption, and carries its
     headings and the filing's identity.
     """
     options = checked_options(**settings)
-    results = chunk_many(find_inputs(inputs), max_tokens, tokenizer, options, workers)
+    if output is not None:
+        output = output_file(output, inputs, "chunks.jsonl", (b'{"id":',))
+    results = chunk_many(inputs, Settings(max_tokens, tokenizer, options), workers)
     statuses: Counter[str] = Counter()
     written = oversized = 0
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:

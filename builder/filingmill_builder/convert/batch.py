@@ -47,7 +47,7 @@ def convert_many(
     from filingmill_builder.workers import Failure, Pool
 
     with Pool(workers) as pool:
-        work = partial(_convert, options)
+        work = partial(convert_one, options)
         for (found, _), result in pool.map(work, chain(first, tasks), _size, ordered=True):
             found.discard()
             if isinstance(result, Failure):
@@ -74,7 +74,7 @@ def _size(task: tuple[Input, str | None]) -> int:
 
 def _convert_here(options: Options, task: tuple[Input, str | None]) -> Outcome:
     try:
-        return _convert(options, task)
+        return convert_one(options, task)
     except SetupError:
         raise
     except Exception as error:
@@ -85,7 +85,8 @@ def _convert_here(options: Options, task: tuple[Input, str | None]) -> Outcome:
         task[0].discard()
 
 
-def _convert(options: Options, task: tuple[Input, str | None]) -> Outcome:
+def convert_one(options: Options, task: tuple[Input, str | None]) -> Outcome:
+    """Convert an input, to the file at the given path if there is one."""
     found, path = task
     try:
         conversion = convert_input(found, options)

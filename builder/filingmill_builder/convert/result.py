@@ -1,16 +1,14 @@
 """The result of converting one filing."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Records, Table
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
+lazy from filingmill_builder.base.tokens import load_tokenizer
+lazy from filingmill_builder.chunking import Chunk, chunks_of
 lazy from filingmill_builder.readback.tables import read_tables
-
-if TYPE_CHECKING:
-    from filingmill_builder.retrieval.chunking import Chunk
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +65,4 @@ class Filing:
 
     def chunks(self, max_tokens: int) -> list[Chunk]:
         """Pieces for retrieval of at most `max_tokens`, each with its headings and table header."""
-        from filingmill_builder.retrieval.chunking import chunks
-
-        return chunks(self, max_tokens)
+        return chunks_of(self, max_tokens, load_tokenizer().count)

@@ -1,95 +1,38 @@
-"""Cutting written Markdown into pieces of bounded size, each of which can be read alone."""
+"""Stored Markdown, which has no model any more, read back into blocks for the one chunker."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import accumulate
 
-from filingmill_builder.retrieval.units import Size, Unit, Units, overhead
-
-
-@dataclass(frozen=True, slots=True)
-class Piece:
-    """`markdown[start:end]` as `text`, with whatever it needs from the block that it was cut from.
-
-    The last `closing` characters of `text` were added, and so was all that precedes the source's.
-    """
-
-    text: str
-    size: int
-    start: int
-    end: int
-    closing: int
-
-    def place(self, position: int) -> int:
-        """Where a block's edge at `position` of the whole Markdown falls in `text`."""
-        if position <= self.start:
-            return 0
-        if position >= self.end:
-            return len(self.text)
-        return len(self.text) - self.closing - (self.end - position)
+from filingmill_builder.chunking import cutting
+from filingmill_builder.chunking.passages import passages_of
+from filingmill_builder.chunking.units import Size
+from filingmill_builder.layout.fixed_width import split_fixed
+from filingmill_builder.model.blocks import Block, Fixed
+from filingmill_builder.readback.blocks import read_blocks
 
 
-def cut(
-    markdown: str,
-    limit: int,
-    size: Size = len,
-    start: int = 0,
-    end: int | None = None,
-    breaks: Sequence[int] = (),
-) -> Iterator[Piece]:
-    """Cut `markdown[start:end]` into consecutive pieces whose `size` is at most `limit`.
-
-    A block that fits in a piece is not cut. A table is cut between rows, and goes on under its
-    caption and header; a fence is closed and reopened. A piece starts with each unit that holds
-    one of the ordered `breaks`. Only a piece with a single row is ever over the limit.
-    """
-    held: list[Unit] = []
-    used = 0
-    waiting = list(reversed(breaks))
-    for unit in Units(markdown, limit, size).between(start, end):
-        while waiting and waiting[-1] < unit.end:
-            waiting.pop()
-            while held:
-                yield _take(markdown, held, len(held), limit, size)
-        if not held:
-            used = overhead(unit, size)
-        while held and used + unit.size > limit:
-            count = _without_leaders(held)
-            is_heading = not count and held[-1].frame is not unit.frame
-            if is_heading and _piece(markdown, unit, unit, size, brief=True).size > limit:
-                break  # A row that fits nowhere may as well keep its heading.
-            yield _take(markdown, held, count or len(held), limit, size)
-            used = overhead(held[0] if held else unit, size) + sum(kept.size for kept in held)
-        held.append(unit)
-        used += unit.size
-    while held:
-        yield _take(markdown, held, len(held), limit, size)
+def cut(markdown: str, limit: int, size: Size = len) -> Iterator[cutting.Piece]:
+    """Cut a text of any length into consecutive pieces whose `size` is at most `limit`."""
+    passages = passages_of(markdown, stored_blocks(markdown, 0, len(markdown), True), len(markdown))
+    return cutting.cut(markdown, passages, limit, size)
 
 
-def _without_leaders(units: list[Unit]) -> int:
-    count = len(units)
-    while count and units[count - 1].leads:
-        count -= 1
-    return count
+def stored_blocks(markdown: str, start: int, end: int, skim: bool) -> Iterator[Block]:
+    """The blocks of `markdown[start:end]`, with each fence in its paragraphs and tables."""
+    for block in read_blocks(markdown, start, end, skim=skim):
+        if isinstance(block, Fixed) and block.text.strip():
+            yield from _split(block, markdown.index("\n", block.start) + 1)
+        else:
+            yield block
 
 
-def _take(markdown: str, held: list[Unit], count: int, limit: int, size: Size) -> Piece:
-    """Make a piece of the first `count` units, or of fewer where sizes did not add up."""
-    piece = _piece(markdown, held[0], held[count - 1], size, brief=False)
-    while piece.size > limit and count > 1:
-        fewer, last = _without_leaders(held[: count - 1]), held[count - 1]
-        if not fewer and _piece(markdown, last, last, size, brief=True).size > limit:
-            break
-        count = fewer or count - 1
-        piece = _piece(markdown, held[0], held[count - 1], size, brief=False)
-    if piece.size > limit:
-        shorter = _piece(markdown, held[0], held[count - 1], size, brief=True)
-        piece = shorter if shorter.size <= limit else piece
-    del held[:count]
-    return piece
-
-
-def _piece(markdown: str, first: Unit, last: Unit, size: Size, brief: bool) -> Piece:
-    opening, replaced = first.frame.opening(first.start, brief)
-    closing = last.frame.closing(last.end)
-    text = opening + markdown[first.start + len(replaced) : last.end] + closing
-    return Piece(text, size(text), first.start, last.end, len(closing))
+def _split(fence: Fixed, first: int) -> list[Block]:
+    """Each line's origin is its place in the Markdown, so the blocks' origins give their spans."""
+    lengths = (len(line) + 1 for line in fence.text.split("\n"))
+    fence.line_origins = tuple(accumulate(lengths, initial=first))
+    blocks = split_fixed([fence], titles=False)
+    for block in blocks:
+        assert isinstance(block, Fixed)
+        block.start, block.end = block.origin, block.origin + len(block.text)
+    blocks[0].start, blocks[-1].end = fence.start, fence.end
+    return blocks

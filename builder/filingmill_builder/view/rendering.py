@@ -1,7 +1,7 @@
 """Written Markdown, read back and drawn as HTML. A filing's text only ever becomes text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 
 from filingmill_builder.model import blocks as model
@@ -9,16 +9,13 @@ from filingmill_builder.model.blocks import (
     BULLET,
     Block,
     Cell,
-    Fixed,
     Heading,
     Paragraph,
     Records,
     Run,
     Table,
 )
-from filingmill_builder.readback.inline import read_inline
-from filingmill_builder.readback.tables import read_tables
-from filingmill_builder.retrieval.blocks import Kind, find_blocks
+from filingmill_builder.readback.blocks import read_blocks
 
 _TAGS = {
     model.BOLD: "b",
@@ -28,34 +25,15 @@ _TAGS = {
     model.RAISED: "sup",
     model.LOWERED: "sub",
 }
-_ITEM = re.compile(r"^( *)(-|\d{1,9}[.)]) ", re.M)
 _NUMBER = re.compile(r"(?!0\d)[^\w\n]{0,4}[\d.,]*\d[^\w\n]{0,4}\w{0,3}\)?|[$ ]*[—–-]+ ?%?")
 
 
 def markdown_html(markdown: str) -> str:
-    return blocks_html(_read_blocks(markdown))
+    return blocks_html(read_blocks(markdown))
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:
     return "".join([_block_html(block) for block in blocks])
-
-
-def _read_blocks(markdown: str) -> Iterator[Block]:
-    for kind, start, end in find_blocks(markdown):
-        text = markdown[start:end].rstrip("\n")
-        if kind is Kind.FENCE:
-            yield Fixed(text.partition("\n")[2].rpartition("\n")[0])
-        elif kind is Kind.HEADING:
-            marks, _, title = text.partition(" ")
-            yield Heading(len(marks), read_inline(title))
-        elif kind is Kind.TABLE and (tables := read_tables(text, strict=True)):
-            yield from tables
-        else:
-            before, *items = _ITEM.split(text)
-            if before:
-                yield Paragraph(read_inline(before))
-            for margin, marker, item in zip(items[::3], items[1::3], items[2::3], strict=True):
-                yield Paragraph(read_inline(item.strip()), indent=len(margin) // 2, marker=marker)
 
 
 def _block_html(block: Block) -> str:

@@ -3,8 +3,9 @@
 import re
 from typing import Final
 
-from filingmill_builder.layout.fixed_width.lines import Field, Line, joined, names_period
+from filingmill_builder.layout.fixed_width.lines import Field, Line, joined
 from filingmill_builder.model.blocks import CENTER, LEFT, RIGHT, Block, Cell, Paragraph, Run
+from filingmill_builder.model.periods import names_period
 
 _POINTS_A_CHARACTER: Final = 6.0
 _RAGGED: Final = 5

@@ -12,21 +12,6 @@ _WORDS: Final = re.compile(_WORD)
 _FIELD: Final = re.compile(rf"{_WORD}(?: {_WORD})*")
 _RULE: Final = re.compile(r"(?<!\S)[-=_]{3,}(?!\S)")
 _FRACTION: Final = re.compile(r"\$? *\d+[- ]\d\d?/\d\d?%?")
-_PERIOD: Final = re.compile(
-    r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)|\b(?:ended|ending|quarters?|fiscal|months"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[.,]? +\d\d?)\b"
-    r"|\b\d\d?/\d\d?/\d\d|제 ?\d+ ?기|[당전](?:반|분)?기(?:말|\b)",
-    re.IGNORECASE,
-)
-
-
-def names_period(text: str) -> bool:
-    """Return True for text with a year, a date or a word such as `ended`.
-
-    >>> names_period("Six Months Ended June 30"), names_period("1,998 units")
-    (True, False)
-    """
-    return _PERIOD.search(text) is not None
 
 
 class Field:

@@ -10,9 +10,10 @@ from filingmill_builder.layout.fixed_width.cells import (
     find_columns,
     header_rows,
 )
-from filingmill_builder.layout.fixed_width.lines import Line, names_period
+from filingmill_builder.layout.fixed_width.lines import Line
 from filingmill_builder.layout.tables import shape
 from filingmill_builder.model.blocks import Fixed, Table, TableTags
+from filingmill_builder.model.periods import names_period
 
 _MAY_HAVE_FIGURE: Final = re.compile(
     r"(?:  |\.\.|\. \.) ?[$(]*(?:\.?\d[\d,.]*[%)]*|--?|N/A)(?![\w,.-]| [a-zA-Z])"
