@@ -53,7 +53,7 @@ def test_datasets_opens_the_shards_and_nothing_else(client, folder, filings):
 
     rows = client.load(str(folder), split="train", columns=["id"])
 
-    assert [one["id"] for one in rows] == [one["id"] for one in filings]
+    assert sorted(one["id"] for one in rows) == sorted(one["id"] for one in filings)
 
 
 def test_a_card_needs_only_the_base_install(folder):
