@@ -27,7 +27,7 @@ from filingmill_builder.audit.xml_owed import (
     Tally,
     shown,
 )
-from filingmill_builder.audit.xml_records import Grid, ListCheck, TableCheck, lines_of
+from filingmill_builder.audit.xml_records import Grid, ListCheck, TableCheck
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.parse.xml.description import label_for
 from filingmill_builder.parse.xml.harvest import CUT_SHORT, Parsed
@@ -54,11 +54,11 @@ class _Passage:
         self.title = title
         self.level = level
         self.span = span
-        self.fields: dict[str, deque[tuple[str, Span]]] = {}
+        self.fields: dict[str, list[tuple[str, Span]]] = {}
         self.grids: dict[str, deque[Grid]] = {}
 
     def add(self, label: str, text: str, span: Span) -> None:
-        self.fields.setdefault(label, deque()).append((text, span))
+        self.fields.setdefault(label, []).append((text, span))
 
 
 def _read_passages(markdown: str) -> list[_Passage]:
@@ -122,6 +122,8 @@ def _blocks(markdown: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _kind_of(markdown: str, start: int, end: int) -> str:
+    if markdown[start] not in "|*<#":
+        return "prose"
     if markdown[start] == "|":
         if markdown.startswith(_NO_HEADER, start):
             return "fields"
@@ -137,8 +139,8 @@ def _kind_of(markdown: str, start: int, end: int) -> str:
 def _fields(markdown: str, start: int, end: int) -> Iterator[tuple[str, str, Span]]:
     """The label, the text and the range of each row of a table of two columns."""
     start = markdown.index("|-|-|\n", start) + 6
-    lines = markdown[start:end].split("\n")
-    for line, row in zip(lines, lines_of(markdown, start, end), strict=False):
+    rows = markdown[start:end]
+    for line, row in zip(rows.split("\n"), plain_lines(rows), strict=True):
         label, _, text = row.removesuffix("\t").partition("\t")
         yield label, text, (start, start + len(line))
         start += len(line) + 1
@@ -225,13 +227,16 @@ class _FormCheck:
 
     def _field(self, owed: Owed, label: str, passage: _Passage) -> None:
         sources = owed.fields[label]
-        text = sources[0][0].explain(shown(sources, self._values))
+        if label in owed.plain:
+            text = self._values[owed.plain[label]].replace("\n", " ")
+        else:
+            text = sources[0][0].explain(shown(sources, self._values))
         if not self._claim(passage, label, text):
             self._tally.lose([self._values[slot] for _, slot in sources])
 
     def _claim(self, passage: _Passage, label: str, text: str) -> bool:
         waiting = passage.fields.get(label)
-        found, span = waiting.popleft() if waiting else (None, self._here())
+        found, span = waiting.pop(0) if waiting else (None, self._here())
         if found == text and span >= self._reached:
             self._reached = span
             return True

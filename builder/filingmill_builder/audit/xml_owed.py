@@ -19,6 +19,7 @@ class Owed:
     """The `fields` of a section or record by label, and its `lists` of records by caption.
 
     `order` follows the source: the label of each field, the list of each caption, each section.
+    A field is `plain` if it is one value as filed, and `spelled` if not.
     """
 
     def __init__(self, node: Node, part: Part, record: bool) -> None:
@@ -28,6 +29,8 @@ class Owed:
         self.hidden: list[tuple[str, int]] = []
         self.branch = ""
         self._record = record
+        self.plain: dict[str, int] = {}
+        self.spelled: dict[str, list[Source]] = {}
         self._visit(node, part, (), "")
 
     def _visit(self, node: Node, part: Part, nths: tuple[int, ...], mark: str) -> None:
@@ -60,9 +63,14 @@ class Owed:
             sources = self.fields.get(label)
         if sources:
             sources.append((node, slot))
+            self.plain.pop(label, None)
         else:
-            self.fields[label] = [(node, slot)]
+            sources = self.fields[label] = [(node, slot)]
             self.order.append(label)
+        if len(sources) > 1 or node.spelled or node.codes:
+            self.spelled[label] = sources
+        else:
+            self.plain[label] = slot
 
     def _visit_group(self, node: Node, part: Part, nths: tuple[int, ...], mark: str) -> None:
         alone = part.repeats == 1 and part.run is None

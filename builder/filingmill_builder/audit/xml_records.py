@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from operator import itemgetter
 from typing import Final, NamedTuple
 
@@ -14,7 +14,6 @@ from filingmill_builder.audit.xml_owed import (
     MOVED,
     Member,
     Owed,
-    Source,
     Span,
     Tally,
     shown,
@@ -27,8 +26,8 @@ BLANK: Final = " "
 _NUMBER: Final = "#"
 _ROW_NAME: Final = "Item"
 _STRIDE: Final = 1 << 18
-# What `_Template.row` puts after a record's values, counted from the end.
-_END, _NUMBER_AT, _ROW_NAME_AT, _BLANK_AT = range(-4, 0)
+_FEW: Final = 4
+_MOST_PATTERNS: Final = 4096
 
 
 def lines_of(markdown: str, start: int, stop: int) -> Iterator[str]:
@@ -73,40 +72,24 @@ class Grid:
 
 
 class _Template:
-    """How a record of one shape should look in a grid."""
+    """What lets a record of a known shape be checked in one comparison.
 
-    def __init__(self, node: Node, owed: Owed, grid: Grid, size: int) -> None:
-        places = {_NUMBER: _NUMBER_AT} | ({_ROW_NAME: _ROW_NAME_AT} if node.row_name else {})
-        self.row_name = node.row_name
-        self.composed: list[list[Source]] = []
-        self.spelled: list[tuple[int, Node]] = []
-        self.coded: list[tuple[int, str, Node]] = []
-        self.unplaced: list[str] = []
-        for label, sources in owed.fields.items():
-            field, slot = sources[0]
-            if len(sources) > 1 or field.mark:
-                places[label] = size + len(self.composed)
-                self.composed.append(sources)
-            else:
-                places[label] = slot
-                if field.spellings:
-                    self.spelled.append((slot, field))
-            if label in grid.columns:
-                self.coded += [(at, label, each) for each, at in sources if each.codes]
-            elif label not in grid.constants:
-                self.unplaced.append(label)
-        self.places = places
-        self.cells = itemgetter(*[places.get(label, _BLANK_AT) for label in grid.labels], _END)
-        self.fixed = itemgetter(_END, *[places.get(label, _BLANK_AT) for label in grid.constants])
-        self.checked: object = None
-        """The values under the constants' labels in the last record that agreed with them."""
+    Most values are `plain`: they stand in a column as filed. The `others` are codes, flags, lists
+    and constants, which seldom vary, so each combination of them is checked once, and kept as the
+    pattern of a row with a gap for each plain value.
+    """
 
-    def texts(self, values: list[str], number: str) -> list[str]:
-        composed = [shown(x, values) for x in self.composed] if self.composed else ()
-        texts = [*values, *composed, "", number, self.row_name, BLANK]
-        for slot, field in self.spelled:
-            texts[slot] = field.spellings.get(texts[slot], texts[slot])
-        return texts
+    def __init__(self, owed: Owed, grid: Grid) -> None:
+        self.gaps = {label: slot for label, slot in owed.plain.items() if label in grid.columns}
+        others = [slot for label, slot in owed.plain.items() if label not in self.gaps]
+        others += [slot for sources in owed.spelled.values() for _, slot in sources]
+        self.plain = _getter([self.gaps[label] for label in grid.labels if label in self.gaps])
+        self.others = _getter(others)
+        self.patterns: dict[object, str] = {}
+
+
+def _getter(slots: list[int]) -> Callable[[list[str]], object]:
+    return itemgetter(*slots) if slots else lambda values: ()
 
 
 class _Record(NamedTuple):
@@ -126,8 +109,9 @@ class TableCheck:
         self._title = title
         self._tally = tally
         self._count = 0
-        self._templates: dict[Owed, _Template] = {}
-        self._filled = {_NUMBER}
+        self._numbered = grid.labels[:1] == [_NUMBER]
+        self._templates: dict[Owed, _Template | None] = {}
+        self._filled = {_NUMBER} if self._numbered else set()
         self._codes: dict[str, dict[str, str]] = {}
         self._used: set[tuple[str, str]] = set()
         # What is out of step waits for its match, so that one lost row is one finding.
@@ -136,13 +120,17 @@ class TableCheck:
         self._matched: list[tuple[int, int, str]] = []
 
     def add(self, node: Node, owed: Owed, values: list[str], number: str) -> None:
-        template = self._templates.get(owed) or self._template(node, owed, len(values))
-        texts = template.texts(values, number)
-        for slot, label, _ in template.coded:
-            self._used.add((label, values[slot]))
-        if template.unplaced or template.fixed(texts) != template.checked:
-            self._check_constants(template, owed, values, texts, number)
-        expected = "\t".join(template.cells(texts))
+        template = self._templates.get(owed)
+        if template is None:
+            self._meet(node, owed)
+            expected = "\t".join(self._cells(node, owed, values, number)[0])
+        else:
+            expected = template.patterns.get(template.others(values)) or self._pattern(
+                template, node, owed, values, number
+            )
+            expected %= template.plain(values)
+        if self._numbered:
+            expected = number + expected
         row = next(self.grid.rows, None)
         if row != expected and row != (expected := expected.replace("\n", " ")):
             self._await_row(expected, _Record(self._count, self._where(number), owed, values))
@@ -155,7 +143,7 @@ class TableCheck:
     def finish(self, numbered: bool) -> None:
         """Records must be `numbered` where the rows of other tables point to them."""
         grid, tally = self.grid, self._tally
-        if numbered and grid.labels and _NUMBER not in grid.columns:
+        if numbered and grid.labels and not self._numbered:
             tally.find(LOST, "the numbers of its records", self._title, grid.span_of_row(-2))
         for nth, row in enumerate(grid.rows, self._count):
             self._await_record(row, nth)
@@ -174,13 +162,17 @@ class TableCheck:
     def _where(self, number: str) -> str:
         return f"{self._title}, record {number}"
 
-    def _template(self, node: Node, owed: Owed, size: int) -> _Template:
+    def _meet(self, node: Node, owed: Owed) -> None:
+        """Note a record of a shape with no template. In a long table, it gets one next time."""
         grid = self.grid
+        if owed in self._templates:
+            if self._count >= _FEW:
+                self._templates[owed] = _Template(owed, grid)
+            return
         if len(self._templates) > SHAPES:
             self._templates.clear()
-        template = self._templates[owed] = _Template(node, owed, grid, size)
-        self._filled.update(template.places)
-        self._codes.update({label: field.codes for _, label, field in template.coded})
+        self._templates[owed] = None
+        self._filled.update(owed.fields, [_ROW_NAME] if node.row_name else ())
         if not self._count:
             # Later records may name their fields in another order, and only one can be kept.
             for written in (grid.constants, grid.columns):
@@ -189,23 +181,44 @@ class TableCheck:
                     self._tally.find(MOVED, "its columns", self._title, grid.span_of_row(-2))
         if node.row_name and _ROW_NAME not in grid.columns:
             self._tally.find(LOST, node.row_name, self._title, grid.span_of_row(-2))
-        return template
 
-    def _check_constants(
-        self, template: _Template, owed: Owed, values: list[str], texts: list[str], number: str
-    ) -> None:
-        agreed = True
-        for label in (*self.grid.constants, *template.unplaced):
+    def _pattern(
+        self, template: _Template, node: Node, owed: Owed, values: list[str], number: str
+    ) -> str:
+        cells, agreed = self._cells(node, owed, values, number)
+        labelled = zip_longest(self.grid.labels, cells)
+        pattern = "\t".join(
+            ["%s" if x in template.gaps else y.replace("%", "%%") for x, y in labelled]
+        )
+        if agreed and len(template.patterns) < _MOST_PATTERNS:
+            template.patterns[template.others(values)] = pattern
+        return pattern
+
+    def _cells(
+        self, node: Node, owed: Owed, values: list[str], number: str
+    ) -> tuple[list[str], bool]:
+        """A record's cells, but for its number, and whether the constants have its other fields."""
+        grid, agreed = self.grid, True
+        texts = {label: values[slot] for label, slot in owed.plain.items()}
+        for label, sources in owed.spelled.items():
+            texts[label] = shown(sources, values)
+            for field, slot in sources:
+                if field.codes and label in grid.columns:
+                    self._codes[label] = field.codes
+                    self._used.add((label, values[slot]))
+        for label in sorted((texts.keys() - grid.columns.keys()).union(grid.constants)):
             sources = owed.fields.get(label, [])
             text = sources[0][0].explain(shown(sources, values)) if sources else ""
-            found = self.grid.constants.get(label, "")
-            if text != found:
+            if text != (found := grid.constants.get(label, "")):
                 agreed = False
                 self._tally.lose([values[slot] for _, slot in sources])
                 where = f"{self._where(number)}, {label}"
-                self._tally.differ(text, found, where, (self.grid.span[0], self.grid.span[0]))
-        if agreed:
-            template.checked = template.fixed(texts)
+                self._tally.differ(text, found, where, (grid.span[0], grid.span[0]))
+        if node.row_name:
+            texts.setdefault(_ROW_NAME, node.row_name)
+        if self._numbered:
+            texts[_NUMBER] = ""
+        return [*[texts.get(label, BLANK) for label in grid.labels], ""], agreed
 
     def _await_row(self, expected: str, record: _Record) -> None:
         if self._rows.get(expected):
@@ -295,7 +308,7 @@ class ListCheck:
         for node, part in members:
             for batch in part.batches(values):
                 if part.run:
-                    tally.count([value for _, own in batch for value in own])
+                    tally.count(list(chain.from_iterable(map(itemgetter(1), batch))))
                 for shape, own in batch:
                     nth += 1
                     owed = _owed_by_record(node, shape)

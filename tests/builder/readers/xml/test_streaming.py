@@ -5,8 +5,11 @@ import tracemalloc
 import pytest
 from xml_forms import N_PORT, convert, holding, information_table, many_holdings
 
+import filingmill
 from filingmill_builder.base.body import Body
+from filingmill_builder.model.blocks import Records
 from filingmill_builder.parse.xml import parsing, stencils
+from filingmill_builder.writers import markdown
 
 ODD = [
     holding("A &amp; B &lt;CO&gt;", "1", 1),
@@ -39,6 +42,29 @@ def test_the_result_is_the_same_by_every_route(xml, monkeypatch):
     whole = convert(xml)
     assert streamed.markdown == spooled.markdown == whole.markdown
     assert streamed.audit == spooled.audit == whole.audit
+
+
+@pytest.mark.parametrize("dialect", ["mmd", "gfm"])
+def test_a_bulk_form_keeps_no_rows_yet_has_the_same_tables_and_chunks(
+    tmp_path, monkeypatch, dialect
+):
+    marked = [
+        holding(name, 1, 2) for name in ("*A* | _b_ \\", "^^", "-", "&amp;lt; [x](y)", "a.\nB")
+    ]
+    fields = "<coverPage><name>Oxbow</name><city>Quay</city></coverPage></informationTable>"
+    path = tmp_path / "13f.xml"
+    xml = information_table(*HOLDINGS, *marked, *HOLDINGS).replace("</informationTable>", fields)
+    path.write_text(xml, "utf-8")
+    kept = filingmill.convert(path, dialect=dialect)
+    monkeypatch.setattr(markdown, "_BULK", 0)
+    bulk = filingmill.convert(path, dialect=dialect)
+    assert not any(block.rows for block in bulk.blocks if isinstance(block, Records))
+    assert [len(table.rows) for table in bulk.tables][-2:] == [1206, 2]
+    assert [table.grid() for table in bulk.tables] == [table.grid() for table in kept.tables]
+    chunks = [chunk.text for chunk in bulk.chunks(500)]
+    assert chunks == [chunk.text for chunk in kept.chunks(500)]
+    assert "".join(chunks).count("|MILL ") == 1200
+    assert all("|Name of issuer|" in chunk for chunk in chunks if "|MILL " in chunk)
 
 
 def test_regular_records_go_through_stencils():
