@@ -74,17 +74,19 @@ class Grid:
 class _Template:
     """What lets a record of a known shape be checked in one comparison.
 
-    Most values are `plain`: they stand in a column as filed. The `others` are codes, flags, lists
-    and constants, which seldom vary, so each combination of them is checked once, and kept as the
-    pattern of a row with a gap for each plain value.
+    Most values are `plain`: they stand in a column as filed. The `spelled` ones are codes, flags
+    and lists, which seldom vary, so each combination of them is checked once, and kept as the
+    pattern of a row with a gap for each plain value. Those with no column must be `constant`.
     """
 
     def __init__(self, owed: Owed, grid: Grid) -> None:
-        self.gaps = {label: slot for label, slot in owed.plain.items() if label in grid.columns}
-        others = [slot for label, slot in owed.plain.items() if label not in self.gaps]
-        others += [slot for sources in owed.spelled.values() for _, slot in sources]
+        self.gaps = {label: owed.plain[label] for label in grid.labels if label in owed.plain}
         self.plain = _getter([self.gaps[label] for label in grid.labels if label in self.gaps])
-        self.others = _getter(others)
+        spelled = [x for label, x in owed.spelled.items() if label in grid.columns]
+        self.spelled = _getter([slot for sources in spelled for _, slot in sources])
+        constant = [x for label, x in owed.fields.items() if label not in grid.columns]
+        self.constant = _getter([slot for sources in constant for _, slot in sources])
+        self.constants: object = None
         self.patterns: dict[object, str] = {}
 
 
@@ -125,10 +127,10 @@ class TableCheck:
             self._meet(node, owed)
             expected = "\t".join(self._cells(node, owed, values, number)[0])
         else:
-            expected = template.patterns.get(template.others(values)) or self._pattern(
-                template, node, owed, values, number
-            )
-            expected %= template.plain(values)
+            pattern = template.patterns.get(template.spelled(values))
+            if pattern is None or template.constant(values) != template.constants:
+                pattern = self._pattern(template, node, owed, values, number)
+            expected = pattern % template.plain(values)
         if self._numbered:
             expected = number + expected
         row = next(self.grid.rows, None)
@@ -191,7 +193,8 @@ class TableCheck:
             ["%s" if x in template.gaps else y.replace("%", "%%") for x, y in labelled]
         )
         if agreed and len(template.patterns) < _MOST_PATTERNS:
-            template.patterns[template.others(values)] = pattern
+            template.patterns[template.spelled(values)] = pattern
+            template.constants = template.constant(values)
         return pattern
 
     def _cells(
