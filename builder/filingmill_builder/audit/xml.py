@@ -16,21 +16,20 @@ from collections.abc import Iterator
 from typing import Final
 
 from filingmill_builder.audit.xml_owed import (
-    ADDED,
-    LOST,
-    MISPLACED,
-    MOVED,
     Member,
     Owed,
     Section,
     Span,
     Tally,
+    audit_values,
+    is_foreign,
     shown,
 )
 from filingmill_builder.audit.xml_records import Grid, ListCheck, TableCheck
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.parse.xml.description import label_for
+from filingmill_builder.parse.xml.description import HIDDEN, Node, label_for
 from filingmill_builder.parse.xml.harvest import CUT_SHORT, Parsed
+from filingmill_builder.parse.xml.tree import NO_SLOT, Part
 from filingmill_builder.readback.plain import plain_lines
 
 _CONSTANTS: Final = "|In every row:|Value|\n|-|-|\n"
@@ -40,7 +39,25 @@ _DEEPEST_HEADING: Final = 6
 
 
 def audit_form(parsed: Parsed, markdown: str) -> Audit:
-    return _FormCheck(parsed, _read_passages(markdown)).run()
+    if "\r" in markdown:
+        markdown = markdown.replace("\r\n", "\n")
+    form = _FormCheck(parsed, markdown)
+    if not form.has_title and is_foreign(markdown):
+        return audit_values(_values(parsed.form.root, parsed.root, parsed.values), markdown)
+    return form.run()
+
+
+def _values(node: Node, part: Part, values: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each value in the source's order, and whether it is hidden or may be spelled out."""
+    own = [(values[part.slot], node.kind == HIDDEN or node.spelled)] if part.slot != NO_SLOT else []
+    if part.leads:
+        yield from own
+    for child in part.children:
+        for batch in child.batches(values):
+            for shape, inner in batch:
+                yield from _values(node.child(child.name), shape, inner)
+    if not part.leads:
+        yield from own
 
 
 class _Passage:
@@ -149,45 +166,46 @@ def _fields(markdown: str, start: int, end: int) -> Iterator[tuple[str, str, Spa
 class _FormCheck:
     """Walks the sections of the source beside the passages of the Markdown."""
 
-    def __init__(self, parsed: Parsed, passages: list[_Passage]) -> None:
+    def __init__(self, parsed: Parsed, markdown: str) -> None:
         self._parsed = parsed
         self._values = parsed.values
-        self._tally = Tally()
-        self._passages = passages
+        self._tally = Tally(markdown)
+        self._passages = passages = _read_passages(markdown)
         self._top = passages[min(1, len(passages) - 1)]
         self._unclaimed: dict[str, deque[_Passage]] = {}
         for passage in passages[2:]:
             self._unclaimed.setdefault(passage.title, deque()).append(passage)
         self._reached = self._top.span
+        self._root = Owed(parsed.form.root, parsed.root, record=False)
+        stated = [x[0][1] for x in self._root.fields.values() if x[0][0].fact == "type"]
+        title = parsed.form.title(parsed.values[stated[0]] if stated else "")
+        self._title = title or label_for(parsed.root.name)
+        self.has_title = self._top.title == self._title
 
     def run(self) -> Audit:
         parsed, tally, top = self._parsed, self._tally, self._top
         tally.count(parsed.values)
-        owed = Owed(parsed.form.root, parsed.root, record=False)
-        stated = [x[0][1] for x in owed.fields.values() if x[0][0].fact == "type"]
-        title = parsed.form.title(self._values[stated[0]] if stated else "")
-        title = title or label_for(parsed.root.name)
-        if top.title != title:
-            tally.differ(title, top.title, "the title", top.span)
+        if not self.has_title:
+            tally.differ(self._title, top.title, "the title", top.span)
         if parsed.cut_short:
             self._claim(top, _NOTICE, f"[Incomplete: {CUT_SHORT}.]")
-        self._section(owed, top, 0)
+        self._section(self._root, top, 0)
         for passage in self._passages:
             for label, fields in passage.fields.items():
                 for text, span in fields:
-                    tally.find(ADDED, f"{label} {text}".strip(), passage.title, span)
+                    tally.find("added", f"{label} {text}".strip(), passage.title, span)
             for grids in passage.grids.values():
                 for grid in grids:
-                    tally.find(ADDED, " ".join(grid.labels), passage.title, grid.span)
+                    tally.find("added", " ".join(grid.labels), passage.title, grid.span)
         for passages in self._unclaimed.values():
             for passage in passages:
-                tally.find(ADDED, passage.title, "the headings", passage.span)
+                tally.find("added", passage.title, "the headings", passage.span)
         return tally.audit()
 
     def _reach(self, span: Span, text: str, where: str) -> None:
         """Step on to the next item, which must not stand before the last."""
         if span < self._reached:
-            self._tally.find(MOVED, text, where, span)
+            self._tally.find("moved", text, where, span)
         self._reached = span
 
     def _section(self, owed: Owed, passage: _Passage, depth: int) -> None:
@@ -213,13 +231,13 @@ class _FormCheck:
     def _passage(self, title: str, depth: int) -> _Passage:
         waiting = self._unclaimed.get(title)
         if not waiting:
-            self._tally.find(LOST, title, "the headings", self._here())
+            self._tally.find("lost", title, "the headings", self._here())
             # With its heading lost, what is left of the section is in the passage before.
             return self._passages[bisect(self._passages, self._reached, key=lambda x: x.span) - 1]
         passage = waiting.popleft()
         self._reach(passage.span, title, "the headings")
         if passage.level != min(self._top.level + depth, _DEEPEST_HEADING):
-            self._tally.find(MISPLACED, title, "the headings", passage.span)
+            self._tally.find("misplaced", title, "the headings", passage.span)
         return passage
 
     def _here(self) -> Span:
@@ -244,7 +262,7 @@ class _FormCheck:
         if found == text:
             self._reach(span, text, where)
         elif found is None:
-            self._tally.find(LOST, text or label, where, span)
+            self._tally.find("lost", text or label, where, span)
         else:
             self._tally.differ(text, found, where, span)
         return found == text

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 lazy from difflib import SequenceMatcher
 
-from filingmill_builder.audit.xml_owed import ADDED, LOST, MISPLACED, MOVED, Span, Tally
+from filingmill_builder.audit.xml_owed import Span, Tally, audit_values, is_foreign
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.parse.xml.description import read_description
@@ -34,7 +34,7 @@ class _Owed(NamedTuple):
 
 def audit_answers(source: str, markdown: str) -> Audit:
     """Each answer must be a row beside its question. Answers move only to join their series."""
-    tally = Tally()
+    tally = Tally(markdown)
     source = "\n".join(source.splitlines())
     tally.omissions = [Omission(Reason.FURNITURE, x.strip()) for x in _PAGE_TAG.findall(source)]
     lines = _PAGE_TAG.sub(lambda tag: "\n" * tag[0].count("\n"), source).split("\n")
@@ -56,6 +56,8 @@ def audit_answers(source: str, markdown: str) -> Audit:
         title = titles.get(scope) or f"Series {scope.lstrip('0')}"
         owed += [_Owed(x, rows[0].line) for x in (f"# {title}", "Key\tItem\tAnswer\t", "\t")]
         owed += rows
+    if series and is_foreign(markdown):
+        return audit_values([(line, False) for line in lines], markdown)
     return _compare([*owed, *others], list(_lines(markdown)), tally)
 
 
@@ -71,7 +73,7 @@ def _question(key: str) -> str:
 
 def audit_schedule(source: str, markdown: str) -> Audit:
     """Tags and words must come in the source's order, each figure in a column of its own."""
-    tally = Tally()
+    tally = Tally(markdown)
     meanings = read_description("ex-27")["tags"]
     owed: list[_Owed] = []
     for number, line in enumerate(source.splitlines(), 1):
@@ -79,6 +81,8 @@ def audit_schedule(source: str, markdown: str) -> Audit:
         if tag := _LINE_TAG.match(line):
             owed.append(_Owed(f"{tag[1]}\t{meanings.get(tag[1].upper(), ' ')}", number))
         owed += [_Owed(word, number, word) for word in line[tag.end() if tag else 0 :].split()]
+    if is_foreign(markdown) and not all(entry.value for entry in owed):
+        return audit_values([(entry.value, False) for entry in owed], markdown)
     return _compare(owed, list(_schedule_entries(markdown, tally)), tally)
 
 
@@ -103,7 +107,7 @@ def _schedule_entries(markdown: str, tally: Tally) -> Iterator[tuple[str, Span]]
                 stated[tag.upper()] = values[0]
             single = about or all(map(_FIGURE.fullmatch, values)) or "".join(values).isspace()
             if not single or header != _header(len(values), {} if about else stated):
-                tally.find(MISPLACED, " ".join(values), tag, span)
+                tally.find("misplaced", " ".join(values), tag, span)
             yield f"{tag}\t{meaning}", span
             yield from ((word, span) for value in values for word in value.split())
 
@@ -147,10 +151,10 @@ def _compare(owed: list[_Owed], found: list[tuple[str, Span]], tally: Tally) -> 
             if entry.value and not moved:
                 tally.lose([entry.value])
             text = " ".join(entry.text.split())
-            tally.find(MOVED if moved else LOST, text, f"line {entry.line}", (at, at))
+            tally.find("moved" if moved else "lost", text, f"line {entry.line}", (at, at))
         for text, span in found[found_start:found_end]:
             gone[text] -= 1
             if gone[text] < 0:
                 line = owed[min(start, len(owed) - 1)].line if owed else 1
-                tally.find(ADDED, " ".join(text.split()), f"line {line}", span)
+                tally.find("added", " ".join(text.split()), f"line {line}", span)
     return tally.audit()

@@ -3,16 +3,21 @@
 Labels and codes come from the form's description, and nothing comes from the conversion.
 """
 
-from filingmill_builder.model.audit import MOST_MISSING, Audit
+import re
+from collections.abc import Iterable
+
+from filingmill_builder.model.audit import MOST_MISSING, Audit, Finding, Kind, audit_with
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.parse.xml.description import HIDDEN, SECTION, TABLE, Node
 from filingmill_builder.parse.xml.tree import NO_SLOT, Part
+lazy from filingmill_builder.audit.check import check
+lazy from filingmill_builder.audit.witness import Witness
 
 type Source = tuple[Node, int]
 type Member = tuple[Node, Part]
 type Span = tuple[int, int]
 
-LOST, ADDED, MOVED, MISPLACED = "lost", "added", "moved", "misplaced"
+_FIGURE = re.compile(r"\d\d|\d[.,]\d")
 
 
 class Owed:
@@ -110,11 +115,12 @@ def shown(sources: list[Source], values: list[str]) -> str:
 class Tally:
     """The count of a form's values and words, and the findings."""
 
-    def __init__(self) -> None:
+    def __init__(self, markdown: str) -> None:
+        self._markdown = markdown
         self.values = self.values_lost = self.words = self.words_lost = 0
         self.omissions: list[Omission] = []
         self._hidden: set[str] = set()
-        self._findings: list[str] = []
+        self._findings: list[Finding] = []
 
     @property
     def full(self) -> bool:
@@ -135,28 +141,47 @@ class Tally:
         self.values_lost += len(values)
         self.words_lost += _words(values)
 
-    def find(self, kind: str, text: str, where: str, span: Span) -> None:
+    def find(self, kind: Kind, text: str, where: str, span: Span) -> None:
         """Note a fault, at `where` in the source and `span` in the Markdown."""
         if not self.full:
-            self._findings.append(f"{kind}: {where}: {text[:300]}")
+            line = self._markdown.count("\n", 0, span[0]) + 1
+            self._findings.append(Finding(kind, text.strip()[:300], place=where, line=line))
 
     def differ(self, owed: str, found: str, where: str, span: Span) -> None:
         """Note that `found` stands where `owed` should. Either may be blank."""
         if owed.strip():
-            self.find(LOST, owed, where, span)
+            self.find("lost", owed, where, span)
         if found.strip() or not owed.strip():
-            self.find(ADDED, found, where, span)
+            self.find("added", found, where, span)
 
     def audit(self) -> Audit:
         hidden = [Omission(Reason.HIDDEN, name) for name in sorted(self._hidden)]
-        return Audit(
+        return audit_with(
+            self._findings,
             self.words,
             self.words - self.words_lost,
             self.values,
             self.values - self.values_lost,
-            tuple(self._findings),
             (*self.omissions, *hidden),
         )
+
+
+def is_foreign(markdown: str) -> bool:
+    """Whether the Markdown has no table of ours, and so may be another converter's."""
+    return "|-|-|" not in markdown
+
+
+def audit_values(values: Iterable[tuple[str, bool]], markdown: str) -> Audit:
+    """Audit another converter's Markdown, whose labels and layout are its own affair.
+
+    Each value must be there, in order, unless it is marked optional. No figure may be added.
+    """
+    witness = Witness()
+    for value, optional in values:
+        witness.add_text(value, optional=optional)
+    audit = check(witness, markdown)
+    findings = [x for x in audit.findings if x.kind != "added" or _FIGURE.search(x.text)]
+    return audit_with(findings, audit.words, audit.words_kept, omissions=audit.omissions)
 
 
 def _words(values: list[str]) -> int:

@@ -8,10 +8,6 @@ from operator import itemgetter
 from typing import Final, NamedTuple
 
 from filingmill_builder.audit.xml_owed import (
-    ADDED,
-    LOST,
-    MISPLACED,
-    MOVED,
     Member,
     Owed,
     Span,
@@ -146,20 +142,20 @@ class TableCheck:
         """Records must be `numbered` where the rows of other tables point to them."""
         grid, tally = self.grid, self._tally
         if numbered and grid.labels and not self._numbered:
-            tally.find(LOST, "the numbers of its records", self._title, grid.span_of_row(-2))
+            tally.find("lost", "the numbers of its records", self._title, grid.span_of_row(-2))
         for nth, row in enumerate(grid.rows, self._count):
             self._await_record(row, nth)
         self._check_header()
         for (_, before, _), (_, nth, where) in pairwise(sorted(self._matched)):
             if nth < before and not tally.full:
-                tally.find(MOVED, "its row", where, grid.span_of_row(nth))
+                tally.find("moved", "its row", where, grid.span_of_row(nth))
         rows = {nth: row for row, places in self._rows.items() for nth in places}
         waiting = [(record, row) for row, records in self._records.items() for record in records]
         for record, expected in sorted(waiting, key=lambda pair: pair[0].nth):
             self._check_cells(record, expected, rows.pop(record.nth, ""))
         for nth, row in rows.items():
             if not tally.full:
-                tally.find(ADDED, row.replace("\t", " "), self._title, grid.span_of_row(nth))
+                tally.find("added", row.replace("\t", " "), self._title, grid.span_of_row(nth))
 
     def _where(self, number: str) -> str:
         return f"{self._title}, record {number}"
@@ -180,9 +176,9 @@ class TableCheck:
             for written in (grid.constants, grid.columns):
                 owed_order = [label for label in owed.fields if label in written]
                 if owed_order != [label for label in written if label in owed.fields]:
-                    self._tally.find(MOVED, "its columns", self._title, grid.span_of_row(-2))
+                    self._tally.find("moved", "its columns", self._title, grid.span_of_row(-2))
         if node.row_name and _ROW_NAME not in grid.columns:
-            self._tally.find(LOST, node.row_name, self._title, grid.span_of_row(-2))
+            self._tally.find("lost", node.row_name, self._title, grid.span_of_row(-2))
 
     def _pattern(
         self, template: _Template, node: Node, owed: Owed, values: list[str], number: str
@@ -243,10 +239,10 @@ class TableCheck:
         seen: set[str] = set()
         for label in grid.names:
             if label in seen or label not in self._filled:
-                tally.find(ADDED, label, self._title, grid.span_of_row(-2))
+                tally.find("added", label, self._title, grid.span_of_row(-2))
             seen.add(label)
         if not grid.whole:
-            tally.find(MISPLACED, "its header", self._title, grid.span_of_row(-2))
+            tally.find("misplaced", "its header", self._title, grid.span_of_row(-2))
         for label in {**self._codes, **grid.keys}:
             codes = self._codes.get(label, {})
             used = [f"{code} = {codes[code]}" for code in codes if (label, code) in self._used]
@@ -258,15 +254,15 @@ class TableCheck:
         tally, cells = self._tally, row.split("\t")[:-1]
         span = (0, 0) if tally.full else self.grid.span_of_row(record.nth)
         if not row and self.grid.labels:
-            tally.find(LOST, expected.replace("\t", " "), record.where, span)
+            tally.find("lost", expected.replace("\t", " "), record.where, span)
         owed = expected.split("\t")[:-1]
         if row and not row.endswith("\t"):
-            tally.find(ADDED, row.rpartition("\t")[2], record.where, span)
+            tally.find("added", row.rpartition("\t")[2], record.where, span)
         for label, text, found in zip_longest(self.grid.labels, owed, cells, fillvalue=""):
             if text != found:
                 tally.lose([record.values[slot] for _, slot in record.owed.fields.get(label, [])])
                 if text != BLANK and text in cells:
-                    tally.find(MISPLACED, text, f"{record.where}, {label}", span)
+                    tally.find("misplaced", text, f"{record.where}, {label}", span)
                 elif row:
                     tally.differ(text, found, f"{record.where}, {label}", span)
 

@@ -6,6 +6,7 @@ import pytest
 from xml_forms import FORM_4, N_PORT, convert, information_table, many_holdings
 
 from filingmill_builder.audit.xml import audit_form
+from filingmill_builder.model.audit import Finding
 from filingmill_builder.model.omissions import Omission, Reason
 
 TABLE = information_table(*many_holdings(30))
@@ -91,7 +92,8 @@ def test_a_value_that_varies_cannot_pass_as_a_constant():
 def test_a_loss_is_counted_and_named():
     result = convert(TABLE)
     audit = audit_form(result.parsed, result.markdown.replace("|1025|", "| |"))
-    assert audit.missing == ("lost: Holdings, record 26, Value: 1025",)
+    line = result.markdown[: result.markdown.index("|1025|")].count("\n") + 1
+    assert audit.findings == (Finding("lost", "1025", "", "Holdings, record 26, Value", line),)
     assert (audit.cells, audit.cells_kept) == (180, 179)
     assert audit.words - audit.words_kept == 1
 
@@ -107,7 +109,17 @@ def test_a_loss_is_counted_and_named():
 def test_one_row_out_of_step_is_one_finding(kind, spoil):
     result = convert(TABLE)
     audit = audit_form(result.parsed, "\n".join(spoil(result.markdown.split("\n"))))
-    assert [finding.partition(":")[0] for finding in audit.missing] == [kind]
+    assert [finding.kind for finding in audit.findings] == [kind]
+
+
+def test_another_converters_markdown_is_held_to_the_values_alone():
+    parsed = convert(information_table(*many_holdings(2))).parsed
+    theirs = """| Issuer | Class | CUSIP | Worth | Amount | Unit |\n|:--|:--|:--|:--|:--|:--|
+| MILL 0 CO | COM | 00000E105 | 1000 | 10000 | SH |
+| MILL 1 CO | COM | 00001E105 | 1001 | 10010 | SH |\n"""
+    assert audit_form(parsed, theirs).passed
+    findings = audit_form(parsed, theirs.replace("| 1001 |", "| 1007 |")).findings
+    assert {(x.kind, x.text) for x in findings} == {("lost", "1001"), ("added", "1007")}
 
 
 def test_the_audit_decides_for_itself_what_may_be_left_out():

@@ -87,6 +87,11 @@ def test_a_schedule_says_its_multiplier_where_it_covers_every_amount():
     assert audit.passed
 
 
+def test_an_answer_file_that_another_converter_kept_as_typed_passes():
+    assert audit_answers(ANSWERS, f"```\n{ANSWERS}```\n").passed
+    assert not audit_answers(ANSWERS, f"```\n{ANSWERS.replace('5117', '5171')}```\n").passed
+
+
 def test_only_a_page_tag_leaves_an_answer_file():
     markdown, audit = convert(nsar, ANSWERS + "PAGE 7\n<PAGE>\nPAGE 3\n")
     assert markdown.endswith("\n\nPAGE 7\n")
