@@ -124,7 +124,7 @@ def _lines(markdown: str) -> Iterator[tuple[str, Span]]:
     start, raws = 0, ["", *markdown.split("\n"), ""]
     for at, line in enumerate(plain_lines(markdown), 1):
         before, raw, after = raws[at - 1 : at + 2]
-        if line == "\t" and not before[:1] == after[:1] == "|":
+        if line == "\t" and (raws[at - 2] or not before[:1] == after[:1] == "|"):
             line = raw
         elif "\t" in line and not before.startswith("|") and not after.startswith("|-|"):
             line = raw  # A row with no table.

@@ -177,8 +177,8 @@ class TableCheck:
                 owed_order = [label for label in owed.fields if label in written]
                 if owed_order != [label for label in written if label in owed.fields]:
                     self._tally.find("moved", "its columns", self._title, grid.span_of_row(-2))
-        if node.row_name and _ROW_NAME not in grid.columns:
-            self._tally.find("lost", node.row_name, self._title, grid.span_of_row(-2))
+        if node.row_name and grid.columns.get(_ROW_NAME) != self._numbered:
+            self._tally.find("misplaced", node.row_name, self._title, grid.span_of_row(-2))
 
     def _pattern(
         self, template: _Template, node: Node, owed: Owed, values: list[str], number: str
