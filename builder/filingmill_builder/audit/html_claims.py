@@ -6,15 +6,13 @@ A false claim is ignored, so that its text counts as lost.
 import re
 from typing import Final
 
-from filingmill_builder.base.characters import single_spaced
-from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.parse.html import Element, Tree
 
-_HIDES: Final = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.I)
+_HIDES: Final = re.compile(
+    r"display:none|visibility:|color:|font(?:-size)?:|opacity:|clip:|overflow:|left:-|indent:-"
+)
 _BREAKS: Final = re.compile(r"break-(?:before|after)\s*:", re.I)
 _SYMBOLS: Final = re.compile(r"dings|symbol", re.I)
-_NAMES: Final = re.compile(r"[\w-]+")
-_RECORDED: Final = 200
 _LONGEST_SYMBOL: Final = 3
 
 
@@ -26,11 +24,6 @@ class Claims:
         self.symbols: list[int] = []
         self.page_breaks: list[int] = []
 
-    def omissions(self, tree: Tree) -> list[Omission]:
-        """A record of each hidden text, by its first words."""
-        texts = [tree.text_of(index).lstrip()[:_RECORDED] for index in self.hidden]
-        return [Omission(Reason.HIDDEN, single_spaced(text)) for text in texts if text]
-
 
 class Checker:
     """Accepts a claim where an element's attributes, or a style rule that names it, bear it out."""
@@ -40,8 +33,6 @@ class Checker:
         self._symbols = set(claims.symbols)
         self._page_breaks = set(claims.page_breaks)
         self.claimed = sorted(self._hidden | self._symbols | self._page_breaks, reverse=True)
-        self._rules = [rule.rpartition("{") for rule in "".join(tree.sheets).lower().split("}")]
-        self._named: dict[re.Pattern[str], set[str]] = {}
         self._last_depth = 0
         self._said: dict[tuple[int, re.Pattern[str]], bool] = {}
 
@@ -74,15 +65,6 @@ class Checker:
     def _says(self, element: Element, pattern: re.Pattern[str]) -> bool:
         key = (element.number, pattern)
         if key not in self._said:
-            attributes = element.attributes
-            own = f"{attributes.get('style')} {attributes.get('face')}"
-            names = f"{element.name} {attributes.get('class')} {attributes.get('id')}"
-            by_rule = not self._names_in_rules(pattern).isdisjoint(names.lower().split())
-            self._said[key] = by_rule or pattern.search(own) is not None
+            css = ";".join([f"{one.name}:{one.value}" for one in element.declarations])
+            self._said[key] = pattern.search(css) is not None
         return self._said[key]
-
-    def _names_in_rules(self, pattern: re.Pattern[str]) -> set[str]:
-        if pattern not in self._named:
-            selectors = [selector for selector, _, css in self._rules if pattern.search(css)]
-            self._named[pattern] = set(_NAMES.findall(" ".join(selectors)))
-        return self._named[pattern]

@@ -1,6 +1,6 @@
 """HTML as a browser builds and styles it, in one flat tree for the reader and for the audit."""
 
-from filingmill_builder.parse.html.boxes import rewrite_css_tables
+from filingmill_builder.parse.html.boxes import move_right_floats, rewrite_css_tables
 from filingmill_builder.parse.html.cascade import apply_styles
 from filingmill_builder.parse.html.nesting import MisnestedError, Nester
 from filingmill_builder.parse.html.repair import repaired
@@ -22,4 +22,5 @@ def parse_html(html: bytes, sheet: str = "") -> Tree:
         tree.sheets.append(sheet)
     apply_styles(tree)
     rewrite_css_tables(tree)
+    move_right_floats(tree)
     return tree

@@ -1,12 +1,13 @@
-"""Rewrites tables that are drawn with CSS as `table`, `tr` and `td` elements.
+"""Rewrites what CSS arranges, so that the tree's elements and order are those of the page.
 
-They are `display:table` and its parts, a grid of two or more columns, and two or more flex rows
-in succession that have equally many items.
+Tables drawn with CSS become `table`, `tr` and `td`. They are `display:table` and its parts, a grid
+of two or more columns, and two or more flex rows in succession that have equally many items.
 """
 
 import re
 from typing import Final
 
+from filingmill_builder.parse.html.nesting import FORMATTING, rule_of
 from filingmill_builder.parse.html.tree import Element, Node, Tree
 
 _NAMES: Final = {
@@ -26,6 +27,7 @@ _TRACK: Final = re.compile(
 _GRID_LINES: Final = re.compile(
     r"(?:(\d{1,3}|auto)\s*(?:/\s*|$))?(?:span\s+(\d{1,3})|(-?\d{1,3}))?"
 )
+_NODES_A_LINE: Final = 40
 
 
 class _Box:
@@ -117,6 +119,7 @@ class _Rewriter:
         if key not in self._made:
             made = self._made[key] = self._tree.new_element(name, {"colspan": str(span)})
             made.declarations, made.style_number = source.declarations, source.style_number
+            made.is_css_box = True
             if "id" in source.attributes:
                 made.attributes["id"] = source.attributes["id"]
         return _Box(self._made[key], children)
@@ -235,7 +238,7 @@ class _Rewriter:
         box.children = [self._named("", "table", [self._named("", "tbody", [*rows])])]
 
 
-def _is_space(child: _Child) -> bool:
+def _is_space(child: object) -> bool:
     return isinstance(child, str) and not child.strip(" \n\t\f")
 
 
@@ -273,6 +276,43 @@ def _grid_place(item: _Child, width: int) -> tuple[int, int]:
         end = int(lines.group(3))
         span = (end - 1 if end > 0 else width + 1 + end) - start
     return start, min(max(span, 1), width)
+
+
+def move_right_floats(tree: Tree) -> None:
+    """Put each short right float where it is drawn: after the text that follows it on its line."""
+    floats = [element.declared("float") for element in tree.elements]
+    if "right" not in floats:
+        return
+    nodes = tree.nodes
+    for start in range(len(nodes) - 1, 0, -1):
+        node = nodes[start]
+        if isinstance(node, Element) and floats[node.number] == "right" and node.name != "img":
+            end = stop = _end_of_phrase(nodes, start, True)
+            is_first = isinstance(nodes[start - 1 - _is_space(nodes[start - 1])], Element)
+            while start < stop < start + _NODES_A_LINE and (following := nodes[stop]) is not None:
+                side = floats[following.number] if isinstance(following, Element) else ""
+                after = _end_of_phrase(nodes, stop, side in ("left", "right"))
+                if after == stop or (side == "left" and not is_first):
+                    break
+                stop = after
+            nodes[start:stop] = nodes[end:stop] + nodes[start:end]
+
+
+def _end_of_phrase(nodes: list[Node], start: int, may_be_block: bool) -> int:
+    """Return the index after the node at `start`, or `start` if it is long or breaks the line."""
+    depth = 0
+    for index in range(start, min(start + _NODES_A_LINE, len(nodes))):
+        node = nodes[index]
+        if isinstance(node, Element):
+            is_block = rule_of(node.name).kind > FORMATTING or node.declared("display") == "block"
+            if node.name == "br" or node.declared("clear") not in ("", "none"):
+                break
+            if is_block and (depth or not may_be_block):
+                break
+        depth += -1 if node is None else isinstance(node, Element)
+        if depth == 0:
+            return index + 1
+    return start
 
 
 def _flattened(root: _Box) -> list[Node]:

@@ -63,6 +63,8 @@ def _from_attributes(element: Element, tree: Tree) -> str:
             continue
         if attribute == "align":
             css += "" if name == "table" or name == "img" else f"text-align:{value};"
+        elif attribute == "valign":
+            css += f"vertical-align:{value};" if name in _TAKE_BACKGROUND else ""
         elif attribute == "hidden":
             css += "display:none;"
         elif attribute == "class" and tree.links_to_sheet:

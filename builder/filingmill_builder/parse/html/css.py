@@ -1,6 +1,7 @@
 """CSS's syntax: declarations, the rules of a style sheet, lengths and colours."""
 
 import colorsys
+import math
 import re
 from typing import Final
 
@@ -142,11 +143,11 @@ def contrast(first: int, second: int) -> float:
     """
     if first < 0 or second < 0:
         return 21.0
-    lights = [0.05, 0.05]
+    light = other = 0.05
     for shift, weight in ((16, 0.2126), (8, 0.7152), (0, 0.0722)):
-        channels = [first >> shift & 255, second >> shift & 255]
-        if abs(channels[0] - channels[1]) > 64:
+        one, two = first >> shift & 255, second >> shift & 255
+        if abs(one - two) > 64:
             return 21.0
-        for side in range(2):
-            lights[side] += weight * (channels[side] / 255) ** 2.2
-    return max(lights) / min(lights)
+        light += weight * math.pow(one / 255, 2.2)
+        other += weight * math.pow(two / 255, 2.2)
+    return max(light, other) / min(light, other)

@@ -30,6 +30,8 @@ class Element:
         self.attributes = attributes
         self.declarations = _NO_DECLARATIONS
         self.style_number = 0
+        self.is_css_box = False
+        """It stands for a part of a table that the source draws with CSS."""
 
     def declared(self, name: str) -> str:
         """Return the last value declared for a property, or "" if there is none."""

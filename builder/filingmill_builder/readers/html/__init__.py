@@ -12,22 +12,38 @@ from filingmill_builder.readers.html.walker import Walker
 from filingmill_builder.readers.ixbrl import cover_metadata
 
 
+def read_html(tree: Tree) -> Reading:
+    """Return the paragraphs, page breaks and tables that the page shows, before any layout."""
+    blocks, walker = _walk(tree)
+    return Reading(blocks, walker.unseen.omissions(), cover_metadata(tree))
+
+
+def _walk(tree: Tree) -> tuple[list[Block], Walker]:
+    tags = tags_of(tree)
+    walker = Walker(tree, tags, set())
+    blocks = walker.read()
+    if kept := walker.unseen.words_of_pictures():
+        walker = Walker(tree, tags, kept)
+        blocks = walker.read()
+    return blocks, walker
+
+
 class HtmlSource:
     """A parsed HTML document."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.claims = Claims()
+        self._hidden: list[Omission] = []
 
     def raw_blocks(self) -> list[Block]:
-        """Paragraphs, page breaks and tables on their span grid, before any layout."""
-        walker = Walker(self._tree, tags_of(self._tree.elements), self._tree.quirks)
-        self.claims = walker.claims
-        return walker.read()
+        blocks, walker = _walk(self._tree)
+        self.claims, self._hidden = walker.claims, walker.unseen.omissions()
+        return blocks
 
     def hidden(self) -> list[Omission]:
         """What `raw_blocks` left out."""
-        return self.claims.omissions(self._tree)
+        return self._hidden
 
     def read(self) -> Reading:
         return Reading(self.raw_blocks(), self.hidden(), cover_metadata(self._tree))

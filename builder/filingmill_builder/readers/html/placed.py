@@ -63,8 +63,21 @@ def _in_reading_order(placed: list[Placed]) -> list[Block]:
         if whole:
             blocks.extend([block for item in group for block in item.blocks])
         else:
-            blocks.extend(arrange([_box(item) for item in group]))
+            items = list(group)
+            arranged = arrange([_box(item) for item in items])
+            _take_places([item.blocks[0] for item in items], arranged)
+            blocks.extend(arranged)
     return blocks
+
+
+def _take_places(lines: list[Block], arranged: list[Block]) -> None:
+    """Each block that was made of `lines` covers all of their source."""
+    origin = min([line.origin for line in lines])
+    origin_end = max([line.origin_end for line in lines])
+    for block in arranged:
+        block.origin, block.origin_end = origin, origin_end
+    if arranged:
+        arranged[0].anchors = tuple([anchor for line in lines for anchor in line.anchors])
 
 
 def _box(item: Placed) -> Box:
