@@ -17,7 +17,8 @@ _NAMES: Final = {
 }  # fmt: skip
 _LAYOUTS: Final = frozenset([*_NAMES, "grid", "inline-grid", "flex"])
 _SECTIONS: Final = ("thead", "tbody", "tfoot")
-_TABLE_PARTS: Final = (*_SECTIONS, "tr", "td", "caption")
+_HOLD_PARTS: Final = (*_SECTIONS, "tr")
+_TABLE_PARTS: Final = (*_HOLD_PARTS, "td", "caption")
 _NOT_RESTYLED: Final = frozenset(
     [*_TABLE_PARTS, "table", "th", "colgroup", "col", "html", "body", "img", "br", "hr", "input"]
 )
@@ -97,7 +98,7 @@ class _Rewriter:
             box.children = [self._table(self._items(box.children))]
         elif display in ("grid", "inline-grid"):
             self._rewrite_grid(box)
-        elif self._part(box) not in (*_SECTIONS, "tr"):
+        elif self._part(box) not in _HOLD_PARTS:
             box.children = self._with_tables(box.children)
 
     def _items(self, children: list[_Child]) -> list[_Child]:
@@ -135,7 +136,7 @@ class _Rewriter:
         loose: list[_Child] = []
         for item in [*items, ""]:
             part = self._part(item)
-            if item == "" or part in (*_SECTIONS, "caption"):
+            if item == "" or part == "caption" or part in _SECTIONS:
                 if loose:
                     parts.append(self._named("", "tbody", self._rows(loose)))
                 loose = []
