@@ -33,7 +33,7 @@ def shown_lines(page: Page) -> Shown:
         first = None
         for piece in sorted(
             _Piece(bottom - 0.2 * size, order, text, left, right, size)
-            for order, (text, _, left, _, right, bottom, size, _) in enumerate(layer.spans)
+            for order, (text, _, left, _, right, bottom, size, *_) in enumerate(layer.spans)
         ):
             if first is None or piece.baseline - first.baseline > 0.6 * max(piece.size, first.size):
                 levels.append([])

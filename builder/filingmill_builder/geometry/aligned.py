@@ -1,18 +1,20 @@
 """Finds tables that have no borders, by the gaps that their lines share."""
 
+from itertools import pairwise
 from typing import Final
 
 from filingmill_builder.geometry.aligned_columns import rule_under
 from filingmill_builder.geometry.lines import Line, Phrase
 from filingmill_builder.geometry.shapes import Area
 from filingmill_builder.geometry.ties import mark_ties
-from filingmill_builder.geometry.wording import ends_sentence, is_marker
+from filingmill_builder.geometry.wording import ends_sentence, is_caption, is_marker, is_table_note
 
 # In ems.
 _COLUMN_GAP: Final = 1.5
 _ROW_GAP: Final = 3.2
 _HEADER_GAP: Final = 1.6
 _MOST_LINES_BETWEEN: Final = 16
+_LEAST_WORDS: Final = 9
 
 
 def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
@@ -25,7 +27,7 @@ def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
         if not _is_row(lines[index]):
             index += 1
             continue
-        end = _extend_down(lines, index)
+        end = _extend_down(lines, index, area)
         start = _extend_up(lines, index, end, tables[-1][1] if tables else 0, area)
         if tables and _is_header_of(lines, tables[-1], start, end):
             start = tables.pop()[0]
@@ -68,7 +70,7 @@ def _cells(line: Line) -> list[Phrase]:
 
 
 def _is_row(line: Line) -> bool:
-    cells = _cells(line)
+    cells = [] if line.in_chart else _cells(line)
     for index in range(1, len(cells)):
         before, cell = cells[index - 1], cells[index]
         if cell.left - before.right > _COLUMN_GAP * line.size:
@@ -87,7 +89,7 @@ def _second_column(line: Line) -> float:
     return cells[-1].left
 
 
-def _extend_down(lines: list[Line], start: int) -> int:
+def _extend_down(lines: list[Line], start: int, area: Area) -> int:
     end = start + 1
     left, second = lines[start].left, _second_column(lines[start])
     valued = has_values(lines[start])
@@ -95,10 +97,11 @@ def _extend_down(lines: list[Line], start: int) -> int:
         above, line = lines[index - 1], lines[index]
         gap = (line.top - above.bottom) / line.size
         far = gap > _ROW_GAP and not (gap < 2 * _ROW_GAP and _resumes(lines, end - 1, index))
-        if far or index - end > _MOST_LINES_BETWEEN:
+        if far or index - end > _MOST_LINES_BETWEEN or _interrupts(lines, index):
             break
         if _is_row(line):
-            if valued and not has_values(line) and _starts_afresh(lines, end, index, left):
+            is_words = valued and not has_values(line) and not _is_tied_up(line)
+            if is_words and (_starts_afresh(lines, end, index, left) or _heads(lines, index, area)):
                 break
             if has_values(line) and (not valued or line.left < second - line.size):
                 second = max(second, _second_column(line)) if valued else _second_column(line)
@@ -115,6 +118,43 @@ def _extend_down(lines: list[Line], start: int) -> int:
         elif index == end and _hangs_on(above, line, gap, left, second):
             end = index + 1
     return end
+
+
+def _interrupts(lines: list[Line], index: int) -> bool:
+    """Whether a line begins what no table holds: a chart, a caption, a note or a paragraph."""
+    line = lines[index]
+    text = line.phrases[0].text
+    if line.in_chart or len(line.phrases) > 1:
+        return line.in_chart
+    if is_caption(text) or is_table_note(text):
+        return line.top - lines[index - 1].bottom > 0.3 * line.size and not _is_tied_up(line)
+    if not _stands_clear(lines[index - 1], line) or text.count(" ") < _LEAST_WORDS:
+        return False
+    for last, below in pairwise(lines[index : index + _MOST_LINES_BETWEEN]):
+        if len(last.phrases) > 1:
+            break
+        if _stands_clear(last, below):
+            is_flush = line.left < min(below.left, lines[index - 1].left) + 3 * line.size
+            return is_flush and ends_sentence(last.phrases[0].text)
+    return False
+
+
+def _stands_clear(above: Line, below: Line) -> bool:
+    return below.top - above.bottom > 0.55 * below.size
+
+
+def _heads(lines: list[Line], index: int, area: Area) -> bool:
+    """Whether lines of words among the figures are a header: each has a short rule of its own."""
+    for line in lines[index : index + 6]:
+        if has_values(line):
+            break
+        heads = line.phrases[1:]
+        if len(heads) > 1 and all(any(map(str.isalnum, head.text)) for head in heads):
+            rules = [rule_under(head, area.rules, slack=-1.0) for head in heads]
+            stub = line.phrases[0].left + line.size
+            if all(rule is not None and rule.start > stub for rule in rules):
+                return True
+    return False
 
 
 def _resumes(lines: list[Line], last: int, index: int) -> bool:
@@ -150,8 +190,6 @@ def _runs_across(line: Line, left: float, second: float) -> bool:
 def _starts_afresh(lines: list[Line], end: int, index: int, left: float) -> bool:
     """Whether the line at `index` heads a new table, after the figures that stop at `end`."""
     line = lines[index]
-    if _is_tied_up(line):
-        return False
     if end == index and not has_values(lines[index - 1]):
         return line.top - lines[index - 1].bottom > _HEADER_GAP * line.size
     widest = max([lines[i].top - lines[i - 1].bottom for i in range(end, index + 1)])
@@ -180,14 +218,17 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
     for index in range(start - 1, max(floor, start - _MOST_LINES_BETWEEN) - 1, -1):
         line, below = lines[index], lines[index + 1]
         gap = (below.top - line.bottom) / line.size
-        if gap > _HEADER_GAP or line.size > 1.3 * rows[0].size:
+        if gap > _HEADER_GAP or line.size > 1.3 * rows[0].size or line.in_chart:
+            break
+        if _is_in_caption(lines, index):
             break
         if top == index + 1 and _is_tied_to(line, lines[top : top + 3]):
             top = index
             continue
         is_title = _is_centred_on(line, left, right) or _is_centred_on(line, area.left, area.right)
         stacked = gap < 0.5 and len(below.phrases) > 1 and _is_over_one(line, below)
-        if is_title and not stacked and rule_under(line.phrases[0], area.rules) is None:
+        rule = rule_under(line.phrases[0], area.rules)
+        if is_title and not stacked and (rule is None or rule.start < left + line.size):
             break
         if line.left > second - 2 * line.size or _heads_values(line, left, second, right):
             top = index
@@ -196,6 +237,19 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
         elif top == index + 1 and gap < 0.45 and below.left < second - 2 * line.size:
             top = index
     return top
+
+
+def _is_in_caption(lines: list[Line], index: int) -> bool:
+    """Whether a line is a caption, or the rest of one that reaches as far."""
+    for at in range(index, max(index - 4, -1), -1):
+        line = lines[at]
+        if len(line.phrases) > 1 or line.right < lines[index].right:
+            break
+        if is_caption(line.phrases[0].text):
+            return True
+        if line.top - lines[at - 1].bottom > 0.6 * line.size:
+            break
+    return False
 
 
 def _is_tied_to(line: Line, below: list[Line]) -> bool:

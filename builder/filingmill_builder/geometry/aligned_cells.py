@@ -29,13 +29,16 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     placed = [place(line, dividers) for line in lines]
     columns = Columns(dividers, placed)
     valued = [has_values(line) for line in lines]
-    count = _header_lines(placed, valued, area)
+    count = _to_closing_rule(_header_lines(placed, valued, area), lines, area)
     rows = _Rows(lines, valued, columns, area)
     for index in range(count, len(lines)):
         entries = placed[index]
         if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
             widen(entries, [], columns, area.rules)
-        rows.add(entries, _leans_down(lines, index))
+        if _opens_section(lines, index):
+            rows.rows.append(entries)
+        else:
+            rows.add(entries, _leans_down(lines, index))
     header = header_rows(placed[:count], columns, area.rules)
     cells = [[_cell(entry, columns, area) for entry in row] for row in header + rows.rows]
     return Table(cells, len(header))
@@ -52,6 +55,37 @@ def _header_lines(placed: list[list[Entry]], valued: list[bool], area: Area) -> 
     if len(labelled) > 3 or len(heads) > 12 or any(map(_is_field, placed[:first])):
         return 0
     return heads[-1] + 1 if heads else 0
+
+
+def _to_closing_rule(count: int, lines: list[Line], area: Area) -> int:
+    """Take in a last line of headers, such as `$10,000` and `or more`, that a long rule closes."""
+    if not 0 < count < len(lines) - 2:
+        return count
+    above, line = lines[count - 1 : count + 1]
+    rule = rule_under(line.phrases[-1], area.rules)
+    is_closed = rule is not None and rule.start < line.phrases[0].right
+    is_open = rule_under(above.phrases[-1], area.rules, line.top + 2) is None
+    has_words = any(any(map(str.isalpha, p.text)) and not p.figure for p in line.phrases[1:])
+    is_last = rule_under(lines[count + 1].phrases[-1], area.rules) is None
+    is_near = line.top - above.bottom < 0.6 * line.size
+    return count + (is_closed and is_open and has_words and is_last and is_near)
+
+
+def _opens_section(lines: list[Line], index: int) -> bool:
+    """Whether a line is the first of several that are indented under a label, and not its rest."""
+    if not 0 < index < len(lines) - 1:
+        return False
+    label, line, following = lines[index - 1 : index + 2]
+    text = line.phrases[0].text
+    return (
+        len(label.phrases) == 1
+        and label.left + 1.5 < line.left < min(following.left + 1, label.left + 4 * line.size)
+        and following.left < line.left + 4 * line.size
+        and (text[0].isupper() or text[0] == "$")
+        and has_values(line)
+        and not line.phrases[0].boxes[0].tied
+        and not is_unfinished(label.phrases[0].text)
+    )
 
 
 def _closes_header(line: list[Entry], following: list[Entry], area: Area) -> bool:
@@ -204,4 +238,4 @@ def _cell(entry: Entry, columns: Columns, area: Area) -> Cell:
         round(first.size * 2) / 2,
     )
     ruled = rule_under(entry.lines[-1], area.rules) is not None
-    return Cell([paragraph], entry.start, entry.end - entry.start, ruled=ruled)
+    return Cell([paragraph], entry.start, entry.end - entry.start, entry.rowspan, ruled)

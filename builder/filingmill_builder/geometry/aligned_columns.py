@@ -11,12 +11,13 @@ from filingmill_builder.geometry.wording import is_marker, is_wide
 class Entry:
     """A cell in the making: its lines so far, over the columns from `start` up to `end`."""
 
-    __slots__ = ("end", "lines", "start")
+    __slots__ = ("end", "lines", "rowspan", "start")
 
     def __init__(self, start: int, end: int, line: Phrase) -> None:
         self.start = start
         self.end = end
         self.lines = [line]
+        self.rowspan = 1
 
 
 class Columns:

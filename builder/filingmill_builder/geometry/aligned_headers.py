@@ -2,14 +2,14 @@
 
 from filingmill_builder.geometry.aligned_columns import Columns, Entry, rule_under
 from filingmill_builder.geometry.lines import Phrase
-from filingmill_builder.geometry.shapes import Rule
+from filingmill_builder.geometry.shapes import Box, Rule
 from filingmill_builder.geometry.ties import is_tied
 from filingmill_builder.geometry.wording import is_unit, names_period
 
 
 def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -> list[list[Entry]]:
     """The header's cells in rows. Lines that wrap are one cell, at whatever height they start."""
-    lines = _with_ties_joined(lines, rules)
+    lines = _with_ties_joined(_with_crowds_parted(lines, columns), rules)
     for number in range(len(lines) - 1, -1, -1):
         below = [entry for entries in lines[number + 1 : number + 4] for entry in entries]
         widen(lines[number], below, columns, rules)
@@ -24,7 +24,34 @@ def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -
         if depth == len(rows):
             rows.append([])
         rows[depth].append(cell)
+    # A header with nothing over it reaches to the top.
+    for depth, row in enumerate(rows[:-1]):
+        for cell in [each for each in row if max(depths[each.start : each.end]) == depth + 1]:
+            row.remove(cell)
+            rows[-1].append(cell)
+            cell.rowspan = len(rows) - depth
     return [sorted(row, key=lambda cell: cell.start) for row in reversed(rows)]
+
+
+def _with_crowds_parted(lines: list[list[Entry]], columns: Columns) -> list[list[Entry]]:
+    """The lines, with headers parted that only a space keeps apart."""
+    return [[part for entry in line for part in _parted(entry, columns)] for line in lines]
+
+
+def _parted(entry: Entry, columns: Columns) -> list[Entry]:
+    """An entry over several columns as one for each, if a word ends in line with each."""
+    if entry.end == entry.start + 1 or entry.start == 0:
+        return [entry]
+    parts: list[Entry] = []
+    pending: list[Box] = []
+    for word in [word for box in entry.lines[0].boxes for word in box.words()]:
+        pending.append(word)
+        column = entry.start + len(parts)
+        if column < entry.end and abs(word.right - columns.rights[column]) < 0.45 * word.size:
+            parts.append(Entry(column, column + 1, Phrase(pending)))
+            pending = []
+    is_whole = not pending and len(parts) == entry.end - entry.start
+    return parts if is_whole and not names_period(entry.lines[0].text[:-4]) else [entry]
 
 
 def _with_ties_joined(lines: list[list[Entry]], rules: list[Rule]) -> list[list[Entry]]:

@@ -1,4 +1,4 @@
-"""Joins the parts of a ruled table that runs over pages, even through the middle of a row."""
+"""Joins the parts of a ruled table: on one page, and over pages even in the middle of a row."""
 
 from filingmill_builder.geometry.grids import TOUCH, Grid, Region
 from filingmill_builder.geometry.lines import find_lines
@@ -10,6 +10,64 @@ from filingmill_builder.geometry.wording import (
 )
 
 _NEAR = 1.6 * TOUCH
+_THIN_GAP = 12.0
+_MOST_GRIDS = 60
+
+
+def join_neighbours(page: Region) -> None:
+    """Make one table of grids that a thin gap parts, where the later one cannot stand alone."""
+    if not 1 < len(page.grids) <= _MOST_GRIDS:
+        return
+    for grid in sorted(page.grids, key=lambda grid: (grid.left, grid.top)):
+        for other in page.grids:
+            if _lends_labels(other, grid):
+                _join_beside(other, grid, page)
+            elif _lends_header(other, grid):
+                other.cells += grid.cells
+                other.bottom = grid.bottom
+            else:
+                continue
+            page.grids.remove(grid)
+            break
+
+
+def _lends_labels(first: Grid, second: Grid) -> bool:
+    """Whether `second` has the rows of the grid to its left, and figures in its first column."""
+    if not 0 <= second.left - first.right < _THIN_GAP or abs(first.bottom - second.bottom) > _NEAR:
+        return False
+    edge = [cell for cell in second.cells if cell.left == second.left and cell.boxes]
+    values = [cell for cell in edge if _is_value(cell)]
+    tops = {round(cell.top) + step for cell in first.cells for step in (-1, 0, 1)}
+    return 2 * len(values) > len(edge) and all(round(cell.top) in tops for cell in values)
+
+
+def _lends_header(upper: Grid, lower: Grid) -> bool:
+    """Whether `lower` starts with figures, right under the same columns."""
+    if not 0 <= lower.top - upper.bottom < _THIN_GAP or not fits_under(upper, lower):
+        return False
+    heads = [cell for cell in lower.cells if cell.top == lower.top and cell.boxes]
+    return 2 * sum(map(_is_value, heads)) > len(heads)
+
+
+def _join_beside(first: Grid, second: Grid, page: Region) -> None:
+    """A title over each of the two becomes a header over its columns."""
+    for cell in second.cells:
+        if cell.left == second.left:
+            cell.left = first.right
+    top = min(first.top, second.top)
+    over = [box for box in page.boxes if top - 1.2 * box.size < box.bottom < top + TOUCH]
+    starts = [cell.left for cell in first.cells if cell.top == first.top and cell.boxes]
+    titles = [
+        Region(left, top - _THIN_GAP, right, top)
+        for left, right in ((min(starts, default=0.0), first.right), (first.right, second.right))
+    ]
+    for title in titles:
+        title.boxes = [box for box in over if title.left < box.left and box.right < title.right]
+    if all(title.boxes for title in titles) and sum([len(x.boxes) for x in titles]) == len(over):
+        page.boxes = [box for box in page.boxes if box not in over]
+        first.cells[:0] = titles
+    first.cells = sorted(first.cells + second.cells, key=lambda cell: (cell.top, cell.left))
+    first.top, first.right = first.cells[0].top, second.right
 
 
 def fits_under(upper: Grid, lower: Grid) -> bool:

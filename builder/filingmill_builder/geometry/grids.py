@@ -39,7 +39,7 @@ class Grid:
 
     def __init__(self, cells: list[Region], open_top: bool, open_bottom: bool) -> None:
         self.cells = cells
-        self.left = cells[0].left
+        self.left = min([cell.left for cell in cells])
         self.top = cells[0].top
         self.right = max([cell.right for cell in cells])
         self.bottom = max([cell.bottom for cell in cells])

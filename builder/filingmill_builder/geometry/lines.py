@@ -4,7 +4,14 @@ from itertools import pairwise
 from typing import Final
 
 from filingmill_builder.geometry.shapes import Box
-from filingmill_builder.geometry.wording import closes_figure, is_figure, is_wide, opens_figure
+from filingmill_builder.geometry.wording import (
+    are_digit_groups,
+    closes_figure,
+    is_caption,
+    is_figure,
+    is_wide,
+    opens_figure,
+)
 from filingmill_builder.model.blocks import LOWERED, RAISED, Run, text_of
 
 # In ems.
@@ -63,7 +70,7 @@ class Phrase:
 class Line:
     """Phrases at one height, from left to right."""
 
-    __slots__ = ("bottom", "left", "phrases", "right", "size", "top")
+    __slots__ = ("bottom", "in_chart", "left", "phrases", "right", "size", "top")
 
     def __init__(self, phrases: list[Phrase]) -> None:
         main = phrases[0]
@@ -71,6 +78,7 @@ class Line:
             if len(phrase.text) > len(main.text):
                 main = phrase
         self.phrases = phrases
+        self.in_chart = 2 * sum([phrase.boxes[0].in_chart for phrase in phrases]) >= len(phrases)
         self.left = phrases[0].left
         self.right = phrases[-1].right
         self.top = main.top
@@ -131,12 +139,12 @@ def _levels(boxes: list[Box]) -> list[list[Box]]:
 
 
 def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
-    """A raised mark belongs to the word that it touches, though another cell is at its height."""
+    """A raised mark or bracket belongs to what it touches, though another cell is at its height."""
     if not upper or lower[0].top >= upper[-1].bottom or len(upper) * len(lower) > _MOST_PAIRS:
         return
     for mark in list(upper):
         if any(
-            mark.size < 0.8 * box.size
+            (mark.size < 0.8 * box.size or closes_figure(mark.text))
             and -1 < mark.left - box.right < 0.5 * box.size
             and mark.bottom > box.top + 0.2 * box.size
             for box in lower
@@ -164,7 +172,20 @@ def _phrases(level: list[Box]) -> list[Phrase]:
             groups.append([box])
         else:
             groups[-1].append(box)
-    return [Phrase(level)] if _is_justified(groups) else [Phrase(group) for group in groups]
+    if len(groups) > 1 and (_is_justified(groups) or _is_spaced_caption(groups)):
+        return [Phrase(level)]
+    return [Phrase(group) for group in groups]
+
+
+def _is_spaced_caption(groups: list[list[Box]]) -> bool:
+    """Whether a line is `Table 6:` and a title, and no entry in a list of tables or exhibits."""
+    first, last = groups[0][0], groups[-1][-1]
+    return (
+        is_caption(first.text)
+        and not first.text.lower().startswith(("exhibit", "schedule"))
+        and not is_figure(last.text)
+        and all(b[0].left - a[-1].right < 4 * first.size for a, b in pairwise(groups))
+    )
 
 
 def _parted(before: Box, box: Box) -> bool:
@@ -175,6 +196,8 @@ def _parted(before: Box, box: Box) -> bool:
     after_figure = is_figure(first) or closes_figure(first)
     if after_figure and opens_figure(second):
         return True
+    if gap < _CELL_GAP and box.order - before.order in (0, 1) and are_digit_groups(first, second):
+        return False
     if gap < _FIGURE_GAP or (closes_figure(second) and gap < 2):
         return False
     if opens_figure(first) and (is_figure(second) or opens_figure(second)):

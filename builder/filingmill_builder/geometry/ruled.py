@@ -9,6 +9,7 @@ from filingmill_builder.geometry.grids import TOUCH, Grid, Region, distinct, pla
 from filingmill_builder.geometry.lines import boxes_of, find_lines
 from filingmill_builder.geometry.shapes import Area, Box
 from filingmill_builder.geometry.unruled import dissolve_partial_grids, split_unruled
+from filingmill_builder.geometry.wording import is_caption, is_table_note
 from filingmill_builder.model.blocks import Block, Cell, Paragraph, Table
 
 _OUTSET: Final = 12.0
@@ -31,7 +32,7 @@ def region_blocks(region: Region, area: Area) -> list[Block]:
         bands[bisect_left(limits, (box.top + box.bottom) / 2)].append(box)
     blocks = flow(find_lines(bands[0]), area)
     for grid, band in zip(grids, bands[1:], strict=True):
-        blocks += _frame(grid, area) if grid.is_frame else [_table(grid, area)]
+        blocks += _frame(grid, area) if grid.is_frame else _captioned_table(grid, area)
         blocks += flow(find_lines(band), area)
     return blocks
 
@@ -111,6 +112,24 @@ def _frame(grid: Grid, area: Area) -> list[Block]:
 def _padding(grid: Grid) -> float:
     gaps = [box.left - cell.left for cell in grid.cells for box in cell.boxes]
     return max(min([*gaps, 40.0 if grid.is_frame else 6.0]), 0.0)
+
+
+def _captioned_table(grid: Grid, area: Area) -> list[Block]:
+    """The table, and outside it a caption or a source note that its border takes in."""
+    first, last = grid.cells[0], grid.cells[-1]
+    captions = [first] if is_caption(_start_if_wide(first, grid)) else []
+    notes = [last] if is_table_note(_start_if_wide(last, grid)) else []
+    if not captions and not notes:
+        return [_table(grid, area)]
+    cells = grid.cells[len(captions) : len(grid.cells) - len(notes)]
+    above, below = (_frame(Grid(x, False, False), area) if x else [] for x in (captions, notes))
+    return [*above, _table(Grid(cells, False, False), area), *below]
+
+
+def _start_if_wide(cell: Region, grid: Grid) -> str:
+    """The first line of a cell that reaches across its table."""
+    is_wide = cell.left == grid.left and cell.right == grid.right
+    return find_lines(cell.boxes)[0].whole().text if is_wide and cell.boxes else ""
 
 
 def _table(grid: Grid, area: Area) -> Table:

@@ -3,15 +3,17 @@
 from filingmill_builder.geometry.wording import Usage
 from filingmill_builder.model.blocks import Run, text_of
 
+type Rectangle = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
 
 class Box:
     """Text on one line. Where it ends with a space, it is never run together with what follows.
 
-    `order` counts boxes as they were drawn, where that is known. Boxes of one declared paragraph
-    share a `part` above 0. `tied` is for `ties` to set.
+    Where they are known, `order` counts boxes as they were drawn, and `spaces` are the places of
+    the spaces in its one run. Boxes of one declared paragraph share a `part` above 0. `tied` says
+    that it goes on with the cell drawn before it, and `in_chart` that it labels a chart.
     """
-
-    __slots__ = ("bottom", "left", "order", "part", "right", "runs", "size", "text", "tied", "top")
 
     def __init__(
         self,
@@ -22,21 +24,37 @@ class Box:
         bottom: float,
         size: float,
         order: int = 0,
+        spaces: tuple[float, ...] = (),
     ) -> None:
         self.runs = runs
+        self.text = text_of(runs).strip()
         self.left = left
         self.top = top
         self.right = right
         self.bottom = bottom
         self.size = size
         self.order = order
-        self.text = text_of(runs).strip()
+        self.spaces = spaces
         self.part = 0
         self.tied = False
+        self.in_chart = False
 
     def lowered(self, shift: float) -> Box:
         top, bottom = self.top + shift, self.bottom + shift
         return Box(self.runs, self.left, top, self.right, bottom, self.size, self.order)
+
+    def words(self) -> list[Box]:
+        """A box for each word, if their places are known."""
+        texts = self.text.split(" ")
+        if not self.spaces or len(texts) != len(self.spaces) + 1:
+            return [self]
+        half, style = 0.13 * self.size, self.runs[0].style
+        lefts = [self.left] + [x + half for x in self.spaces]
+        rights = [x - half for x in self.spaces] + [self.right]
+        return [
+            Box([Run(f"{text} ", style)], left, self.top, right, self.bottom, self.size, self.order)
+            for text, left, right in zip(texts, lefts, rights, strict=True)
+        ]
 
 
 class Rule:

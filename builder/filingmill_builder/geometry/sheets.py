@@ -4,13 +4,19 @@ import re
 from typing import Final
 
 from filingmill_builder.base.strokes import Stroke, join_strokes
-from filingmill_builder.geometry.continuation import drop_repeated_header, fits_under, join
+from filingmill_builder.geometry.charts import mark_charts
+from filingmill_builder.geometry.continuation import (
+    drop_repeated_header,
+    fits_under,
+    join,
+    join_neighbours,
+)
 from filingmill_builder.geometry.flow import margins
 from filingmill_builder.geometry.grids import Grid, Region, fill_grids
 from filingmill_builder.geometry.lines import Line, boxes_of, find_lines
 from filingmill_builder.geometry.paragraphs import find_paragraphs
 from filingmill_builder.geometry.ruled import region_blocks
-from filingmill_builder.geometry.shapes import Area, Box, Rule, usage_of
+from filingmill_builder.geometry.shapes import Area, Box, Rectangle, Rule, usage_of
 from filingmill_builder.geometry.unruled import dissolve_partial_grids
 from filingmill_builder.model.blocks import Block
 from filingmill_builder.model.omissions import Omission, Reason
@@ -19,8 +25,6 @@ _DIGITS: Final = re.compile(r"[\d\s()/.–-]+")
 _MARGIN: Final = 0.14
 _MOST_MARGIN_LINES: Final = 3
 _USAGE_PAGES: Final = 60
-
-type Rectangle = tuple[float, float, float, float]
 
 
 class Sheet:
@@ -41,6 +45,7 @@ class Sheet:
         edges = [(y, x0, x1) for x0, top, x1, bottom in shades or [] for y in (top, bottom)]
         rules = _rules(levels)
         self.area = Area(left, right, rules, _rules(join_strokes(edges)), usage_of(boxes))
+        mark_charts(boxes, levels, shades or [], curves or [])
         self.region = Region(left, 0.0, right, height)
         fill_grids(self.region, boxes, rules, _rules(uprights))
         self.marginal = {_fingerprint(box) for box in self.region.boxes if self.is_marginal(box)}
@@ -60,6 +65,7 @@ def arrange_sheets(sheets: list[Sheet], omissions: list[Omission]) -> list[list[
     _share_margins(sheets)
     _share_usage(sheets)
     for index, sheet in enumerate(sheets):
+        join_neighbours(sheet.region)
         dissolve_partial_grids(sheet.region)
         _set_margins_apart(sheet, sheets[max(index - 2, 0) : index] + sheets[index + 1 : index + 3])
     _join_ruled(sheets, omissions)

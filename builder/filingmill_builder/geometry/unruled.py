@@ -12,7 +12,7 @@ _HEADER_REACH = 24.0
 
 
 def dissolve_partial_grids(region: Region) -> None:
-    """Give back the text of grids that box in a part of a table, or a few words of a line."""
+    """Give back the text of grids that box in a chart, part of a table, or a few words of a line."""
     if not region.grids:
         return
     boxes = sorted(region.boxes, key=_height)
@@ -23,7 +23,8 @@ def dissolve_partial_grids(region: Region) -> None:
         above = boxes[
             bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)
         ]
-        if _lies_in_text(grid, beside) or _lacks_columns(grid) or _lacks_header(grid, above):
+        is_partial = _lies_in_text(grid, beside) or _lacks_header(grid, above)
+        if is_partial or _lacks_columns(grid) or _is_chart(grid):
             region.boxes += [box for cell in grid.cells for box in cell.boxes]
             kept += [inner for cell in grid.cells for inner in cell.grids]
         else:
@@ -46,6 +47,11 @@ def _lies_in_text(grid: Grid, beside: list[Box]) -> bool:
         return heights <= outside
     figures = {round(box.bottom) for box in inside if _is_amount(box)}
     return len(figures & outside) > 0.5 * len(heights)
+
+
+def _is_chart(grid: Grid) -> bool:
+    boxes = grid.all_boxes()
+    return not grid.is_frame and 2 * sum([box.in_chart for box in boxes]) > len(boxes)
 
 
 def _lacks_header(grid: Grid, above: list[Box]) -> bool:
@@ -85,7 +91,45 @@ def split_unruled(grid: Grid) -> list[Region]:
     bands: dict[tuple[float, float], list[Region]] = {}
     for cell in grid.cells:
         bands.setdefault((cell.top, cell.bottom), []).extend(_split_columns(cell, xs))
-    return [cell for band in bands.values() for cell in _split_rows(band)]
+    cells = [cell for band in bands.values() for cell in _split_paragraphs(_split_rows(band))]
+    tops = distinct([cell.top for cell in cells])
+    baselines = sorted([(box.bottom, box.left) for cell in cells for box in cell.boxes])
+    return [part for cell in cells for part in _split_labels(cell, tops, baselines)]
+
+
+def _split_labels(
+    cell: Region, tops: list[float], baselines: list[tuple[float, float]]
+) -> list[Region]:
+    """Cut a cell beside many ruled rows if it has a line for each, level with that row's text."""
+    cuts = tops[bisect_left(tops, cell.top + 4) : bisect_left(tops, cell.bottom - 4)]
+    if len(cuts) < 2 or len(cell.boxes) <= len(cuts) or cell.grids:
+        return [cell]
+    rows = set()
+    for line in find_lines(cell.boxes):
+        start, end = (bisect_left(baselines, (line.bottom + step,)) for step in (-1.2, 1.2))
+        is_level = any(not cell.left <= left < cell.right for _, left in baselines[start:end])
+        if is_level and not line.phrases[0].text[0].islower():
+            rows.add(bisect_left(cuts, line.top + line.size / 2))
+    return _cut(cell, cuts) if len(rows) > 0.9 * (len(cuts) + 1) else [cell]
+
+
+def _split_paragraphs(band: list[Region]) -> list[Region]:
+    """Cut a row of cells where, under a blank line across them all, each starts a paragraph."""
+    filled = [cell for cell in band if cell.boxes]
+    if len(filled) < 2 or any(len(cell.boxes) < 2 or cell.grids for cell in filled):
+        return band
+    if len({cell.top for cell in band}) > 1:
+        return band
+    cuts = []
+    lines = find_lines([box for cell in filled for box in cell.boxes])
+    for above, line in pairwise(lines):
+        starts = [any(abs(b.bottom - line.bottom) < 1 for b in cell.boxes) for cell in filled]
+        if line.top - above.bottom > 0.8 * line.size and all(starts):
+            cuts.append((above.bottom + line.top) / 2)
+    # Lines that are all far apart are one paragraph, widely spaced.
+    if not cuts or len(cuts) == len(lines) - 1:
+        return band
+    return [part for cell in band for part in _cut(cell, cuts)]
 
 
 def _split_columns(cell: Region, xs: list[float]) -> list[Region]:

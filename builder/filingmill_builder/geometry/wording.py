@@ -14,12 +14,18 @@ _NUMBERING: Final = (
 _MARKER: Final = re.compile(rf"[{_BULLETS}]|[-–o]|[*†‡]{{1,3}}|\d{{1,2}}|{_NUMBERING}")
 _BULLETED: Final = re.compile(rf"[{_BULLETS}]|(?:-|\*{{1,3}}) ")
 _NUMBERED: Final = re.compile(rf"(?:{_NUMBERING}) ")
+_CAPTION: Final = re.compile(
+    r"(?i:table|figure|fig\.|chart|graph|exhibit|schedule) [A-Z]{0,4}[-. ]?\d[\w.–-]*:?(?: |$)"
+)
+_TABLE_NOTE: Final = re.compile(r"(?i:sources?|notes?) ?:")
+_FIRST_GROUP: Final = re.compile(r"[-−–($€]*[1-9]\d{0,2}(?: \d{3})*")
+_NEXT_GROUP: Final = re.compile(r"\d{3}(?:[.,]\d+)?\)?")
 _ENDED: Final = re.compile(r"[.:?!。][\"'”’)\]]*$")
 _UNFINISHED: Final = re.compile(
     r"(?i:[,&/]|\w-|\b(?:and|or|of|to|for|in|on|from|by|with|at|the|an|(?-i:a)|per|before|under))$"
 )
 _UNIT: Final = re.compile(
-    r"(?i)\([^()]*(?:thousands|millions|billions|000['’]?s|unaudited|dollars|단위).*"
+    r"(?i)[(\[][^()]*(?:thousands|millions|billions|000['’]?s|unaudited|dollars|단위).*"
 )
 _PERIOD: Final = re.compile(
     r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,|[년기]$"
@@ -47,6 +53,19 @@ def opens_figure(text: str) -> bool:
 
 def closes_figure(text: str) -> bool:
     return text[:1] in ")%" and len(text) < 4 and kind_of(text) == SUFFIX
+
+
+def are_digit_groups(first: str, second: str) -> bool:
+    """Whether two texts could be one number with spaces for its commas: `15` and `455`."""
+    return _NEXT_GROUP.fullmatch(second) is not None and _FIRST_GROUP.fullmatch(first) is not None
+
+
+def is_caption(text: str) -> bool:
+    return _CAPTION.match(text) is not None
+
+
+def is_table_note(text: str) -> bool:
+    return _TABLE_NOTE.match(text) is not None
 
 
 def names_period(text: str) -> bool:

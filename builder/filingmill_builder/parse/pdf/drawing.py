@@ -21,6 +21,7 @@ _LETTER_HEIGHT = 30.0
 _MOST_SEGMENTS = 20_000
 _LEAST_TEXT_HEIGHT = 0.9
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
+_RECTANGLE = (pdfium.FPDF_SEGMENT_MOVETO, *[pdfium.FPDF_SEGMENT_LINETO] * 4)
 _LAYER_MARK = "OC\0".encode("utf-16-le")
 
 type Point = tuple[float, float]
@@ -179,7 +180,7 @@ class Drawing:
             self.paints.append((bounds, fill))
         if stroked:
             fill = None
-        elif fill and count > 8 and THIN < height < _LETTER_HEIGHT:
+        elif fill and count > 8 and THIN < height < _LETTER_HEIGHT and not _is_rectangles(path):
             self.outlines += max(1, min(count // _LETTER_SEGMENTS, round(2 * width / height)))
             self.lettering.append(bounds)
             return
@@ -226,6 +227,13 @@ class Drawing:
 
 def _is_ink(colour: Colour | None) -> bool:
     return colour is not None and min(colour) < _WHITE
+
+
+def _is_rectangles(path: int) -> bool:
+    """Whether a path begins anew after each four sides, as one that draws several rules does."""
+    count = native.path_count(path)
+    kinds = (native.segment_type(native.path_segment(path, index)) for index in range(count))
+    return all(kind == _RECTANGLE[index % 5] for index, kind in enumerate(kinds))
 
 
 def _layer_of(item: int) -> int:

@@ -12,11 +12,25 @@ UNTAGGED = -1
 SLANTED = 4
 """The direction of text that is at no right angle. 0 to 3 count quarter turns anticlockwise."""
 
-type Span = tuple[str, int, float, float, float, float, float, int]
-"""Text in one style on one baseline: text, style, left, top, right, bottom, size and tag."""
-
 type Rectangle = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+
+
+class Span(NamedTuple):
+    """Text in one style on one baseline. It keeps a space that is drawn after it.
+
+    `tag` names its place in the page's structure. A short span has the places of its `spaces`.
+    """
+
+    text: str
+    style: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    tag: int
+    spaces: tuple[float, ...] = ()
 
 
 class Element(NamedTuple):

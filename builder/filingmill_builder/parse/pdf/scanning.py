@@ -107,16 +107,16 @@ def _place_labels(
     """Set text that stands on end in a ruled table across in its cell, and give back the rest."""
     asides = []
     _, _, width, height = turn([frame], direction, frame)[0]
-    for order, (text, style, left, top, right, bottom, size, tag) in enumerate(spans):
+    for order, span in enumerate(spans):
         # As read, y grows downward, and `turn` takes it upward.
-        box = left, height - top, right, height - bottom
+        box = span.left, height - span.top, span.right, height - span.bottom
         x0, y0, x1, y1 = turn([box], (across - direction) % 4, (0.0, height, width, 0.0))[0]
         x, y = (x0 + x1) / 2, (y0 + y1) / 2
         walls = [at for at, start, end in layer.uprights if start < y < end]
         if walls and walls[0] < x < walls[-1]:
             x += order / 100
-            top, bottom = y - size / 2, y + size / 2
-            layer.spans.append((f"{text.strip()} ", style, x, top, x, bottom, size, tag))
+            text, top, bottom = f"{span.text.strip()} ", y - span.size / 2, y + span.size / 2
+            layer.spans.append(Span(text, span.style, x, top, x, bottom, span.size, span.tag))
         else:
-            asides.append(text.strip())
+            asides.append(span.text.strip())
     return asides

@@ -17,6 +17,8 @@ _GAP = 0.3
 _SPACE = 0.33
 _WIDE_SPACE = 0.6
 _LEAST_SIZE = 2.0
+_LONGEST_HEADER = 70
+_SPACES = re.compile(r"\s+")
 _SPELLED_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
 _PRIVATE = re.compile("[\U000f0000-\U0010ffff]")
 
@@ -86,8 +88,8 @@ def find_spans(
 
 
 def _space_limit(before: str, after: str) -> float:
-    """The widest gap that is only a space. Any gap between two amounts may part their cells."""
-    if before in "0123456789)%" and after in "0123456789($":
+    """The widest gap that is only a space. Any gap after an amount may be a cell's edge."""
+    if before in "0123456789)%" and after in "0123456789($)":
         return 0.0
     return _SPACE if before.isascii() and after.isascii() else _WIDE_SPACE
 
@@ -122,7 +124,14 @@ def _span(glyphs: Glyphs, start: int, end: int, setting: Setting, extra: int) ->
     size = max(setting.size, _LEAST_SIZE)
     left, right = glyphs.boxes[start][0], glyphs.boxes[end - 1][2]
     top, bottom = setting.baseline - _ASCENT * size, setting.baseline + _DESCENT * size
-    return words, setting.style | extra, left, top, max(left, right), bottom, size, setting.tag
+    spaces: tuple[float, ...] = ()
+    if end - start < _LONGEST_HEADER and " " in words[:-1]:
+        spaces = tuple(
+            (glyphs.boxes[gap.start() - 1][2] + glyphs.boxes[gap.end()][0]) / 2
+            for gap in _SPACES.finditer(glyphs.text, start, end)
+        )
+    style = setting.style | extra
+    return Span(words, style, left, top, max(left, right), bottom, size, setting.tag, spaces)
 
 
 def _decorated(

@@ -61,14 +61,14 @@ def _omissions(index: int, page: Page) -> Iterator[Omission]:
 
 
 def _has_unreadable(page: Page) -> bool:
-    texts = [span[0] for layer in page.layers for span in layer.spans]
+    texts = [span.text for layer in page.layers for span in layer.spans]
     return UNREADABLE in "".join(texts + page.asides)
 
 
 def _sheet(layer: Layer, order: Iterator[int]) -> Sheet:
     boxes = [
-        Box([Run(text, style)], left, top, right, bottom, size, next(order))
-        for text, style, left, top, right, bottom, size, _ in layer.spans
+        Box([Run(text, style)], left, top, right, bottom, size, next(order), spaces)
+        for text, style, left, top, right, bottom, size, _, spaces in layer.spans
     ]
     return Sheet(layer.height, boxes, layer.levels, layer.uprights, layer.shades, layer.curves)
 
