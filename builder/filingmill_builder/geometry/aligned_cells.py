@@ -77,8 +77,11 @@ def _opens_section(lines: list[Line], index: int) -> bool:
         return False
     label, line, following = lines[index - 1 : index + 2]
     text = line.phrases[0].text
+    above = lines[max(index - 2, 0)]
+    is_level = abs(above.left - label.left) < 1.5 and label.top - above.bottom < 0.5 * line.size
     return (
         len(label.phrases) == 1
+        and not (is_level and has_values(above))
         and label.left + 1.5 < line.left < min(following.left + 1, label.left + 4 * line.size)
         and following.left < line.left + 4 * line.size
         and (text[0].isupper() or text[0] == "$")

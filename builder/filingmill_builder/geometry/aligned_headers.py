@@ -9,7 +9,8 @@ from filingmill_builder.geometry.wording import is_unit, names_period
 
 def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -> list[list[Entry]]:
     """The header's cells in rows. Lines that wrap are one cell, at whatever height they start."""
-    lines = _with_ties_joined(_with_crowds_parted(lines, columns), rules)
+    lines = [[part for each in line for part in _parted(each, columns, rules)] for line in lines]
+    lines = _with_ties_joined(lines, rules)
     for number in range(len(lines) - 1, -1, -1):
         below = [entry for entries in lines[number + 1 : number + 4] for entry in entries]
         widen(lines[number], below, columns, rules)
@@ -24,23 +25,18 @@ def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -
         if depth == len(rows):
             rows.append([])
         rows[depth].append(cell)
-    # A header with nothing over it reaches to the top.
-    for depth, row in enumerate(rows[:-1]):
-        for cell in [each for each in row if max(depths[each.start : each.end]) == depth + 1]:
-            row.remove(cell)
+    # Beside headers of groups, one with nothing over it reaches to the top.
+    if len(rows) > 1 and all(cell.end > cell.start + 1 for cell in rows[-1]):
+        for cell in [each for each in rows[0] if max(depths[each.start : each.end]) == 1]:
+            rows[0].remove(cell)
             rows[-1].append(cell)
-            cell.rowspan = len(rows) - depth
+            cell.rowspan = len(rows)
     return [sorted(row, key=lambda cell: cell.start) for row in reversed(rows)]
 
 
-def _with_crowds_parted(lines: list[list[Entry]], columns: Columns) -> list[list[Entry]]:
-    """The lines, with headers parted that only a space keeps apart."""
-    return [[part for entry in line for part in _parted(entry, columns)] for line in lines]
-
-
-def _parted(entry: Entry, columns: Columns) -> list[Entry]:
-    """An entry over several columns as one for each, if a word ends in line with each."""
-    if entry.end == entry.start + 1 or entry.start == 0:
+def _parted(entry: Entry, columns: Columns, rules: list[Rule]) -> list[Entry]:
+    """Headers that only spaces keep apart, as they are if a word ends in line with each column."""
+    if entry.end == entry.start + 1 or entry.start == 0 or rule_under(entry.lines[0], rules):
         return [entry]
     parts: list[Entry] = []
     pending: list[Box] = []
@@ -51,7 +47,7 @@ def _parted(entry: Entry, columns: Columns) -> list[Entry]:
             parts.append(Entry(column, column + 1, Phrase(pending)))
             pending = []
     is_whole = not pending and len(parts) == entry.end - entry.start
-    return parts if is_whole and not names_period(entry.lines[0].text[:-4]) else [entry]
+    return parts if is_whole and not names_period(entry.lines[0].text) else [entry]
 
 
 def _with_ties_joined(lines: list[list[Entry]], rules: list[Rule]) -> list[list[Entry]]:
@@ -170,13 +166,29 @@ def _widen_within(
     if rest is not None and low <= rest.start <= entry.start and entry.end <= rest.end <= high:
         entry.start, entry.end = rest.start, rest.end
     else:
-        _centre(entry, low, high, columns, below)
+        is_stacked = rule is None or rule.at > max([x.lines[0].top for x in below], default=0.0)
+        if not is_stacked or not _is_flush(entry, columns):
+            _centre(entry, low, high, columns, below)
+
+
+def _is_flush(entry: Entry, columns: Columns) -> bool:
+    """Whether a header starts or ends where its one column does, and so heads no other."""
+    text, column = entry.lines[0], entry.start
+    in_line = (
+        abs(text.right - columns.rights[column]) < 2 or abs(text.left - columns.lefts[column]) < 1
+    )
+    return in_line and entry.end == column + 1 and not names_period(text.text)
 
 
 def _owns(entry: Entry, rule: Rule, entries: list[Entry], columns: Columns) -> bool:
     """Whether `rule` is under this header alone, and not under the labels too."""
     others = [other.lines[0] for other in entries if other is not entry]
-    return rule.start > columns.lefts[0] + entry.lines[0].size and not any(
+    text = entry.lines[-1]
+    before, after = text.left - rule.start, rule.end - text.right
+    # Text that is neither flush with its rule nor in the middle heads only part of it.
+    if min(before, after) > 2 * text.size and abs(before - after) > 0.3 * (rule.end - rule.start):
+        return False
+    return rule.start > columns.lefts[0] + text.size and not any(
         rule.start < (other.left + other.right) / 2 < rule.end for other in others
     )
 
@@ -199,7 +211,8 @@ def _next_line(entry: Entry, below: list[Entry]) -> Entry | None:
         line = other.lines[0]
         stacked = _in_line(text, line) or abs(text.right - line.right) < 1
         if stacked and line.top - text.bottom < 0.5 * text.size:
-            return None if other.end == other.start + 1 and names_period(text.text) else other
+            is_apart = names_period(text.text) or text.size > 1.12 * line.size
+            return None if other.end == other.start + 1 and is_apart else other
     return None
 
 
@@ -207,9 +220,6 @@ def _centre(entry: Entry, low: int, high: int, columns: Columns, below: list[Ent
     """Give `entry` the widest span between `low` and `high` that it stands in the middle of."""
     text = entry.lines[0]
     middle = (text.left + text.right) / 2
-    flush = entry.end == entry.start + 1 and abs(text.right - columns.rights[entry.start]) < 2
-    if flush and not names_period(text.text):
-        return
     start, end = entry.start, entry.end
     best = abs(columns.middle(start, end) - middle)
     while start > low or end < high:

@@ -49,11 +49,22 @@ def _plots(curves: list[Rectangle], boxes: list[Box]) -> list[Rectangle]:
     plots = []
     for curve in curves:
         left, top, right, bottom = curve
-        if min(right - left, 3 * (bottom - top)) > _LEAST_PLOT:
+        if right - left > _LEAST_PLOT:
             ink = sum([(box.right - box.left) * box.size for box in _inside(curve, boxes)])
-            if ink < _MOST_TEXT_SHARE * (right - left) * (bottom - top):
-                plots.append((left - 20, top - 10, right + 20, bottom + 15))
-    return plots
+            if ink <= _MOST_TEXT_SHARE * (right - left) * (bottom - top):
+                plots.append(curve)
+    # Three or more that lie close together are the lines or the panels of one chart.
+    charts = []
+    for plot in plots:
+        near = [other for other in plots if _gap(plot, other) < _LEAST_PLOT]
+        if len(near) > 2 or plot[3] - plot[1] > _LEAST_PLOT:
+            lefts, tops, rights, bottoms = zip(*near, strict=True)
+            charts.append((min(lefts) - 25, min(tops) - 25, max(rights) + 25, max(bottoms) + 25))
+    return charts
+
+
+def _gap(one: Rectangle, other: Rectangle) -> float:
+    return max(one[0] - other[2], other[0] - one[2], one[1] - other[3], other[1] - one[3])
 
 
 def _scales(numbers: list[Box], upright: bool) -> list[list[Box]]:

@@ -22,7 +22,10 @@ def find_paragraphs(lines: list[Line], area: Area) -> list[Paragraph]:
     for group in group_lines(lines, area):
         offset, align = _placement(group, area)
         size = round(group[0].size * 2) / 2
-        paragraphs.append(Paragraph(wrapped_runs(group, area.usage), offset, align, size))
+        if group[0].boxes[0].in_chart:
+            paragraphs.append(Paragraph([Run("\n".join([line.text for line in group]))]))
+        else:
+            paragraphs.append(Paragraph(wrapped_runs(group, area.usage), offset, align, size))
     return paragraphs
 
 
@@ -101,6 +104,8 @@ def _usual_pitch(lines: list[Phrase], area: Area) -> float:
 
 def _continues(group: list[Phrase], line: Phrase, hangs: bool, usual: float, area: Area) -> bool:
     before = group[-1]
+    if before.boxes[0].in_chart or line.boxes[0].in_chart:
+        return before.boxes[0].in_chart and line.boxes[0].in_chart
     size = max(before.size, line.size)
     pitch = (line.bottom - before.bottom) / size
     if len(group) > 1:

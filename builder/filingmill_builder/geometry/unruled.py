@@ -12,7 +12,7 @@ _HEADER_REACH = 24.0
 
 
 def dissolve_partial_grids(region: Region) -> None:
-    """Give back the text of grids that box in a chart, part of a table, or a few words of a line."""
+    """Give back the text of grids that box in a chart, part of a table or part of a line."""
     if not region.grids:
         return
     boxes = sorted(region.boxes, key=_height)
@@ -93,24 +93,23 @@ def split_unruled(grid: Grid) -> list[Region]:
         bands.setdefault((cell.top, cell.bottom), []).extend(_split_columns(cell, xs))
     cells = [cell for band in bands.values() for cell in _split_paragraphs(_split_rows(band))]
     tops = distinct([cell.top for cell in cells])
-    baselines = sorted([(box.bottom, box.left) for cell in cells for box in cell.boxes])
-    return [part for cell in cells for part in _split_labels(cell, tops, baselines)]
+    labels = [cell for cell in cells if cell.left == grid.left]
+    values = [cell for cell in cells if cell.left != grid.left]
+    return [part for cell in labels for part in _split_labels(cell, tops, values)] + values
 
 
-def _split_labels(
-    cell: Region, tops: list[float], baselines: list[tuple[float, float]]
-) -> list[Region]:
-    """Cut a cell beside many ruled rows if it has a line for each, level with that row's text."""
+def _split_labels(cell: Region, tops: list[float], values: list[Region]) -> list[Region]:
+    """Cut a cell beside many ruled rows if it has a line for each, level with its figures."""
     cuts = tops[bisect_left(tops, cell.top + 4) : bisect_left(tops, cell.bottom - 4)]
     if len(cuts) < 2 or len(cell.boxes) <= len(cuts) or cell.grids:
         return [cell]
     rows = set()
+    baselines = sorted([box.bottom for each in values for box in each.boxes if _is_amount(box)])
     for line in find_lines(cell.boxes):
-        start, end = (bisect_left(baselines, (line.bottom + step,)) for step in (-1.2, 1.2))
-        is_level = any(not cell.left <= left < cell.right for _, left in baselines[start:end])
-        if is_level and not line.phrases[0].text[0].islower():
+        start, end = (bisect_left(baselines, line.bottom + step) for step in (-1.2, 1.2))
+        if start < end and not line.phrases[0].text[0].islower():
             rows.add(bisect_left(cuts, line.top + line.size / 2))
-    return _cut(cell, cuts) if len(rows) > 0.9 * (len(cuts) + 1) else [cell]
+    return _cut(cell, cuts) if len(rows) > 0.8 * (len(cuts) + 1) else [cell]
 
 
 def _split_paragraphs(band: list[Region]) -> list[Region]:
@@ -120,14 +119,19 @@ def _split_paragraphs(band: list[Region]) -> list[Region]:
         return band
     if len({cell.top for cell in band}) > 1:
         return band
-    cuts = []
+    columns = [find_lines(cell.boxes) for cell in filled]
     lines = find_lines([box for cell in filled for box in cell.boxes])
-    for above, line in pairwise(lines):
-        starts = [any(abs(b.bottom - line.bottom) < 1 for b in cell.boxes) for cell in filled]
-        if line.top - above.bottom > 0.8 * line.size and all(starts):
-            cuts.append((above.bottom + line.top) / 2)
-    # Lines that are all far apart are one paragraph, widely spaced.
-    if not cuts or len(cuts) == len(lines) - 1:
+    gaps = [line.top - above.bottom for above, line in pairwise(lines)]
+    # Labels that stand at the top of their rows are fewer lines than the text beside them.
+    if not _has_level_line(columns[0], lines[0]) or len(columns[0]) == len(lines):
+        return band
+    least = min(gaps) + 0.6 * lines[0].size
+    cuts = [
+        line.top - gap / 2
+        for line, gap in zip(lines[1:], gaps, strict=True)
+        if gap > least and all(_has_level_line(column, line) for column in columns)
+    ]
+    if len(columns[0]) > 3 * (len(cuts) + 1) or not cuts:
         return band
     return [part for cell in band for part in _cut(cell, cuts)]
 

@@ -28,7 +28,7 @@ _UNIT: Final = re.compile(
     r"(?i)[(\[][^()]*(?:thousands|millions|billions|000['’]?s|unaudited|dollars|단위).*"
 )
 _PERIOD: Final = re.compile(
-    r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,|[년기]$"
+    r"(?i)\b(?:19|20)\d\d|\b(?:end(?:ed|ing)|months?|years?|quarters?)\b|\d,(?!\d{3}\b)|[년기]$"
 )
 _BROKEN: Final = re.compile(r"([a-z]{2,})-\n([a-z]{2,})")
 _HEAD: Final = re.compile(r"[A-Za-z]{2,}(?=-$)")

@@ -217,7 +217,10 @@ class Drawing:
         elif fill is None or _is_hollow(figures):
             straight = [line for points in figures for line in _straight_lines(points)]
             self.lines += straight
-            if 2 * len(straight) < sum([len(points) - 1 for points in figures]) + curves // 3:
+            if (
+                max(2 * len(straight), 2)
+                < sum([len(points) - 1 for points in figures]) + curves // 3
+            ):
                 self.curves.append(bounds)
         elif curves:
             self.curves.append(bounds)
