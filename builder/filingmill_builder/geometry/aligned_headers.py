@@ -166,8 +166,8 @@ def _widen_within(
     if rest is not None and low <= rest.start <= entry.start and entry.end <= rest.end <= high:
         entry.start, entry.end = rest.start, rest.end
     else:
-        is_stacked = rule is None or rule.at > max([x.lines[0].top for x in below], default=0.0)
-        if not is_stacked or not _is_flush(entry, columns):
+        heads_others = rule is not None and any(x.lines[0].top > rule.at - 2 for x in below)
+        if heads_others or not _is_flush(entry, columns):
             _centre(entry, low, high, columns, below)
 
 
@@ -186,7 +186,7 @@ def _owns(entry: Entry, rule: Rule, entries: list[Entry], columns: Columns) -> b
     text = entry.lines[-1]
     before, after = text.left - rule.start, rule.end - text.right
     # Text that is neither flush with its rule nor in the middle heads only part of it.
-    if min(before, after) > 2 * text.size and abs(before - after) > 0.3 * (rule.end - rule.start):
+    if min(before, after) > 2 * text.size and abs(before - after) > 0.25 * (rule.end - rule.start):
         return False
     return rule.start > columns.lefts[0] + text.size and not any(
         rule.start < (other.left + other.right) / 2 < rule.end for other in others

@@ -112,6 +112,8 @@ def _overwide_letters(
         if (setting := settings[index])
         and boxes[index][2] - boxes[index][0] > _LEAST_LIGATURE * setting.size
         and not setting.style & ITALIC
+        # A ligature that is named in full comes as its letters, each with the box of the whole.
+        and boxes[index] not in (*boxes[index - 1 : index], *boxes[index + 1 : index + 2])
     ]
 
 
