@@ -205,6 +205,27 @@ Shop                              12
 """,
         ["1996|$1,584", "1997|1,621", "Due in later years than those|9,805"],
     ),
+    "a marked year, and a unit under the heads": (
+        """
+                    1993      1994      1995 (1)
+                          (In millions)
+Sales              1,200     1,300     1,400
+Costs                900       950       990
+""",
+        [
+            "|1993|1994|1995 (1)",
+            "|(In millions)|(In millions)|(In millions)",
+            "Sales|1,200|1,300|1,400",
+            "Costs|900|950|990",
+        ],
+    ),
+    "one row under its heads": (
+        """
+    For              Against             Abstained
+    51,388,074       826,313             402,664
+""",
+        ["For|Against|Abstained", "51,388,074|826,313|402,664"],
+    ),
     "words alone, by their tags": (
         """
 <TABLE>
@@ -244,8 +265,13 @@ def test_a_second_period_starts_a_table_under_the_same_heads():
     ]
 
 
-@pytest.mark.parametrize(("between", "top"), [("", "|Pumps|Valves"), (PROSE, "Sales|1,400|2,400")])
-def test_a_table_goes_on_under_its_heads_on_the_next_page_unless_prose_comes_between(between, top):
+@pytest.mark.parametrize(
+    ("between", "top"),
+    [("", "|Pumps|Valves"), ("LIABILITIES\n", "|Pumps|Valves"), ("LEASES\n", "Sales|1,400|2,400")],
+)
+def test_a_table_goes_on_under_its_heads_on_the_next_page_unless_other_text_comes_between(
+    between, top
+):
     typed = f"{PROSE}\n{HEADS}{ROWS.format(5)}\n{'1':>40}\n<PAGE>\n{between}\n{ROWS.format(4)}"
     assert grids(typed)[1][0] == top
 

@@ -17,6 +17,7 @@ _EDGE_LINE: Final = re.compile(
     r" {20,}(?:page )?[-( ]*(?:[a-z]{1,3}-)?\d{1,3}[-) ]*", re.IGNORECASE
 )
 _ENDS_A_CLAUSE: Final = re.compile(r"[.:;!?][\"')\]]*$")
+_PAGE_MARK: Final = re.compile(r"continued|^(?:page )?(?:[a-z]{1,3}-)?\d{1,3}(?: of \d+)?$")
 _FULL_LINE: Final = 50
 
 type Offers = list[tuple[Paragraph, str, Fixed]]
@@ -113,7 +114,7 @@ class _Splitter:
 
     def _add_paragraph(self, start: int, end: int) -> None:
         text = self._add_lines(start, end).text
-        if self._last_table is not None and not _may_be_furniture(text):
+        if self._last_table is not None and not _may_stand_within_table(text):
             self._last_table = None
 
     def _add_lines(self, start: int, end: int) -> Fixed:
@@ -131,10 +132,11 @@ class _Splitter:
         return block
 
 
-def _may_be_furniture(text: str) -> bool:
-    """A page number, a rule or a line that says `continued` does not end a table."""
-    words = text.strip(" -=_\n")
-    return len(words) < 12 or (len(text) < 400 and "continued" in text.lower())
+def _may_stand_within_table(text: str) -> bool:
+    """A page number, a rule, `(continued)` or a balance sheet's second title ends no table."""
+    words = text.strip(" -=_\n").lower()
+    is_second_half = len(words) < 70 and words.startswith("liabilities")
+    return len(words) < 3 or is_second_half or bool(_PAGE_MARK.search(words) and len(text) < 400)
 
 
 def offer_titles(blocks: list[Block]) -> Offers:

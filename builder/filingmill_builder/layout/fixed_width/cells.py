@@ -10,6 +10,7 @@ from filingmill_builder.model.periods import names_period
 _POINTS_A_CHARACTER: Final = 6.0
 _RAGGED: Final = 5
 """How far tabs or a careless typist may move a figure from its column, in characters."""
+_UNIT: Final = re.compile(r"thousands|millions|billions", re.IGNORECASE)
 _GOES_ON: Final = re.compile(
     r"(?:[,;(/&-]|\b(?:of|and|or|for|to|the|in|on|from|by|at|with|before|after|per|under|ended))$",
     re.IGNORECASE,
@@ -204,8 +205,11 @@ def header_rows(lines: list[Line], columns: list[Column]) -> list[list[Cell]]:
         for at, field in enumerate(fields):
             first, last = (
                 _ruled_span(field, fields, rules, columns)
-                or _stacked_span(field, fields, below)
-                or (groups[at] if groups else _covered_span(field, fields, columns, not lowest))
+                or _unit_span(field, fields, columns)
+                or _stacked_span(field, fields, below, columns)
+                or (groups[at] if groups else None)
+                or _ruled_span(field, fields, _rules_around(field, nearest_rules), columns)
+                or _covered_span(field, fields, columns, not lowest)
             )
             if heads and first <= heads[-1][2]:
                 if last <= heads[-1][2]:
@@ -256,7 +260,7 @@ def _heads_apart(
         elif names_period(field.text):
             is_crowded = all(head.is_year or _is_day(head.text) for head in apart)
         elif is_ruled:
-            is_crowded = all(_lies_on_one(head, rules) for head in apart)
+            is_crowded = all(_rules_around(head, rules) for head in apart)
         else:
             is_crowded = is_lowest and len(fields) > 1
         heads += apart if is_crowded and field.text[0] != "(" else [field]
@@ -267,8 +271,8 @@ def _is_day(text: str) -> bool:
     return names_period(text) and text.rstrip(",")[-1:].isdigit() and len(text.split()) <= 2
 
 
-def _lies_on_one(head: Field, rules: list[tuple[int, int]]) -> bool:
-    return any(start - 1 <= head.start and head.end <= end + 1 for start, end in rules)
+def _rules_around(head: Field, rules: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [(start, end) for start, end in rules if start - 1 <= head.start and head.end <= end + 1]
 
 
 def _ruled_span(
@@ -285,15 +289,23 @@ def _ruled_span(
     return (inside[0], inside[-1]) if inside else None
 
 
+def _unit_span(field: Field, fields: list[Field], columns: list[Column]) -> tuple[int, int] | None:
+    """`(In millions)`, alone in the middle, holds for every column."""
+    every = (1, len(columns))
+    is_unit = len(fields) == 1 and _UNIT.search(field.text) is not None
+    return every if is_unit and _is_over(field, every, columns, False) else None
+
+
 def _stacked_span(
-    field: Field, fields: list[Field], below: list[tuple[Field, int, int]]
+    field: Field, fields: list[Field], below: list[tuple[Field, int, int]], columns: list[Column]
 ) -> tuple[int, int] | None:
     """`Three Months Ended` goes over the same columns as the `March 31` under it."""
     under = [head for head in below if field.overlap(head[0].start, head[0].end) > 0]
     if len(under) != 1:
         return None
     head, first, last = under[0]
-    if sum([other.overlap(head.start, head.end) > 0 for other in fields]) > 1:
+    start, end = min(head.start, columns[first - 1].start), max(head.end, columns[last - 1].end)
+    if sum([other.overlap(start, end) > 0 for other in fields]) > 1:
         return None
     return (first, last) if first < last or len(fields) == len(below) else None
 

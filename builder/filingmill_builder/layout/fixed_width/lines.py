@@ -62,9 +62,12 @@ class Line:
             text = _LEADER.sub(_blank, text)
         if "---" in text or "===" in text or "___" in text:
             text = self._take_rules(text)
+        if "[C]" in text:  # outside `<TABLE>`, EDGAR itself put the column tags in brackets
+            text = text.replace("[S]", "   ").replace("[C]", "   ")
         for found in _FIELD.finditer(text):
             field = Field(found[0], found.start(), found.end())
-            if " " in field.text and not field.text[0].isalpha() and not field.is_figure:
+            is_number = field.is_figure or field.is_year
+            if " " in field.text and not field.text[0].isalpha() and not is_number:
                 words = field.words()
                 if all(word.is_figure or word.is_year for word in words):
                     self.fields += words

@@ -20,6 +20,7 @@ _MAY_HAVE_FIGURE: Final = re.compile(
 )
 _BARE_NUMBER: Final = re.compile(r"[-( ]*\d{1,3}[-) ]*")
 _CODE: Final = re.compile(r"\d{5}|\d{9,10}")  # a postal code or a registration number
+_MARK: Final = re.compile(r"\(\d\)")
 _MOST_HEADER_LINES: Final = 14
 _MOST_LINES_BETWEEN_ROWS: Final = 12
 _LONGEST_LINE: Final = 400
@@ -113,6 +114,8 @@ def _is_row(lines: list[Line], at: int, is_tagged: bool) -> bool:
     figures = sum([field.is_figure for field in fields[1:]])
     if not figures or (line.rules and figures < 2):
         return False
+    if fields[1].is_year and all(f.is_year or _MARK.fullmatch(f.text) for f in fields[1:]):
+        return False
     if figures == 1:
         at = next(at for at in range(1, len(fields)) if fields[at].is_figure)
         is_apart, is_last = fields[at].start - fields[at - 1].end > 2, at == len(fields) - 1
@@ -205,12 +208,12 @@ def _is_label(line: Line, edge: int) -> bool:
 
 
 def _is_aligned(columns: list[Column], rows: list[Line], header: list[Line]) -> bool:
-    """Without tags, a table is amounts one under another, or a row of them under ruled heads."""
+    """Without tags, a table is amounts one under another, or a row of them under their heads."""
     amounts = [f for row in rows for f in row.fields if f.is_figure and not _CODE.fullmatch(f.text)]
     if len(amounts) < 2:
         return False
-    is_ruled = any(len(line.rules) > 1 for line in header)
-    return is_ruled or any(column.count >= max(2, len(rows) // 2) for column in columns)
+    is_headed = any(len(line.rules) > 1 or len(line.fields) > 2 for line in header)
+    return is_headed or any(column.count >= max(2, len(rows) // 2) for column in columns)
 
 
 def _end_of_rows(lines: list[Line], row: int) -> int:
