@@ -25,6 +25,7 @@ HOT = [
     "audit/words.py",
     "audit/written.py",
     "layout/[a-z]*.py",
+    "layout/fixed_width/*.py",
     "layout/korean/[a-z]*.py",
     "layout/tables/*.py",
     "readback/plain.py",

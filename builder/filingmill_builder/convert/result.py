@@ -1,6 +1,9 @@
 """The result of converting one filing."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Records, Table
@@ -8,10 +11,19 @@ from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
 lazy from filingmill_builder.base.tokens import load_tokenizer
 lazy from filingmill_builder.chunking import Chunk, chunks_of
+lazy from filingmill_builder.model.items import form_of
+lazy from filingmill_builder.model.references import (
+    ItemElsewhereError,
+    index_entry,
+    pages_named,
+    pointer_in,
+    points_within_filing,
+)
+lazy from filingmill_builder.model.sections import Page, Section, pages_in, sections_in
 lazy from filingmill_builder.readback.tables import read_tables
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Filing:
     """A filing as Markdown. `unread` gives the cause of each part that is only a placeholder."""
 
@@ -62,6 +74,66 @@ class Filing:
             for written in read_tables(self.markdown[records.start : records.end], strict=True):
                 table.rows = written.rows
         return table
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The outermost sections. Each has its `children`, and `walk()` gives all in order."""
+        sections = sections_in(self.header, self.markdown, None, None)
+        for number, document in enumerate(self.documents):
+            own = sections_in(document.blocks, self.markdown, number, self._form_of(number))
+            starts = [block.start for block in document.blocks]
+            for item in (inner for outer in own for inner in outer.walk() if inner.items):
+                inside = range(bisect_left(starts, item.start), bisect_left(starts, item.end))
+                item.reference = pointer_in(document.blocks[at] for at in inside)
+            sections += own
+        return sections
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """Each document's pages, with the `page_index` and the printed number, `page`, of each."""
+        numbered = enumerate(self.documents)
+        return [page for at, each in numbered for page in pages_in(each, at, self.markdown)]
+
+    def item(self, number: str | int, part: str | None = None) -> Section | None:
+        """An Item of the main document, such as "1A" or "2.02", or None if it has none.
+
+        In a 10-Q, Items 1 to 4 are those of Part I unless `part` is "II". Raises
+        ItemElsewhereError if the Item only points to other pages or documents of the filing, or
+        if only a cross-reference index names it.
+        """
+        wanted = re.sub(r"^ITEM\W*|\.$", "", str(number).strip().upper())
+        if part is None and self._form_of(0) == "10-Q" and wanted in ("1", "2", "3", "4"):
+            part = "I"
+        numbered = [each for each in self._walk() if each.document == 0 and wanted in each.items]
+        found = [each for each in numbered if part is None or each.part in (part.upper(), None)]
+        pages = [page for page in self.pages if page.document == 0]
+        if not found:
+            entry = index_entry(self.documents[0].blocks, wanted) if self.documents else None
+            if entry and not numbered and (named := pages_named(entry[1], pages, bare=True)):
+                message = f"Item {wanted} has no heading, and an index lists it: {entry[0]}"
+                raise ItemElsewhereError(message, entry[0], named)
+            return None
+        section = max(found, key=lambda each: each.end - each.start)
+        if section.reference and points_within_filing(section.reference):
+            message = f"Item {wanted} only points elsewhere: {section.reference}"
+            raise ItemElsewhereError(
+                message, section.reference, pages_named(section.reference, pages)
+            )
+        return section
+
+    def note(self, number: str | int) -> Section | None:
+        """The first Note to the financial statements with this number or letter, or None."""
+        return next((each for each in self._walk() if each.note == str(number).upper()), None)
+
+    def _walk(self) -> list[Section]:
+        return [inner for outer in self.sections for inner in outer.walk()]
+
+    def _form_of(self, number: int) -> str | None:
+        if number >= len(self.documents):
+            return None
+        document = self.documents[number]
+        stated = document.type or (self.metadata.form_type if number == 0 else None)
+        return form_of(stated, self.markdown[document.start : document.start + 10_000])
 
     def chunks(self, max_tokens: int) -> list[Chunk]:
         """Pieces for retrieval of at most `max_tokens`, each with its headings and table header."""

@@ -6,13 +6,14 @@ Every guess about layout is one of `RULES`, which run in order, whatever the for
 from collections.abc import Callable
 from typing import Final
 
+from filingmill_builder.layout.contents import mark_listed_titles
 from filingmill_builder.layout.draft import ANY, ENGLISH, KOREAN, Draft
 from filingmill_builder.layout.fixed_width import split_typed_text
 from filingmill_builder.layout.frames import open_frames
 from filingmill_builder.layout.furniture import remove_furniture
 from filingmill_builder.layout.headings import find_headings
 from filingmill_builder.layout.korean.tables import divide_tables, lift_captions, set_out_plainly
-from filingmill_builder.layout.korean.titles import join_title_lines
+from filingmill_builder.layout.korean.titles import join_title_lines as join_korean_title_lines
 from filingmill_builder.layout.prose import (
     attach_boxes,
     attach_lone_markers,
@@ -22,6 +23,7 @@ from filingmill_builder.layout.prose import (
 from filingmill_builder.layout.rejoining import rejoin_sentences, rejoin_tables
 from filingmill_builder.layout.tables import shape_plainly, shape_tables
 from filingmill_builder.layout.tables.rows import lift_titles, split_stacked_lines
+from filingmill_builder.layout.title_lines import join_title_lines, split_run_in_titles
 from filingmill_builder.model.blocks import Block, PageBreak, Table
 from filingmill_builder.model.reading import Reading
 
@@ -32,13 +34,16 @@ RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
     (split_typed_text, ANY),
     (remove_furniture, ANY),
     (divide_tables, KOREAN),
-    (join_title_lines, KOREAN),
+    (join_korean_title_lines, KOREAN),
     (attach_lone_markers, ENGLISH),
     (split_stacked_lines, ANY),
     (shape_tables, ANY),
     (rejoin_tables, ANY),
     (rejoin_sentences, ANY),
     (attach_boxes, ENGLISH),
+    (split_run_in_titles, ENGLISH),
+    (join_title_lines, ENGLISH),
+    (mark_listed_titles, ENGLISH),
     (find_headings, ANY),
     (find_list_items, ENGLISH),
     (set_indents, ANY),

@@ -13,10 +13,9 @@ from filingmill_builder.model.blocks import (
     Heading,
     PageBreak,
     Paragraph,
-    Run,
     Table,
 )
-from filingmill_builder.model.runs import split_lines
+from filingmill_builder.model.runs import split_lines, text_lines
 
 _HEAD_LINES: Final = 8
 _FOOT_LINES: Final = 6
@@ -133,9 +132,9 @@ def without_lines(block: Block, numbers: set[int]) -> Block | None:
         return block if block.text else None
     if not isinstance(block, Paragraph):
         return None
-    lines = [line for at, line in enumerate(split_lines(block.runs)) if at not in numbers and line]
-    block.runs = [run for line in lines for run in [Run("\n", line[0].style & ~IMAGE), *line]][1:]
-    return block if lines else None
+    lines = enumerate(split_lines(block.runs))
+    block.runs = text_lines([line for at, line in lines if at not in numbers])
+    return block if block.runs else None
 
 
 def _side(

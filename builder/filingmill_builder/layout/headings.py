@@ -1,22 +1,26 @@
 """The one detector of headings. Each language has its own signs of a title."""
 
-from typing import Final
-
 from filingmill_builder.layout.draft import KOREAN, Draft
 from filingmill_builder.layout.fixed_width import close_fences, offer_titles
 from filingmill_builder.layout.korean.titles import korean_titles
+from filingmill_builder.layout.outline import set_levels
 from filingmill_builder.layout.titles import english_titles
 from filingmill_builder.model.blocks import BOLD, Block, Heading, Paragraph, Run
 from filingmill_builder.model.runs import on_one_line
 
-_DEEPEST: Final = 6
-
 
 def find_headings(draft: Draft) -> None:
     offers = offer_titles(draft.blocks)
-    levels = korean_titles(draft) if draft.language == KOREAN else english_titles(draft)
-    for index, level in levels.items():
-        draft.blocks[index] = _heading(draft.blocks[index], min(level, _DEEPEST))
+    blocks = draft.blocks
+    if draft.language == KOREAN:
+        for index, level in korean_titles(draft).items():
+            blocks[index] = _heading(blocks[index], level)
+    else:
+        for title in set_levels(english_titles(blocks)):
+            heading = blocks[title.index] = _heading(title.paragraph, title.level)
+            if (numbering := title.numbering) is not None:
+                heading.part, heading.note = numbering.part, numbering.note
+                heading.items = numbering.items
     draft.blocks = close_fences(draft.blocks, offers)
 
 

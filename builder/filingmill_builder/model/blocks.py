@@ -106,6 +106,8 @@ class Paragraph(Block):
     """The blank lines above it within its cell."""
     targets: tuple[str, ...] = ()
     """The anchors within the document that its text links to."""
+    is_listed: bool = False
+    """The document's table of contents names it."""
 
     def __init__(
         self,
@@ -135,7 +137,7 @@ class Heading(Block):
     """A title, from level 1 (outermost) to 6, with the Part, Item or Note that it opens."""
 
     part: str | None = None
-    item: str | None = None
+    items: tuple[str, ...] = ()
     note: str | None = None
 
     def __init__(self, level: int, runs: list[Run]) -> None:

@@ -69,3 +69,11 @@ def split_lines(runs: list[Run]) -> list[list[Run]]:
             if text:
                 lines[-1].append(Run(text, run.style, run.link))
     return lines
+
+
+def text_lines(lines: list[list[Run]]) -> list[Run]:
+    """The reverse of `split_lines`, without the blank lines."""
+    runs: list[Run] = []
+    for line in lines:
+        runs = joined(runs, "\n", line)
+    return runs
