@@ -3,25 +3,49 @@
 Names load on first use, so that converting one filing never pays for Parquet or an SDK.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from filingmill_builder.base.errors import FilingmillError, InputError, ServiceError, SetupError
 from filingmill_builder.base.version import VERSION as __version__  # noqa: N811
-
-if TYPE_CHECKING:
-    from filingmill import fetch, forecast, ocr
-    from filingmill._build import build, stats
-    from filingmill._cards import card, publish
-    from filingmill._convert import convert, convert_all, view
-    from filingmill._dedup import dedup, overlap
-    from filingmill._retrieval import chunk, measure
+lazy import filingmill.fetch as fetch
+lazy import filingmill.forecast as forecast
+lazy import filingmill.ocr as ocr
+lazy from filingmill._build import build, stats
+lazy from filingmill._cards import card, publish
+lazy from filingmill._convert import convert, convert_all, view
+lazy from filingmill._dedup import dedup, overlap
+lazy from filingmill._retrieval import chunk, measure
+lazy from filingmill_builder.chunking import Chunk
+lazy from filingmill_builder.convert.batch import Outcome
+lazy from filingmill_builder.convert.result import Filing
+lazy from filingmill_builder.model.audit import Audit, Finding
+lazy from filingmill_builder.model.blocks import Block, Cell, Heading, Paragraph, Table
+lazy from filingmill_builder.model.document import Document
+lazy from filingmill_builder.model.metadata import Filer, Metadata
+lazy from filingmill_builder.model.omissions import Omission
+lazy from filingmill_builder.model.references import ItemElsewhereError
+lazy from filingmill_builder.model.sections import Page, Section
 
 __all__ = [
+    "Audit",
+    "Block",
+    "Cell",
+    "Chunk",
+    "Document",
+    "Filer",
+    "Filing",
     "FilingmillError",
+    "Finding",
+    "Heading",
     "InputError",
+    "ItemElsewhereError",
+    "Metadata",
+    "Omission",
+    "Outcome",
+    "Page",
+    "Paragraph",
+    "Section",
     "ServiceError",
     "SetupError",
+    "Table",
     "__version__",
     "build",
     "card",
@@ -38,29 +62,3 @@ __all__ = [
     "stats",
     "view",
 ]
-
-_HOMES = {
-    "build": "_build",
-    "stats": "_build",
-    "card": "_cards",
-    "publish": "_cards",
-    "convert": "_convert",
-    "convert_all": "_convert",
-    "view": "_convert",
-    "dedup": "_dedup",
-    "overlap": "_dedup",
-    "chunk": "_retrieval",
-    "measure": "_retrieval",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"filingmill.{_HOMES[name]}"), name)
-    if name in __all__:
-        return import_module(f"filingmill.{name}")
-    raise AttributeError(f"module 'filingmill' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__

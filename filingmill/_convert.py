@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import convert_input
-from filingmill_builder.convert.batch import Outcome, convert_many
+from filingmill_builder.convert.batch import Outcome, OutputFormat, convert_many
 from filingmill_builder.convert.options import checked_options
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
@@ -45,6 +45,7 @@ def convert_all(
     output: StrPath | None = None,
     *,
     workers: int | None = None,
+    format: OutputFormat = "md",
     dialect: Dialect = "mmd",
     ocr: str | None = None,
     ocr_all: bool = False,
@@ -58,7 +59,7 @@ def convert_all(
     """
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
     folder = None if output is None else os.fspath(output)
-    return list(convert_many(find_inputs(inputs, exclude=folder), folder, options, workers))
+    return list(convert_many(find_inputs(inputs, exclude=folder), folder, options, workers, format))
 
 
 def view(

@@ -16,7 +16,7 @@ from filingmill.cli.options import (
 )
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.progress import progress_bar
-from filingmill_builder.convert.batch import Outcome, convert_many
+from filingmill_builder.convert.batch import Outcome, OutputFormat, convert_many
 from filingmill_builder.convert.options import checked_options
 from filingmill_builder.inputs import find_inputs, only_input
 
@@ -26,11 +26,22 @@ _CAUSES_SHOWN = 5
 @click.command()
 @inputs_argument
 @click.option("-o", "--output", metavar="DIR", help="Write INPUT as DIR/INPUT.md.")
+@click.option(
+    "--format",
+    type=click.Choice(["md", "json"]),
+    default="md",
+    help="json adds pages, sections, tables and figures to the Markdown, as DIR/INPUT.json.",
+)
 @workers_option
 @conversion_options
 @strict_option
 def command(
-    inputs: tuple[str, ...], output: str | None, workers: int | None, strict: bool, **settings: Any
+    inputs: tuple[str, ...],
+    output: str | None,
+    format: OutputFormat,
+    workers: int | None,
+    strict: bool,
+    **settings: Any,
 ) -> None:
     """Convert filings to MultiMarkdown, and audit each.
 
@@ -38,16 +49,16 @@ def command(
     input. Without -o, the one filing is printed.
     """
     options = checked_options(**settings)
-    if output and output.lower().endswith(".md") and not os.path.isdir(output):
+    if output and output.lower().endswith(f".{format}") and not os.path.isdir(output):
         raise SetupError(f"-o takes a folder; for one file, leave it out and add > {output}")
     found = find_inputs(inputs, exclude=output)
     if output is None:
         only = only_input(found)
         if only is None:
             raise SetupError("only a single filing can be printed: add -o DIR")
-        statuses = _print(next(convert_many(iter([only]), None, options, workers)))
+        statuses = _print(next(convert_many(iter([only]), None, options, workers)), format)
     else:
-        statuses = _follow(convert_many(found, output, options, workers), output)
+        statuses = _follow(convert_many(found, output, options, workers, format), output)
     sys.exit(exit_code(statuses, strict))
 
 
@@ -57,9 +68,9 @@ def exit_code(statuses: set[str], strict: bool) -> int:
     return 0 if statuses <= tolerated and statuses - {"skipped"} else 1
 
 
-def _print(outcome: Outcome) -> set[str]:
-    if outcome.conversion:
-        sys.stdout.write(outcome.conversion.markdown)
+def _print(outcome: Outcome, format: OutputFormat) -> set[str]:
+    if filing := outcome.conversion:
+        sys.stdout.write(filing.to_json() if format == "json" else filing.markdown)
         sys.stdout.flush()
     if outcome.status != "converted":
         click.echo(message(outcome), err=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from typing import Literal
+from typing import Literal, get_args
 
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import NotAFilingError, convert_input
@@ -15,6 +15,7 @@ from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Options
 
 Status = Literal["converted", "incomplete", "audit failed", "no text", "failed", "skipped"]
+OutputFormat = Literal["md", "json"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +34,18 @@ class Outcome:
 
 
 def convert_many(
-    inputs: Iterator[Input], folder: str | None, options: Options, workers: int | None
+    inputs: Iterator[Input],
+    folder: str | None,
+    options: Options,
+    workers: int | None,
+    format: OutputFormat = "md",
 ) -> Iterator[Outcome]:
     """An outcome for each input, in order. One that fails never stops the rest."""
     if workers is not None and workers < 1:
         raise SetupError(f"the number of workers must be 1 or more, not {workers}")
-    names = ResultPaths(folder) if folder is not None else None
+    if format not in get_args(OutputFormat):
+        raise SetupError(f"the format is md or json, not {format!r}")
+    names = ResultPaths(folder, f".{format}") if folder is not None else None
     tasks = ((found, names.claim(found.name) if names else None) for found in inputs)
     first = list(islice(tasks, 2))
     if len(first) < 2:  # nothing else is at stake, and a worker takes longer to start
@@ -99,5 +106,6 @@ def convert_one(options: Options, task: tuple[Input, str | None]) -> Outcome:
         return outcome
     from filingmill_builder.base.files import write_text
 
-    write_text(path, conversion.markdown, durable=False)
+    text = conversion.to_json() if path.endswith(".json") else conversion.markdown
+    write_text(path, text, durable=False)
     return replace(outcome, path=path, conversion=None)

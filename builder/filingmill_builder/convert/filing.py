@@ -11,7 +11,7 @@ from filingmill_builder.convert.copies import copies_among
 from filingmill_builder.convert.document import Written, format_of, write_document
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.model.audit import Audit, combine
-from filingmill_builder.model.blocks import Block, Notice
+from filingmill_builder.model.blocks import Block, Heading, Notice
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.omissions import Omission, Reason
@@ -146,6 +146,9 @@ class FilingDraft:
         before += [_notice(f"{_name(piece.part)} {cause}") for cause in piece.causes]
         texts = [(write(before, self._options.dialect), before)] if before else []
         if piece.written and piece.written.markdown and not piece.written.markdown.isspace():
+            for block in piece.written.blocks if piece.headed else ():
+                if isinstance(block, Heading):
+                    block.level += 1  # as it was written, under the document's own heading
             texts.append((piece.written.markdown, piece.written.blocks))
         return texts
 

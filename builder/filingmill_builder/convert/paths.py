@@ -13,12 +13,13 @@ _FORBIDDEN = re.compile(r'[\0-\x1f<>:"|?*\\]' if os.name == "nt" else r"\0")
 class ResultPaths:
     """Names count as alike where a file system that ignores case or composition would say so."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, suffix: str = ".md") -> None:
         try:
             os.makedirs(folder, exist_ok=True)
         except OSError as error:
             raise SetupError(f"{folder}: cannot be made a folder: {error.strerror}") from error
         self._root = folder
+        self._suffix = suffix
         self._folders: dict[tuple[str, str], str] = {}
         self._uses: dict[str, int] = {}
 
@@ -30,7 +31,7 @@ class ResultPaths:
             if (folder, step) not in self._folders:
                 self._folders[folder, step] = self._free(folder, step, "")
             folder = self._folders[folder, step]
-        return self._free(folder, last, ".md")
+        return self._free(folder, last, self._suffix)
 
     def _free(self, folder: str, name: str, suffix: str) -> str:
         stem = os.path.join(folder, _storable(name))

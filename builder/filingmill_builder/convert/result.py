@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Records, Table
@@ -21,6 +22,7 @@ lazy from filingmill_builder.model.references import (
 )
 lazy from filingmill_builder.model.sections import Page, Section, pages_in, sections_in
 lazy from filingmill_builder.readback.tables import read_tables
+lazy from filingmill_builder.writers import json
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Filing:
 
     @cached_property
     def sections(self) -> list[Section]:
-        """The outermost sections. Each has its `children`, and `walk()` gives all in order."""
+        """The outermost sections. Each has its `children`."""
         sections = sections_in(self.header, self.markdown, None, None)
         for number, document in enumerate(self.documents):
             own = sections_in(document.blocks, self.markdown, number, self._form_of(number))
@@ -87,6 +89,11 @@ class Filing:
                 item.reference = pointer_in(document.blocks[at] for at in inside)
             sections += own
         return sections
+
+    @property
+    def all_sections(self) -> list[Section]:
+        """The sections at every level, in order."""
+        return [inner for outer in self.sections for inner in outer.walk()]
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -104,7 +111,9 @@ class Filing:
         wanted = re.sub(r"^ITEM\W*|\.$", "", str(number).strip().upper())
         if part is None and self._form_of(0) == "10-Q" and wanted in ("1", "2", "3", "4"):
             part = "I"
-        numbered = [each for each in self._walk() if each.document == 0 and wanted in each.items]
+        numbered = [
+            each for each in self.all_sections if each.document == 0 and wanted in each.items
+        ]
         found = [each for each in numbered if part is None or each.part in (part.upper(), None)]
         pages = [page for page in self.pages if page.document == 0]
         if not found:
@@ -123,10 +132,25 @@ class Filing:
 
     def note(self, number: str | int) -> Section | None:
         """The first Note to the financial statements with this number or letter, or None."""
-        return next((each for each in self._walk() if each.note == str(number).upper()), None)
+        return next((each for each in self.all_sections if each.note == str(number).upper()), None)
 
-    def _walk(self) -> list[Section]:
-        return [inner for outer in self.sections for inner in outer.walk()]
+    def to_dict(self) -> dict[str, Any]:
+        """All of the above as plain values, as `convert --format json` writes them."""
+        return {
+            "format_version": json.FORMAT_VERSION,
+            "metadata": json.plain(self.metadata),
+            "audit": json.audit_record(self.audit),
+            "complete": self.complete,
+            "unread": list(self.unread),
+            "documents": [json.document_record(each) for each in self.documents],
+            "markdown": self.markdown,
+            "pages": json.plain(self.pages),
+            "sections": [json.section_record(each) for each in self.all_sections],
+            "tables": [json.table_record(each) for each in self.tables],
+        }
+
+    def to_json(self) -> str:
+        return json.encode(self.to_dict())
 
     def _form_of(self, number: int) -> str | None:
         if number >= len(self.documents):

@@ -8,7 +8,6 @@ from filingmill_builder.model.blocks import Block, Heading, PageTurn, Table
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.items import standard_name
 
-_DEEPEST_MARK = 6
 _WORD = re.compile(r"\S+")
 
 
@@ -23,6 +22,7 @@ class Section:
 
     title: str
     level: int
+    """From 1. Markdown has six levels, and the tree goes on below them."""
     start: int
     end: int
     page: str | None
@@ -72,13 +72,10 @@ def sections_in(
     """The outermost sections of one document's blocks. `form` gives its Items their names."""
     top: list[Section] = []
     path: list[Section] = []
-    part, shift, end = None, 0, 0
+    part, end = None, 0
     for block in blocks:
         if isinstance(block, Heading):
-            marks = markdown.index(" ", block.start) - block.start
-            # Markdown has six levels, and the tree goes on below them.
-            shift = marks - block.level if marks < _DEEPEST_MARK else shift
-            level = max(marks, block.level + shift)
+            level = block.level
             while path and path[-1].level >= level:
                 path.pop().end = end
             inherits = block.items or any(outer.part for outer in path)

@@ -1,0 +1,51 @@
+"""The parts of a filing as JSON's plain values. docs/json.md specifies them."""
+
+from typing import Any
+
+import msgspec
+
+from filingmill_builder.model.audit import Audit
+from filingmill_builder.model.blocks import Table
+from filingmill_builder.model.document import Document
+from filingmill_builder.model.sections import Section
+
+FORMAT_VERSION = 1
+
+type Record = dict[str, Any]
+
+
+def plain(value: object) -> Any:
+    """Dataclasses as objects, and dates as ISO text."""
+    return msgspec.to_builtins(value)
+
+
+def encode(record: Record) -> str:
+    return msgspec.json.encode(record).decode() + "\n"
+
+
+def audit_record(audit: Audit) -> Record:
+    return {"passed": audit.passed, "coverage": audit.coverage, **plain(audit)}
+
+
+def document_record(document: Document) -> Record:
+    return _fields(document, "type file_name source_format start end")
+
+
+def section_record(section: Section) -> Record:
+    names = "title level item items part note name reference start end page page_index document"
+    return _fields(section, names)
+
+
+def table_record(table: Table) -> Record:
+    rows = [
+        [
+            {"text": x.text, "column": x.column, "colspan": x.colspan, "rowspan": x.rowspan}
+            for x in row
+        ]
+        for row in table.rows
+    ]
+    return {**_fields(table, "start end page page_index header_rows"), "rows": rows}
+
+
+def _fields(thing: object, names: str) -> Record:
+    return {name: getattr(thing, name) for name in names.split()}
