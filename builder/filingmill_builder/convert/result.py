@@ -144,6 +144,7 @@ class Filing:
             "unread": list(self.unread),
             "documents": [json.document_record(each) for each in self.documents],
             "markdown": self.markdown,
+            "plain_blocks": [{"start": x.start, "end": x.end} for x in self.blocks if x.plain],
             "pages": json.plain(self.pages),
             "sections": [json.section_record(each) for each in self.all_sections],
             "tables": [json.table_record(each) for each in self.tables],

@@ -75,9 +75,10 @@ class Line:
         self.folio: Folio | None = None
         self.rest = text
         lower = text.lower()
-        found = _LONE_FOLIO.fullmatch(lower) or _FOLIO_IN_LINE.search(lower)
-        if found is not None and len(lower) == len(text):
-            self._take_folio(found, lower)
+        alone = _LONE_FOLIO.fullmatch(lower)
+        for found in [alone] if alone is not None else _FOLIO_IN_LINE.finditer(lower):
+            if len(lower) == len(text):
+                self._take_folio(found, lower)
         self.continued = "ontinued" in lower or _CONTINUED.search(lower) is not None
         self.shape = shape_of(self.rest)
 

@@ -79,6 +79,8 @@ class Block:
     """It stands apart in the top or bottom margin of its page."""
     repeats: bool = False
     """It stands at the same edge of the page before, and was kept only for doubt."""
+    plain: bool = False
+    """It failed the audit or the layout, and was written with no guesses."""
     anchors: tuple[str, ...] = ()
     """The names by which links within the document point at it."""
 

@@ -44,7 +44,7 @@ def table_record(table: Table) -> Record:
         ]
         for row in table.rows
     ]
-    return {**_fields(table, "start end page page_index header_rows"), "rows": rows}
+    return {**_fields(table, "start end page page_index header_rows plain"), "rows": rows}
 
 
 def _fields(thing: object, names: str) -> Record:
