@@ -23,6 +23,7 @@ EMPHASIS = BOLD | ITALIC | UNDERLINE
 LONGEST_EMPHASISED_TITLE = 900
 """A risk factor's title is a sentence or two."""
 
+_LONGEST_PARAGRAPH = 20_000
 _LONGEST_TYPED_TITLE = 400
 _ANSWER_OR_CAPTION = re.compile(r"\([^()]{3,120}\)|(?:(?:Yes|No|YES|NO)\W{0,3}|[☐☑☒]\s*){1,6}")
 
@@ -85,6 +86,8 @@ def _passage(markdown: str, block: Block, open_fence: str) -> Passage:
 
 def _is_one_paragraph(first: Passage, second: Passage) -> bool:
     """The halves of a typed paragraph that a page's end cut have no blank line between them."""
+    if first.last - first.first > _LONGEST_PARAGRAPH:
+        return False
     return second.start == first.last + 1 and not first.is_table and not second.is_table
 
 

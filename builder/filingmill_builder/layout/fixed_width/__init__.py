@@ -19,6 +19,8 @@ _EDGE_LINE: Final = re.compile(
 _ENDS_A_CLAUSE: Final = re.compile(r"[.:;!?][\"')\]]*$")
 _PAGE_MARK: Final = re.compile(r"continued|^(?:page )?(?:[a-z]{1,3}-)?\d{1,3}(?: of \d+)?$")
 _FULL_LINE: Final = 50
+_LONGEST_LINE: Final = 400
+_PROSE: Final = "prose " * 20
 
 type Offers = list[tuple[Paragraph, str, Fixed]]
 """Each paragraph that stands in for a typed title, its text when offered, and that title."""
@@ -45,6 +47,9 @@ class _Splitter:
         self._titles = TitleFinder() if titles else None
         self._page = Fixed("")
         self._lines: list[str] = []
+        self._seen: list[str] = []
+        """The lines as the rules see them: one too long for a title or a row is any prose."""
+        self._tagged: list[TableTags] = []
         self._last_table: TypedTable | None = None
         """The table that the next may continue: only page furniture has come since."""
 
@@ -56,8 +61,10 @@ class _Splitter:
     def split(self, page: Fixed) -> None:
         text = _FOOTNOTE_TAG.sub(r"(\1)", page.text) if "<F" in page.text else page.text
         self._page, self._lines = page, text.split("\n")
+        self._seen = [line if len(line) <= _LONGEST_LINE else _PROSE for line in self._lines]
+        self._tagged = list(reversed(page.tagged))
         first, done = len(self.flow), 0
-        for title in self._titles.titles_in(self._lines) if self._titles else []:
+        for title in self._titles.titles_in(self._seen) if self._titles else []:
             self._add_text(done, title.start)
             done = self._add_title(title)
         self._add_text(done, len(self._lines))
@@ -73,20 +80,24 @@ class _Splitter:
         if not title.cut:
             return title.end
         block.text = line[: title.cut].rstrip()
-        self._lines[title.start] = " " * title.cut + line[title.cut :]
+        self._seen[title.start] = self._lines[title.start] = line[title.cut :].rjust(len(line))
         return title.start
 
     def _add_text(self, start: int, end: int) -> None:
-        for tags in self._page.tagged:
-            if tags.start < end and start < tags.end:
+        while self._tagged and self._tagged[-1].start < end:
+            tags = self._tagged[-1]
+            if start < tags.end:
                 self._add_tables(start, max(start, tags.start), None)
                 self._add_tables(max(start, tags.start), min(end, tags.end), tags)
                 start = min(end, tags.end)
+            if tags.end > end:
+                break  # a title stands within it
+            self._tagged.pop()
         self._add_tables(start, end, None)
 
     def _add_tables(self, start: int, end: int, tags: TableTags | None) -> None:
         end = min(end, len(self._lines))
-        for table in find_tables(self._lines, start, end, tags):
+        for table in find_tables(self._seen, start, end, tags):
             self._add_paragraphs(start, table.start)
             if self._last_table is not None:
                 table.continue_from(self._last_table)
@@ -108,9 +119,9 @@ class _Splitter:
             start = at + 1
 
     def _is_cut_above(self, at: int) -> bool:
-        if at == 1 and _EDGE_LINE.fullmatch(self._lines[0]):
+        if at == 1 and _EDGE_LINE.fullmatch(self._seen[0]):
             return True
-        return at == len(self._lines) - 1 and _EDGE_LINE.fullmatch(self._lines[at]) is not None
+        return at == len(self._lines) - 1 and _EDGE_LINE.fullmatch(self._seen[at]) is not None
 
     def _add_paragraph(self, start: int, end: int) -> None:
         text = self._add_lines(start, end).text

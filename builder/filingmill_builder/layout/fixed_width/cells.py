@@ -7,6 +7,7 @@ from filingmill_builder.layout.fixed_width.lines import Field, Line, joined
 from filingmill_builder.model.blocks import CENTER, LEFT, RIGHT, Block, Cell, Paragraph, Run
 from filingmill_builder.model.periods import names_period
 
+MOST_COLUMNS: Final = 60
 _POINTS_A_CHARACTER: Final = 6.0
 _RAGGED: Final = 5
 """How far tabs or a careless typist may move a figure from its column, in characters."""
@@ -44,6 +45,8 @@ def find_columns(rows: list[Line]) -> list[Column]:
                 column = Column(field.start, field.end)
                 columns.append(column)
                 columns.sort(key=_end)
+                if len(columns) > MOST_COLUMNS:
+                    return []
             elif field.is_figure and field.overlap(column.start, column.end) > 0:
                 column.start, column.end = (
                     min(column.start, field.start),

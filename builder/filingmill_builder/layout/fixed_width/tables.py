@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from filingmill_builder.layout.fixed_width.cells import (
+    MOST_COLUMNS,
     Column,
     add_empty_columns,
     body_rows,
@@ -23,8 +24,6 @@ _CODE: Final = re.compile(r"\d{5}|\d{9,10}")  # a postal code or a registration 
 _MARK: Final = re.compile(r"\(\d\)")
 _MOST_HEADER_LINES: Final = 14
 _MOST_LINES_BETWEEN_ROWS: Final = 12
-_LONGEST_LINE: Final = 400
-_MOST_COLUMNS: Final = 60
 
 
 class TypedTable:
@@ -71,8 +70,6 @@ class TypedTable:
 
 def find_tables(texts: list[str], start: int, end: int, tags: TableTags | None) -> list[TypedTable]:
     """The tables in lines `start` to `end`, which lie within `tags` if those are given."""
-    if any(len(text) > _LONGEST_LINE for text in texts[start:end]):
-        return []
     if tags is None:
         found = [n for n in range(start, end) if _MAY_HAVE_FIGURE.search(texts[n])]
         if not found:
@@ -88,7 +85,7 @@ def find_tables(texts: list[str], start: int, end: int, tags: TableTags | None) 
     done = 0
     for group in _groups(lines, rows):
         columns = find_columns([lines[at] for at in group])
-        if not 0 < len(columns) <= _MOST_COLUMNS:
+        if not columns:
             continue
         top, first = _header_extent(lines, done, group[0], columns[0].start)
         if tags and done <= top < body <= group[0] and not _has_heads(lines[body:first], columns):
@@ -238,9 +235,9 @@ def _wraps(line: Line, row: Line) -> bool:
 def _table_of_words(lines: list[Line], body: int, starts: list[int]) -> list[TypedTable]:
     """With no figures to go by, each column starts at its `<C>`."""
     rows = [line for line in lines[body:] if len(line.fields) > 1]
-    ends = [*starts[1:], _LONGEST_LINE]
+    ends = [*starts[1:], 0]
     columns = [Column(start, ends[at] - 2) for at, start in enumerate(starts)]
-    if not rows or len(columns) > _MOST_COLUMNS:
+    if not rows or len(columns) > MOST_COLUMNS:
         return []
     columns[-1].end = max(starts[-1] + 3, *[line.fields[-1].end for line in rows])
     top, first = _header_extent(lines, 0, body, starts[0])

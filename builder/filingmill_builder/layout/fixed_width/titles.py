@@ -4,6 +4,7 @@ These are only offered: the heading detector decides, and gives the levels.
 """
 
 import re
+from bisect import bisect_left
 from typing import Final
 
 from filingmill_builder.model.blocks import BOLD, CENTER, LEFT, Paragraph, Run
@@ -29,6 +30,7 @@ _GOES_ON: Final = re.compile(
 _CONTINUED: Final = re.compile(r"\bcont(?:inued|'d|\.)", re.IGNORECASE)
 _RUN_IN: Final = re.compile(r"[a-zA-Z]{3}(?:[.:]| ?--| -) +(?=[A-Z])")
 _MOST_LINES: Final = 4
+_FURTHEST_ENTRY: Final = 24
 _WRAPS_AT: Final = 56
 
 
@@ -178,10 +180,10 @@ def _is_contents_entry(lines: list[str], at: int) -> bool:
 
 def _is_among(title: Title, listed: list[int], lines: list[str]) -> bool:
     """Whether a title belongs to a table of contents, whose Items are on the `listed` lines."""
-    below = next((at for at in listed if at >= title.end), -1)
-    if below < 0 or below - title.end > 24:
+    at = bisect_left(listed, title.end)
+    if at == len(listed) or listed[at] - title.end > _FURTHEST_ENTRY:
         return False
-    return not any(_is_sentence(line) for line in lines[title.end : below])
+    return not any(_is_sentence(line) for line in lines[title.end : listed[at]])
 
 
 def _is_sentence(line: str) -> bool:
