@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 import click
 
 from filingmill._build import build
-from filingmill.cli.options import conversion_options, strict_option, workers_option
-from filingmill.cli.stats import accounting, printable, size_of
+from filingmill.cli.options import conversion_options, printable, strict_option, workers_option
+from filingmill.cli.stats import accounting, size_of
 from filingmill_builder.base.version import VERSION
 from filingmill_builder.dataset.build.request import Summary, ids_in_file
 
@@ -77,8 +77,8 @@ def command(
 ) -> None:
     """Build a dataset of Parquet shards.
 
-    An INPUT is a file, a folder, a .gz, .zip or .tar.gz of them, or a URL. Run the same command to
-    resume a build, and name more inputs to add them.
+    An INPUT is a file, a folder, a .gz, .zip, .tar.gz or .tar.zst of them, or a URL. Run the same
+    command to resume a build, and name more inputs to add them.
     """
     listed = ids_in_file(withdraw_from.read(), withdraw_from.name) if withdraw_from else ()
     summary = build(inputs, output, withdraw=[*withdraw, *listed], **settings)

@@ -53,7 +53,7 @@ def command(
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
         for outcome, chunks in results:
             file.writelines(json_bytes(chunk.as_json()) for chunk in chunks)
-            statuses[outcome.status] += 1
+            statuses[outcome.label] += 1
             written += len(chunks)
             oversized += sum(chunk.oversized for chunk in chunks)
             if outcome.status not in ("converted", "skipped"):

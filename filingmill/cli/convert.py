@@ -11,6 +11,7 @@ import click
 from filingmill.cli.options import (
     conversion_options,
     inputs_argument,
+    printable,
     strict_option,
     workers_option,
 )
@@ -45,7 +46,7 @@ def command(
 ) -> None:
     """Convert filings to MultiMarkdown, and audit each.
 
-    An INPUT is a file, a folder, a .gz, .zip or .tar.gz of them, a URL, or - for standard
+    An INPUT is a file, a folder, a .gz, .zip, .tar.gz or .tar.zst of them, a URL, or - for standard
     input. Without -o, the one filing is printed.
     """
     options = checked_options(**settings)
@@ -76,7 +77,7 @@ def _print(outcome: Outcome, format: OutputFormat) -> set[str]:
         click.echo(message(outcome), err=True)
     elif outcome.audit and outcome.audit.plain:
         click.echo(f"filingmill: {outcome.input}: written plainly, to pass the audit", err=True)
-    return {outcome.status}
+    return {outcome.label}
 
 
 def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
@@ -86,7 +87,7 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
     plain = 0
     with progress_bar(None, "filings") as bar:
         for outcome in outcomes:
-            statuses[outcome.status] += 1
+            statuses[outcome.label] += 1
             plain += outcome.audit.plain if outcome.audit else 0
             if outcome.status == "skipped":
                 skipped.update(outcome.causes)
@@ -94,6 +95,12 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
                 if sys.stderr.isatty():
                     bar.clear()
                 click.echo(message(outcome), err=True)
+            if outcome.diverted:
+                taken = "its name is taken by another file's result"
+                click.echo(
+                    printable(f"filingmill: {outcome.input}: {taken}: wrote {outcome.path}"),
+                    err=True,
+                )
             bar.update()
     counts = [
         f"{count:,} {status}" for status, count in statuses.most_common() if status != "skipped"
@@ -112,6 +119,4 @@ def message(outcome: Outcome) -> str:
     status = "" if outcome.status == "failed" else f"{outcome.status}: "
     more = len(outcome.causes) - _CAUSES_SHOWN
     causes = [*outcome.causes[:_CAUSES_SHOWN], *([f"and {more} more"] if more > 0 else [])]
-    line = f"filingmill: {outcome.input}: {status}{'; '.join(causes)}".removesuffix(": ")
-    # A filing's text must not drive the terminal.
-    return "".join([char if char.isprintable() else " " for char in line])
+    return printable(f"filingmill: {outcome.input}: {status}{'; '.join(causes)}".removesuffix(": "))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from filingmill.cli.stats import printable
+from filingmill.cli.options import printable
 from filingmill_builder.base.files import json_bytes
 from filingmill_builder.retrieval.measure import measure
 from filingmill_builder.retrieval.measure.report import Report

@@ -46,3 +46,8 @@ def conversion_options[Command: Callable[..., Any]](command: Command) -> Command
     for option in reversed(_CONVERSION_OPTIONS):
         command = option(command)
     return command
+
+
+def printable(line: str) -> str:
+    """A filing's text must not drive the terminal."""
+    return "".join([char if char.isprintable() else " " for char in line])

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from filingmill._build import stats
+from filingmill.cli.options import printable
 
 _TABLES = {
     "by_form_type": "form type",
@@ -56,11 +57,6 @@ def accounting(figures: dict[str, Any]) -> Iterator[str]:
         f" {audit['cells']:,} cells kept; {figures['written_plainly']:,} written plainly,"
         f" {figures['incomplete']:,} incomplete, {figures['with_ocr']:,} with OCR"
     )
-
-
-def printable(line: str) -> str:
-    """A filing's text must not drive the terminal."""
-    return "".join([char if char.isprintable() else " " for char in line])
 
 
 def _table(title: str, groups: dict[str, Any], by_size: bool) -> Iterator[str]:

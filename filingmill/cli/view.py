@@ -28,4 +28,4 @@ def command(file: str, output: str | None, show: bool, **settings: Any) -> None:
         click.echo(message(outcome), err=True)
     if show:
         click.launch(page.path.resolve().as_uri())
-    sys.exit(exit_code({outcome.status}, strict=False))
+    sys.exit(exit_code({outcome.label}, strict=False))

@@ -1,12 +1,15 @@
+import itertools
 import os
 import time
 from dataclasses import replace
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 
 import filingmill
 from filingmill_builder.dataset.build import rows
+from filingmill_builder.dataset.store import Store
 from filingmill_builder.workers import Pool
 from filingmill_builder.workers.serving import run_batch
 
@@ -17,9 +20,9 @@ def converted(monkeypatch):
     names = []
     convert_body = rows.convert_body
 
-    def convert(body, name, options):
+    def convert(body, name, *rest):
         names.append(name)
-        conversion = convert_body(body, name, options)
+        conversion = convert_body(body, name, *rest)
         if b"LOSSY" in body.read() and "MENDED" not in os.environ:
             return replace(conversion, audit=replace(conversion.audit, missing=("the word LOSSY",)))
         return conversion
@@ -74,3 +77,33 @@ def load(tmp_path):
     """Opens a dataset as its users do."""
     datasets = pytest.importorskip("datasets")
     return lambda path: datasets.load_dataset(str(path), cache_dir=str(tmp_path / "cache"))["train"]
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture
+def killed_at(monkeypatch):
+    """Runs a job whose changes to a dataset fail from `step` on. Tells whether it got so far."""
+    originals = {kind: getattr(Store, kind) for kind in ("write", "put", "remove")}
+
+    def run(step, job, error=Killed, kinds=tuple(originals)):
+        steps = itertools.count()
+
+        def attempt(store, kind, *arguments):
+            for each in [(path,) for path in arguments] if kind == "remove" else [arguments]:
+                if next(steps) >= step:
+                    raise error
+                originals[kind](store, *each)
+
+        with monkeypatch.context() as patch:
+            for kind in kinds:
+                patch.setattr(Store, kind, partialmethod(attempt, kind))
+            try:
+                job()
+            except Killed:
+                return True
+        return False
+
+    return run

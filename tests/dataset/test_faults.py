@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -24,34 +25,11 @@ from small_filings import (
 import filingmill
 from filingmill_builder.dataset.build import converting, packing
 from filingmill_builder.dataset.folder import open_dataset
-from filingmill_builder.dataset.store import Store
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
 
-def fail_from(monkeypatch, step, error, kinds=("write", "put", "remove")):
-    """Every change to the dataset fails, from the one numbered `step` on."""
-    steps = itertools.count()
-
-    def failing(change):
-        def attempt(store, *arguments):
-            for each in [(path,) for path in arguments] if change is remove else [arguments]:
-                if next(steps) >= step:
-                    raise error
-                change(store, *each)
-
-        return attempt
-
-    remove = Store.remove
-    for kind in kinds:
-        monkeypatch.setattr(Store, kind, failing(getattr(Store, kind)))
-
-
-class Killed(BaseException):
-    pass
-
-
-def test_a_kill_at_any_step_loses_nothing(build, converted, tmp_path, monkeypatch):
+def test_a_kill_at_any_step_loses_nothing(build, converted, tmp_path, monkeypatch, killed_at):
     monkeypatch.setattr(converting, "_SAVE_ENTRIES", 2)
     monkeypatch.setattr(converting, "_FIRST_SAVE_SECONDS", 1e9)
     monkeypatch.setattr(converting, "_SAVE_SECONDS", 1e9)
@@ -64,13 +42,9 @@ def test_a_kill_at_any_step_loses_nothing(build, converted, tmp_path, monkeypatc
     expected = contents(tmp_path / "whole")
     for step in itertools.count():
         dataset = shutil.copytree(start, tmp_path / str(step))
-        with monkeypatch.context() as patch:
-            fail_from(patch, step, Killed())
-            try:
-                build(inputs, dataset, withdraw=accession(1))
-                break
-            except Killed:
-                before = set(converted)
+        if not killed_at(step, partial(build, inputs, dataset, withdraw=accession(1))):
+            break
+        before = set(converted)
         assert {accession(0), accession(2)} <= set(ids_of(dataset))
         build(inputs, dataset, withdraw=accession(1))
         assert len(before & set(converted)) <= 2
@@ -81,14 +55,14 @@ def test_a_kill_at_any_step_loses_nothing(build, converted, tmp_path, monkeypatc
     assert step > 15
 
 
-def test_a_full_disk_leaves_a_dataset_that_opens(build, out, tmp_path, monkeypatch, load):
+def test_a_full_disk_leaves_a_dataset_that_opens(
+    build, out, tmp_path, monkeypatch, load, killed_at
+):
     monkeypatch.setattr(converting, "_SAVE_ENTRIES", 2)
     monkeypatch.setattr(packing, "SHARD_FILINGS", 3)
     inputs = folder_of(tmp_path / "in", range(20))
-    with monkeypatch.context() as patch:
-        fail_from(patch, 18, OSError(errno.ENOSPC, "full"), ("write", "put"))
-        with pytest.raises(filingmill.ServiceError, match="make room, and run the same command"):
-            build(inputs)
+    with pytest.raises(filingmill.ServiceError, match="make room, and run the same command"):
+        killed_at(18, partial(build, inputs), OSError(errno.ENOSPC, "full"), ("write", "put"))
     assert 0 < len(load(out)) == filingmill.stats(out)["filings"] < 20
     with pytest.raises(filingmill.SetupError, match="has not finished"):
         open_dataset(out)

@@ -42,6 +42,8 @@ def test_a_row_holds_the_filing_and_its_facts(build, out, tmp_path):
     assert [filer["cik"] for filer in row["filers"]] == ["0009900001"]
     assert row["source_sha256"] == hashlib.sha256(source).hexdigest()
     assert (row["tokens"], row["text_bytes"]) == (count(row["text"]), len(row["text"].encode()))
+    assert [section["title"] for section in row["sections"]][-1] == "8-K"
+    assert [row["text"][page["start"] : page["end"]].count("밧줄") for page in row["pages"]] == [1]
     [document] = row["documents"]
     own = row["text"][document["start"] : document["end"]]
     assert "밧줄" in own
@@ -49,7 +51,7 @@ def test_a_row_holds_the_filing_and_its_facts(build, out, tmp_path):
 
 
 def test_shards_lie_by_source_and_year_and_match_the_manifest(build, out, tmp_path):
-    folder_of(tmp_path / "in", {"note.txt": b"A note with no date."})
+    folder_of(tmp_path / "in", {"note.txt": b"<p>No date.</p>"})
     build(folder_of(tmp_path / "in", range(4)))
     shards = json.loads((out / "manifest.json").read_bytes())["shards"]
     folders = [shard["path"].rpartition("/")[0] for shard in shards]
@@ -106,7 +108,9 @@ def test_no_file_holds_a_path_of_this_machine(build, out, tmp_path, monkeypatch)
 
 @pytest.mark.skipif(os.name == "nt", reason="names on Windows are always Unicode")
 def test_a_name_that_is_not_utf8_is_no_obstacle(build, out, tmp_path):
-    build(folder_of(tmp_path / "한 글", {os.fsdecode(b"\xb0\xa1.txt"): b"A note.", "b.txt": b""}))
+    build(
+        folder_of(tmp_path / "한 글", {os.fsdecode(b"\xb0\xa1.txt"): b"<p>Rope.</p>", "b.txt": b""})
+    )
     assert len(rows_of(out)) == 1
 
 
@@ -171,7 +175,7 @@ def test_shards_and_row_groups_are_bounded(build, out, tmp_path, monkeypatch):
 def test_filters_choose_by_form_and_date(build, converted, out, tmp_path, filters, kept):
     forms = {1: "10-K", 2: "10-K/A", 3: "SC 13D"}
     files = {f"{n}.txt": submission(n, None, form, f"{2019 + n}0101") for n, form in forms.items()}
-    summary = build(folder_of(tmp_path / "in", files | {"bare.txt": b"No form."}), **filters)
+    summary = build(folder_of(tmp_path / "in", files | {"bare.txt": b"<p>No form.</p>"}), **filters)
     assert ids_of(out) == [accession(n) for n in kept]
     assert summary.stats["inputs"]["filtered"] == 4 - len(kept)
     assert len(converted) == len(kept) + 1  # A header is enough to leave a submission out.

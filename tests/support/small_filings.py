@@ -6,6 +6,8 @@ import tarfile
 
 import pyarrow.parquet as pq
 
+from filingmill_builder.base.tokens import load_tokenizer
+
 
 def accession(number):
     return f"0009900001-24-{number:06}"
@@ -78,6 +80,16 @@ def shards_of(dataset):
 
 def rows_of(dataset):
     return [row for shard in shards_of(dataset) for row in pq.ParquetFile(shard).read().to_pylist()]
+
+
+def assert_consistent(row):
+    """The row's counts and places are those of its text."""
+    text, count = row["text"], load_tokenizer().count
+    assert (row["tokens"], row["text_bytes"]) == (count(text), len(text.encode()))
+    for document in row["documents"]:
+        own = text[document["start"] : document["end"]]
+        assert (own[:2], own[-1], count(own)) == ("# ", "\n", document["tokens"])
+    assert row["documents"][-1]["end"] == len(text)
 
 
 def ids_of(dataset):

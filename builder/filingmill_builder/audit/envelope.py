@@ -23,7 +23,9 @@ _PICTURE_MARKS: Final = (
 )
 _PACKAGE_MARKS: Final = (b"PK", b"\xd0\xcf", b"MIME", b"<?xml", b"<html", b"\xef\xbb\xbf")
 _FIRST_TAG: Final = rb"(?s)<!--.*?-->|<(?:[\w.-]+:)?(\w+)"
-_XBRL_TAGS: Final = b"xbrl linkbase schema FilingSummary InstanceReport ElementInfo".split()
+_XBRL_TAGS: Final = (
+    b"xbrl linkbase schema FilingSummary InstanceReport ElementInfo DefinitionAndReference".split()
+)
 _CODE: Final = rb'\W{0,8}?(?:/[*/]|var Show|\.report|[{\[]\s*["{\[\]}])'
 
 

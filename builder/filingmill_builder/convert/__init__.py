@@ -9,46 +9,52 @@ from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs.input import Input
 from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.reading import Options
+from filingmill_builder.parse.submission.corrections import correction_in
 from filingmill_builder.parse.submission.envelope import Part, is_submission, open_envelope
 from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecode
 from filingmill_builder.sniff import NotAFilingError, start_of
+from filingmill_builder.sniff.endings import is_cut_html
 from filingmill_builder.sniff.saved import as_filed
+from filingmill_builder.sniff.strays import is_saved_page_part, refuse_strays, stray_kind
 
 __all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
 
 
-def convert_body(body: Body, name: str, options: Options) -> Filing:
+def convert_body(body: Body, name: str, options: Options, named: bool = True) -> Filing:
     """The filing in `body`. An InputError gives the cause alone; the caller adds the name.
 
     A failed audit raises nothing: see `audit.passed`, `complete` and `has_text` of the result.
-    NotAFilingError, a kind of InputError, says that the file is no filing at all.
+    NotAFilingError, a kind of InputError, says that the file is no filing at all. Notes,
+    scripts and the like count as such unless the user `named` the file.
     """
-    return read_filing(body, name, options).conversion()
+    return read_filing(body, name, options, named).conversion()
 
 
 def convert_input(found: Input, options: Options) -> Filing:
     """Like `convert_body`, but a file that the user named is never skipped as no filing."""
     try:
         with found.open() as body:
-            return convert_body(body, found.name, options)
+            return convert_body(body, found.name, options, found.named)
     except NotAFilingError as error:
         if found.named:
             raise InputError(str(error)) from error
         raise
 
 
-def read_filing(body: Body, name: str, options: Options) -> FilingDraft:
+def read_filing(body: Body, name: str, options: Options, named: bool = True) -> FilingDraft:
     limits.check_size(len(body))
     if not len(body):
         raise InputError("is empty")
     if not is_submission(body):
         body = as_filed(body)
         if not is_submission(body):
-            return _read_document(body, name, options)
+            return _read_document(body, name, options, named)
     return _read_submission(body, options)
 
 
 def _read_submission(body: Body, options: Options) -> FilingDraft:
+    if (correction := correction_in(body)) and not correction.has_text:
+        raise NotAFilingError("the feed's notice of a correction or deletion")
     envelope = open_envelope(body)
     filing = FilingDraft(options, envelope)
     if envelope.header or len(envelope.parts) != 1:
@@ -61,10 +67,8 @@ def _read_submission(body: Body, options: Options) -> FilingDraft:
     return filing
 
 
-def _read_document(body: Body, name: str, options: Options) -> FilingDraft:
+def _read_document(body: Body, name: str, options: Options, named: bool) -> FilingDraft:
     """A file with no envelope."""
-    from filingmill_builder.sniff.strays import is_saved_page_part, refuse_strays
-
     if is_uuencoded(body):
         body = uudecode(body)
     kind = format_of(body)
@@ -72,8 +76,10 @@ def _read_document(body: Body, name: str, options: Options) -> FilingDraft:
         refuse_strays(start_of(body))
     if is_saved_page_part(name, kind, len(body)):
         raise NotAFilingError("a part of a saved web page")
+    if not named and (stray := stray_kind(body, kind, name)):
+        raise NotAFilingError(stray)
     filing = FilingDraft(options)
-    part = Part(body, file_name=name.rpartition("/")[2])
+    part = Part(body, file_name=name.rpartition("/")[2], cut=kind == "html" and is_cut_html(body))
     filing.add_alone(part, write_document(body, kind, options, 0))
     if filing.metadata.source == "dart" and filing.metadata.id is None:
         from filingmill_builder.readers.dart_metadata import with_receipt

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
 from typing import Literal, get_args
 
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import NotAFilingError, convert_input
-from filingmill_builder.convert.paths import ResultPaths
+from filingmill_builder.convert.paths import ResultPaths, Target
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Options
+from filingmill_builder.sniff.endings import says_cut_off
+from filingmill_builder.workers import Failure, spread
 
-Status = Literal["converted", "incomplete", "audit failed", "no text", "failed", "skipped"]
+type Status = Literal["converted", "incomplete", "audit failed", "no text", "failed", "skipped"]
 OutputFormat = Literal["md", "json"]
 
 
@@ -22,7 +23,8 @@ OutputFormat = Literal["md", "json"]
 class Outcome:
     """What became of one input. `causes` explains any status but `converted`.
 
-    The Markdown is in the file `path` or, where no folder was given, in `conversion`.
+    The Markdown is in the file `path` or, where no folder was given, in `conversion`. It was
+    `diverted` there if its usual name was taken by a file that is not this input's result.
     """
 
     input: str
@@ -31,6 +33,13 @@ class Outcome:
     path: str | None = None
     conversion: Filing | None = None
     audit: Audit | None = None
+    diverted: bool = False
+
+    @property
+    def label(self) -> str:
+        """The status as commands count it. A file that is cut off is worse than `incomplete`."""
+        is_cut = self.status == "incomplete" and says_cut_off(self.causes)
+        return "incomplete (cut off)" if is_cut else self.status
 
 
 def convert_many(
@@ -41,26 +50,17 @@ def convert_many(
     format: OutputFormat = "md",
 ) -> Iterator[Outcome]:
     """An outcome for each input, in order. One that fails never stops the rest."""
-    if workers is not None and workers < 1:
-        raise SetupError(f"the number of workers must be 1 or more, not {workers}")
     if format not in get_args(OutputFormat):
         raise SetupError(f"the format is md or json, not {format!r}")
-    names = ResultPaths(folder, f".{format}") if folder is not None else None
-    tasks = ((found, names.claim(found.name) if names else None) for found in inputs)
-    first = list(islice(tasks, 2))
-    if len(first) < 2:  # nothing else is at stake, and a worker takes longer to start
-        yield from (_convert_here(options, task) for task in first)
-        return
-    from filingmill_builder.workers import Failure, Pool
-
-    with Pool(workers) as pool:
-        work = partial(convert_one, options)
-        for (found, _), result in pool.map(work, chain(first, tasks), _size, ordered=True):
-            found.discard()
-            if isinstance(result, Failure):
-                yield Outcome(found.origin, "failed", (result.cause,))
-            else:
-                yield result
+    paths = ResultPaths(folder, f".{format}") if folder is not None else None
+    tasks = ((found, paths.claim(found) if paths else None) for found in inputs)
+    for (found, _), result in spread(partial(convert_one, options), tasks, workers, _weight):
+        found.discard()
+        yield (
+            Outcome(found.origin, "failed", (result.cause,))
+            if isinstance(result, Failure)
+            else result
+        )
 
 
 def outcome_of(name: str, conversion: Filing) -> Outcome:
@@ -75,26 +75,9 @@ def outcome_of(name: str, conversion: Filing) -> Outcome:
     return Outcome(name, status, audit.missing + conversion.unread, None, conversion, audit)
 
 
-def _size(task: tuple[Input, str | None]) -> int:
-    return task[0].size * (10 if task[0].gzipped else 1)
-
-
-def _convert_here(options: Options, task: tuple[Input, str | None]) -> Outcome:
-    try:
-        return convert_one(options, task)
-    except SetupError:
-        raise
-    except Exception as error:
-        from filingmill_builder.workers.serving import failure_of
-
-        return Outcome(task[0].origin, "failed", (failure_of(error).cause,))
-    finally:
-        task[0].discard()
-
-
-def convert_one(options: Options, task: tuple[Input, str | None]) -> Outcome:
-    """Convert an input, to the file at the given path if there is one."""
-    found, path = task
+def convert_one(options: Options, task: tuple[Input, Target | None]) -> Outcome:
+    """Convert an input, to its target file if it has one."""
+    found, target = task
     try:
         conversion = convert_input(found, options)
     except NotAFilingError as error:
@@ -102,10 +85,12 @@ def convert_one(options: Options, task: tuple[Input, str | None]) -> Outcome:
     except InputError as error:
         return Outcome(found.origin, "failed", (str(error),))
     outcome = outcome_of(found.origin, conversion)
-    if path is None:
+    if target is None:
         return outcome
-    from filingmill_builder.base.files import write_text
+    is_json = target.path.endswith(".json")
+    path = target.write(conversion.to_json() if is_json else conversion.markdown)
+    return replace(outcome, path=path, conversion=None, diverted=path == target.spare)
 
-    text = conversion.to_json() if path.endswith(".json") else conversion.markdown
-    write_text(path, text, durable=False)
-    return replace(outcome, path=path, conversion=None)
+
+def _weight(task: tuple[Input, Target | None]) -> int:
+    return task[0].weight

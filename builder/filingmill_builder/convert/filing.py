@@ -189,8 +189,11 @@ def _missing_documents(envelope: Envelope, own: Section) -> str | None:
         if not envelope.closed:
             return "the file is cut off before its first document"
         return "the file holds a header and none of its documents" if count else None
-    if envelope.closed or envelope.parts[-1].cut or count <= envelope.documents:
+    if envelope.closed or envelope.parts[-1].cut:
         return None
+    if count <= envelope.documents:
+        must_close = envelope.header.startswith((b"<SEC-DOCUMENT>", b"<SUBMISSION>"))
+        return "the file is cut off after a document" if must_close and not count else None
     return f"the file is cut off after {envelope.documents} of its {count} documents"
 
 

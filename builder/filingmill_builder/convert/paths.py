@@ -1,13 +1,47 @@
-"""Where results go: a path for each input, no two alike, none outside the folder."""
+"""Where results go: a file for each input, none outside the folder, none over another's result.
+
+A result's modification time says which input it came from: its microseconds are a hash of the
+input's path. So the folder needs no file of ours besides the results.
+"""
 
 import os
 import re
+import time
 import unicodedata
+import zlib
+from collections.abc import Iterator
+from itertools import count, filterfalse
+from typing import NamedTuple
 
 from filingmill_builder.base.errors import SetupError
+from filingmill_builder.base.files import write_bytes
+from filingmill_builder.base.outputs import output_folder
+from filingmill_builder.inputs import Input
 
 _LONGEST_NAME = 240
-_FORBIDDEN = re.compile(r'[\0-\x1f<>:"|?*\\]' if os.name == "nt" else r"\0")
+_SECOND = 1_000_000_000
+_FORBIDDEN = re.compile(
+    r'(?i)[\0-\x1f<>:"|?*\\]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))'
+    if os.name == "nt"
+    else r"\0"
+)
+
+
+class Target(NamedTuple):
+    """Where a result goes. Where there is a `spare`, `path` may hold another input's result."""
+
+    path: str
+    spare: str | None
+    mark: int
+
+    def write(self, text: str) -> str:
+        """Write the result, and return its path."""
+        data = text.encode()
+        path = self.spare if self.spare and not _holds(self.path, data) else self.path
+        write_bytes(path, data, durable=False)
+        now = time.time_ns()
+        os.utime(path, ns=(now, now - (now - self.mark) % _SECOND))
+        return path
 
 
 class ResultPaths:
@@ -15,34 +49,65 @@ class ResultPaths:
 
     def __init__(self, folder: str, suffix: str = ".md") -> None:
         try:
-            os.makedirs(folder, exist_ok=True)
+            os.makedirs(output_folder(folder), exist_ok=True)
         except OSError as error:
             raise SetupError(f"{folder}: cannot be made a folder: {error.strerror}") from error
         self._root = folder
         self._suffix = suffix
         self._folders: dict[tuple[str, str], str] = {}
-        self._uses: dict[str, int] = {}
+        self._used: set[str] = set()
+        self._numbers: dict[str, int] = {}
 
-    def claim(self, name: str) -> str:
-        """`FOLDER/name.md`, or `name~2.md` and so on for a name that has come before."""
-        *steps, last = name.split("/")
+    def claim(self, found: Input) -> Target:
+        """`FOLDER/name.md`, or `name~2.md` and so on for a name that another input has."""
+        *steps, last = found.name.split("/")
         folder = self._root
         for step in steps:
             if (folder, step) not in self._folders:
-                self._folders[folder, step] = self._free(folder, step, "")
+                # An archive's members need a folder, and the archive may lie where that would be.
+                paths = self._unused(folder, step, "")
+                self._folders[folder, step] = self._use(next(filterfalse(os.path.isfile, paths)))
             folder = self._folders[folder, step]
-        return self._free(folder, last, self._suffix)
+        mark, first = _mark_of(found), None
+        for path in self._unused(folder, last, self._suffix):
+            if not os.path.lexists(path):
+                break
+            if os.lstat(path).st_mtime_ns % _SECOND == mark:
+                return Target(self._use(path), None, mark)
+            first = first or path
+        self._use(path)
+        return Target(self._use(first), path, mark) if first else Target(path, None, mark)
 
-    def _free(self, folder: str, name: str, suffix: str) -> str:
+    def _unused(self, folder: str, name: str, suffix: str) -> Iterator[str]:
         stem = os.path.join(folder, _storable(name))
-        path = stem + suffix
-        first = _key(path)
-        # An archive's members need a folder, and the archive itself may lie where that would be.
-        while _key(path) in self._uses or (not suffix and os.path.isfile(path)):
-            self._uses[first] = self._uses.get(first, 1) + 1
-            path = f"{stem}~{self._uses[first]}{suffix}"
-        self._uses[_key(path)] = 1
+        first = _key(stem + suffix)
+        for number in count(self._numbers.get(first, 1)):
+            path = f"{stem}~{number}{suffix}" if number > 1 else stem + suffix
+            if _key(path) not in self._used:
+                yield path
+            elif number == self._numbers.get(first, 1):
+                self._numbers[first] = number + 1  # so that many namesakes take no longer each
+
+    def _use(self, path: str) -> str:
+        self._used.add(_key(path))
         return path
+
+
+def _mark_of(found: Input) -> int:
+    """Nanoseconds that stand for the input's path or, since a pipe has none, for its bytes."""
+    if found.named and isinstance(found.store, bytes):
+        identity = found.store
+    else:
+        place = found.origin if "://" in found.origin else os.path.abspath(found.origin)
+        identity = place.encode("utf-8", "backslashreplace")
+    return (1 + zlib.crc32(identity) % 999_999) * 1000
+
+
+def _holds(path: str, data: bytes) -> bool:
+    if not os.path.isfile(path) or os.path.getsize(path) != len(data):
+        return False
+    with open(path, "rb") as file:
+        return file.read() == data
 
 
 def _key(path: str) -> str:

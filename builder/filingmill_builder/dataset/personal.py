@@ -45,7 +45,7 @@ _GAP = _pattern(
 )
 _NUMBERS = frozendict(
     {
-        SOCIAL_SECURITY: _pattern(f"000( ?)00\\1{'0' * 4}{_ENDS}"),
+        SOCIAL_SECURITY: _pattern(f"000(?:000000| 00 0000){_ENDS}"),
         RESIDENT: _pattern(f"0{{6}} ?0{{7}}{_ENDS}"),
         ACCOUNT: _pattern(f"0(?:(?:~| )?0){{5,19}}+{_ENDS}"),
     }

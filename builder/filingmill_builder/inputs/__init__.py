@@ -11,10 +11,12 @@ from typing import IO
 from filingmill_builder.base import limits
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.inputs.input import Input, is_packed, is_url
+lazy from filingmill_builder.inputs.archives import unpack
+lazy from filingmill_builder.inputs.remote import remote_files
 
 __all__ = ["Input", "Paths", "find_files", "find_inputs", "inputs_in", "only_input"]
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def find_inputs(paths: Paths, exclude: str | None = None) -> Iterator[Input]:
@@ -42,8 +44,6 @@ def inputs_in(file: Input, spool: str | None = None) -> Iterator[Input]:
     except InputError, OSError:
         head = b""  # opening the input gives the cause
     if is_packed(head):
-        from filingmill_builder.inputs.archives import unpack
-
         return unpack(file, head, spool)
     return iter([file])
 
@@ -59,8 +59,6 @@ def _listing(place: str, exclude: str | None) -> Iterable[Input]:
     if place == "-":
         return [_piped("stdin", "standard input", sys.stdin.buffer)]
     if is_url(place):
-        from filingmill_builder.inputs.remote import remote_files
-
         return remote_files(place)
     if not os.path.exists(place):
         raise SetupError(f"{place}: no such file or folder")
@@ -103,7 +101,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], exclude: str | None)
             continue
         if entry.startswith("."):
             yield Input(name, origin, skip="a hidden file or folder")
-        elif entry == "Thumbs.db":
+        elif entry in ("Thumbs.db", "desktop.ini"):
             yield Input(name, origin, skip="a system file")
         elif entry.endswith(".md") and (exclude in above or os.path.isfile(path[:-3])):
             yield Input(name, origin, skip="the result of a conversion")

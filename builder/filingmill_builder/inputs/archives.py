@@ -1,25 +1,27 @@
-"""The members of gzip, tar and zip files, streamed, and on disk only where they are huge."""
+"""The members of compressed, tar and zip files, streamed, and on disk only where they are huge."""
 
-import gzip
-import os
 import tarfile
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from typing import IO, cast
 
 from filingmill_builder.base import limits
-from filingmill_builder.base.body import CHUNK, Body
+from filingmill_builder.base.body import CHUNK
 from filingmill_builder.base.decoding import KOREAN, decode
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.inputs.input import GZIP, IN_MEMORY, ZIP, Input, is_packed, is_tar
+from filingmill_builder.inputs.input import (
+    ZIP,
+    Input,
+    cause_of,
+    damage,
+    decompressed,
+    is_packed,
+    is_tar,
+    stored,
+)
 from filingmill_builder.sniff.korean import korean_format
 
-_DAMAGE = (OSError, EOFError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 _ENCRYPTED = 1
 _UTF8_NAME = 1 << 11
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -28,25 +30,6 @@ _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 def unpack(archive: Input, head: bytes, spool: str | None) -> Iterator[Input]:
     """The inputs in a packed file. Damage ends them with an Input that carries the error."""
     return _Unpacking(archive.size, spool).guarded(archive, head, 1)
-
-
-@contextmanager
-def fetched(found: Input) -> Iterator[Body]:
-    """The bytes of a remote or gzipped file."""
-    try:
-        with found.stream() as raw:
-            store, _ = _stored(
-                _gunzipped(raw) if found.gzipped else raw,
-                None,
-                lambda size: limits.check_expansion(size, raw.tell()),
-            )
-    except _DAMAGE as error:
-        raise InputError(_cause(error)) from error
-    try:
-        yield Body.of(store)
-    finally:
-        if isinstance(store, str):
-            os.remove(store)
 
 
 class _Unpacking:
@@ -60,17 +43,17 @@ class _Unpacking:
     def guarded(self, archive: Input, head: bytes, depth: int) -> Iterator[Input]:
         try:
             yield from self._inputs(archive, head, depth)
-        except (InputError, *_DAMAGE) as error:
+        except damage() as error:
             archive.discard()
-            yield Input(archive.name, archive.origin, error=_cause(error))
+            yield Input(archive.name, archive.origin, error=cause_of(error))
 
     def _inputs(self, archive: Input, head: bytes, depth: int) -> Iterator[Input]:
         if depth > limits.NESTING:
             raise InputError(f"lies in more than {limits.NESTING} archives, which is the limit")
-        zipped = head.startswith(GZIP)
-        inner = zlib.decompressobj(31).decompress(head, 512) if zipped else head
+        with archive.stream() as raw:
+            inner = decompressed(raw).read(512)
         if not is_packed(inner) and depth == 1:
-            yield replace(archive, gzipped=True)  # the worker unpacks it
+            yield replace(archive, compressed=True)  # the worker unpacks it
             return
         if head.startswith(ZIP) and _is_one_document(archive):
             yield archive
@@ -79,9 +62,9 @@ class _Unpacking:
             if head.startswith(ZIP):
                 members = self._zip_members(archive, raw)
             elif is_tar(inner):
-                members = self._tar_members(archive, _gunzipped(raw) if zipped else raw, raw)
+                members = self._tar_members(archive, decompressed(raw), raw)
             else:
-                members = iter([self._load(archive, _gunzipped(raw), raw.tell)])
+                members = iter([self._load(archive, decompressed(raw), raw.tell)])
             for member in members:
                 if is_packed(first := member.head()):
                     yield from self.guarded(member, first, depth + 1)
@@ -121,8 +104,8 @@ class _Unpacking:
             limits.check_expansion(entry.file_size, entry.compress_size)
             with folder.open(entry) as stream:
                 return self._load(member, stream, lambda: entry.compress_size)
-        except (InputError, NotImplementedError, *_DAMAGE) as error:
-            return replace(member, error=_cause(error))
+        except (NotImplementedError, *damage()) as error:
+            return replace(member, error=cause_of(error))
 
     def _load(self, member: Input, stream: IO[bytes], packed: Callable[[], int]) -> Input:
         def check(size: int) -> None:
@@ -130,7 +113,7 @@ class _Unpacking:
             limits.check_expansion(self._unpacked + size, self._packed)
 
         limits.check_expansion(self._unpacked, self._packed)
-        store, size = _stored(stream, self._spool, check)
+        store, size = stored(stream, self._spool, check)
         self._unpacked += size
         return Input(member.name, member.origin, store, size, spooled=isinstance(store, str))
 
@@ -161,47 +144,3 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
         return decode(entry.filename.encode("cp437"), KOREAN)
     except UnicodeError:
         return entry.filename
-
-
-def _gunzipped(raw: IO[bytes]) -> IO[bytes]:
-    return cast(IO[bytes], gzip.GzipFile(fileobj=raw, mode="rb"))
-
-
-def _stored(
-    stream: IO[bytes], spool: str | None, check: Callable[[int], None]
-) -> tuple[bytes | str, int]:
-    """All of `stream` and its size: the bytes, or the path of a new file if they are too many."""
-    chunks, size = [], 0
-    while size <= IN_MEMORY and (chunk := stream.read(CHUNK)):
-        chunks.append(chunk)
-        size += len(chunk)
-    if size <= IN_MEMORY:
-        return b"".join(chunks), size
-    if spool:
-        os.makedirs(spool, exist_ok=True)
-    handle, path = tempfile.mkstemp(dir=spool or _temporary_folder().name)
-    try:
-        with open(handle, "wb") as file:
-            file.writelines(chunks)
-            while chunk := stream.read(CHUNK):
-                size += file.write(chunk)
-                limits.check_size(size)
-                check(size)
-    except BaseException:
-        os.remove(path)
-        raise
-    return path, size
-
-
-@cache
-def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
-    """Removed when the process ends."""
-    return tempfile.TemporaryDirectory(prefix="filingmill-", ignore_cleanup_errors=True)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, OSError) and not isinstance(error, gzip.BadGzipFile):
-        return f"cannot be read: {error.strerror or type(error).__name__}"
-    return f"is a damaged or incomplete archive: {error}"

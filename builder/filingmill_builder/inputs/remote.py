@@ -1,12 +1,12 @@
 """Files behind fsspec URLs, such as `s3://bucket/folder`."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from fsspec.core import url_to_fs
 
-from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.base.errors import SetupError
 from filingmill_builder.inputs.input import Input
 
 _VERSION_KEYS = ("ETag", "etag", "mtime", "LastModified", "updated", "created")
@@ -29,15 +29,6 @@ def remote_files(url: str) -> Iterable[Input]:
         return _folder(system, path.rstrip("/"), _shown(url).rstrip("/"))
     name = _shown(url).rpartition("/")[2]
     return [Input(name, _shown(url), url, info["size"] or 0, _stamp(info), named=True)]
-
-
-def open_url(url: str) -> IO[bytes]:
-    try:
-        system, path = url_to_fs(url)
-        stream: IO[bytes] = system.open(path, "rb")
-    except Exception as error:
-        raise InputError(f"cannot be read: {type(error).__name__}") from error
-    return stream
 
 
 def _folder(system: Any, root: str, shown: str) -> Iterator[Input]:

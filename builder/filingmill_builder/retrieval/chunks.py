@@ -78,7 +78,7 @@ def _is_dataset(place: str) -> bool:
 def _size(task: Input | _Row) -> int:
     if isinstance(task, _Row):
         return len(task.columns["text"])
-    return task.size * (10 if task.gzipped else 1)
+    return task.weight
 
 
 def _result(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filingmill_builder.base import limits
-from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import write_bytes
+from filingmill_builder.base.outputs import output_file
 from filingmill_builder.convert import read_filing
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
@@ -24,11 +24,7 @@ class View:
 
 def write_view(found: Input, output: str | os.PathLike[str] | None, options: Options) -> View:
     name = found.name.rpartition("/")[2] or "filing"
-    path = Path(output or ".")
-    if path.is_dir():
-        path /= f"{name}.view.html"
-    if path.exists() and os.path.exists(found.location) and path.samefile(found.location):
-        raise SetupError(f"{path}: is the filing itself; name another file for the page")
+    path = Path(output_file(output or ".", [found.location], f"{name}.view.html"))
     with found.open() as body:
         limits.check_size(len(body), limits.VIEW_BYTES)
         filing = read_filing(body, found.name, options)

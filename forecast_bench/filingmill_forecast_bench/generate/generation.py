@@ -201,7 +201,7 @@ def _in_turn(issuers: list[list[Plan]]) -> Iterator[Plan]:
 
 
 def _size(task: tuple[int, Input]) -> int:
-    return task[1].size * (10 if task[1].gzipped else 1)
+    return task[1].weight
 
 
 def _needs(after: date | None) -> str:

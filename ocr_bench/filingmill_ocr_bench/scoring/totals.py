@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filingmill_bench_core.intervals import Interval, bootstrap
 from filingmill_bench_core.records import Record
-from filingmill_builder.base.errors import InputError, SetupError
-from filingmill_builder.workers import Failure, Pool
+from filingmill_builder.base.errors import SetupError
+from filingmill_builder.workers import Failure, spread
 from filingmill_ocr_bench.predictions import Prediction, read_predictions
 from filingmill_ocr_bench.scoring.credit import TableScore, score_table
 from filingmill_ocr_bench.sets import TableSet
@@ -86,17 +86,11 @@ def score_set(tables: TableSet, path: Path) -> Scores:
 
 
 def _score_all(tasks: list[tuple[list[str], str | None]]) -> list[TableScore | Failure]:
-    if len(tasks) < _FEWEST_FOR_WORKERS:
-        return [_score(task) for task in tasks]
-    with Pool() as pool:
-        return [result for _, result in pool.map(_score, tasks, ordered=True)]
+    return [result for _, result in spread(_score, tasks, fewest=_FEWEST_FOR_WORKERS)]
 
 
-def _score(task: tuple[list[str], str | None]) -> TableScore | Failure:
-    try:
-        return score_table(*task)
-    except InputError as error:
-        return Failure(str(error))
+def _score(task: tuple[list[str], str | None]) -> TableScore:
+    return score_table(*task)
 
 
 def summary(totals: Record) -> str:

@@ -11,6 +11,7 @@ from submissions_made import PNG, document, submission, uuencoded, zipped
 
 from filingmill import SetupError, convert, convert_all
 from filingmill_builder.convert.paths import ResultPaths
+from filingmill_builder.inputs import Input
 
 COMMAND = [sys.executable, "-m", "filingmill", "convert"]
 
@@ -81,7 +82,7 @@ def test_names_that_a_file_system_would_confuse(tmp_path):
     names = ["a", "A", "a~2", "a.md/b", "\u00e9", "e\u0301", "가" * 200, "가" * 201, "x\0y"]
     paths = ResultPaths(str(tmp_path))
     for name in names:
-        path = Path(paths.claim(name))
+        path = Path(paths.claim(Input(name, name)).path)
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(b"")
     assert len({name.casefold() for name in results(tmp_path)}) == len(names)
@@ -115,7 +116,7 @@ def test_an_unread_attachment_is_flagged(cli, tmp_path, flags, code):
     [
         (["nothing.htm"], "no such file"),
         (["."], "add -o DIR"),
-        (["a", "-o", "b"], "be made a folder"),
+        (["a", "-o", "b"], "b is a file: name a folder"),
         (["a", "-o", "a.md"], "-o takes a folder"),
     ],
 )

@@ -10,7 +10,7 @@ from submissions_made import tarred, zipped
 
 from filingmill_builder.base import limits
 from filingmill_builder.base.errors import InputError, SetupError
-from filingmill_builder.inputs import archives, find_files, find_inputs, inputs_in
+from filingmill_builder.inputs import find_files, find_inputs, inputs_in
 
 NOISE = {f"{number}.nc": random.Random(number).randbytes(20_000) for number in range(6)}
 
@@ -109,7 +109,7 @@ def test_a_damaged_zip_member_fails_alone(tmp_path):
 
 
 def test_a_huge_member_waits_on_disk_until_it_is_discarded(tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "IN_MEMORY", 10_000)
+    monkeypatch.setattr("filingmill_builder.inputs.input.IN_MEMORY", 10_000)
     (tmp_path / "x").write_bytes(tarred(NOISE))
     for member in inputs_in(next(find_files(tmp_path / "x")), str(tmp_path / "spool")):
         assert os.listdir(tmp_path / "spool") == [os.path.basename(member.store)]
@@ -131,7 +131,7 @@ def test_a_huge_member_waits_on_disk_until_it_is_discarded(tmp_path, monkeypatch
 )
 def test_expansion_past_the_limit_is_refused(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "FREE_EXPANSION", 10_000)
-    monkeypatch.setattr(archives, "IN_MEMORY", 100_000)
+    monkeypatch.setattr("filingmill_builder.inputs.input.IN_MEMORY", 100_000)
     assert "times its size" in of_file(tmp_path, pack(bytes(8_000_000)))["x"]
 
 

@@ -137,5 +137,5 @@ def test_the_command_prints_the_pages_path(cli, tmp_path):
     run = cli("view", "a.htm", cwd=tmp_path)
     assert (run.returncode, run.stdout) == (0, "a.htm.view.html\n")
     assert "Twine" in (tmp_path / "a.htm.view.html").read_text("utf-8")
-    with pytest.raises(SetupError, match="the filing itself"):
+    with pytest.raises(SetupError, match="is an input"):
         view(tmp_path / "a.htm", tmp_path / "a.htm")

@@ -9,7 +9,7 @@ if "filingmill_builder.workers.serving" in " ".join(sys.orig_argv):
 
     convert_body = rows.convert_body
 
-    def misbehave(body, name, options):
+    def misbehave(body, name, *rest):
         data = body.read()
         if b"CRASH" in data:
             os._exit(139)
@@ -22,6 +22,6 @@ if "filingmill_builder.workers.serving" in " ".join(sys.orig_argv):
                 file.write(str(os.getppid()))
             while not os.path.exists(gate):
                 time.sleep(0.01)
-        return convert_body(body, name, options)
+        return convert_body(body, name, *rest)
 
     rows.convert_body = misbehave

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -88,8 +89,9 @@ def convert_files(job: Job, works: Iterable[Work], pool: Pool) -> Iterator[Saved
                 places[id(found)] = place, share
                 yield found
 
+        work = partial(make_rows, job.recipe, scratch)
         basket, wait = _Basket(job), _FIRST_SAVE_SECONDS
-        for found, result in pool.map(partial(make_rows, job.recipe, scratch), inputs(), _size):
+        for found, result in pool.map(work, inputs(), attrgetter("weight")):
             place, share = places.pop(id(found))
             found.discard()
             made = _failed(result) if isinstance(result, Failure) else result
@@ -170,10 +172,6 @@ def _tables(filings: list[list[Row]]) -> Iterator[pa.Table]:
     for part in [part for parts in filings if len(parts) > 1 for part in parts]:
         yield table_of([part | {"text": part["text"].read_bytes()}])
         part["text"].unlink()
-
-
-def _size(found: Input) -> int:
-    return found.size * (_USUAL_PACKING if found.gzipped else 1)
 
 
 def _members(works: Iterable[Work], scratch: str) -> Iterator[tuple[Input, Place, int]]:

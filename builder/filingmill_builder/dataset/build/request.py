@@ -162,12 +162,12 @@ def ids_of(ids: str | Iterable[str]) -> frozenset[str]:
 
 def ids_in_file(data: bytes, name: str) -> frozenset[str]:
     """The ids in a list or a CSV file. Titles, other columns and `#` comments are passed over."""
-    text = decode(data).translate(_DASHES)
-    if "\0" in text or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    text = decode(data).translate(_DASHES).replace("\0", "")  # UTF-16 may come with no mark
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SetupError(f"{name} is not a text file: save the ids as CSV, or one a line")
     found: set[str] = set()
     for line in text.splitlines():
-        entry = re.sub(r"(?:^|\s)#.*", "", line).strip(" \t\ufeff\x1a\xa0,;|\"'")
+        entry = re.sub(r"(?:^|\s)#.*", "", line).strip(" \t\ufeff\x1a\xa0,;|[]\"'")
         if ids := _ids_in(entry):
             found.update(ids)
         elif re.search(r"\d{5}|\d[Ee]\+\d", entry) or (found and entry):

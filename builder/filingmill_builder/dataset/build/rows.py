@@ -175,7 +175,7 @@ def _converted(recipe: Recipe, scratch: str, found: Input, body: Body, sha256: s
     if header and (verdict := _left_out(recipe, header, partial=True)):
         return Made(verdict)
     name = shown_name(found)
-    filing = convert_body(body, name, recipe.options)
+    filing = convert_body(body, name, recipe.options, found.named)
     if verdict := _left_out(recipe, filing.metadata, partial=False):
         return Made(verdict)
     id_ = _own_id(filing.metadata, body, name) or sha256
@@ -261,7 +261,11 @@ def _spans(filing: Filing) -> dict[str, Any]:
         {"number": number, **_fields(each, "type", "file_name", "source_format")}
         for number, each in enumerate(filing.documents, 1)
     ]
-    return {"documents": documents, "sections": [], "pages": []}
+    sections = [
+        _fields(each, "title", "level", "item", "part", "page") for each in filing.all_sections
+    ]
+    pages = [_fields(each, "page_index", "page") for each in filing.pages]
+    return {"documents": documents, "sections": sections, "pages": pages}
 
 
 def _fields(span: object, *names: str) -> Row:

@@ -4,11 +4,11 @@ from filingmill_builder.model.omissions import Reason
 from filingmill_builder.parse.submission.envelope import Part
 from filingmill_builder.parse.submission.uuencoding import first_bytes, is_uuencoded
 from filingmill_builder.sniff import is_json, is_picture, root_element, start_of
+from filingmill_builder.sniff.strays import is_of_xbrl
 
 _MACHINE_TYPES = {"EX-100", "EX-101", "XML", "JSON", "ZIP", "EXCEL"}
 _TAXONOMY_TYPES = (".SCH", ".CAL", ".DEF", ".LAB", ".PRE", ".REF")
 _TAXONOMY_ROOTS = {b"schema", b"linkbase"}
-_XBRL_ROOTS = {b"xbrl", b"FilingSummary", b"InstanceReport", b"ElementInfo", *_TAXONOMY_ROOTS}
 _SCRIPT_OR_STYLE = (b"/*", b"//", b"var Show", b".report", b"..report")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"MIME-Version", b"<?xml", b"<html")
 
@@ -27,9 +27,7 @@ def reason_to_omit(part: Part) -> Reason | None:
         return Reason.GRAPHIC
     if machine_made:
         head = start_of(part.body)
-        root = root_element(head)[0]
-        rendered = root.lower() in (b"html", b"") and (b"report.css" in head or b"Show.js" in head)
-        if root in _XBRL_ROOTS or rendered or is_json(head) or head.startswith(_SCRIPT_OR_STYLE):
+        if is_of_xbrl(head) or is_json(head) or head.startswith(_SCRIPT_OR_STYLE):
             return Reason.COMPANION
     elif kind.endswith(_TAXONOMY_TYPES) and root_element(start_of(part.body))[0] in _TAXONOMY_ROOTS:
         return Reason.COMPANION

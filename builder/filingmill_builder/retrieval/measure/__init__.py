@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 
 from filingmill_builder.base.decoding import decode
@@ -20,6 +19,7 @@ from filingmill_builder.retrieval.measure.report import Report
 from filingmill_builder.retrieval.measure.scoring import Score, score
 from filingmill_builder.retrieval.measure.truth import Row, rows_of
 from filingmill_builder.sniff import NotAFilingError
+from filingmill_builder.workers import Failure, spread
 
 _Original = tuple[str, Input | list[Row]]
 
@@ -68,19 +68,12 @@ def _measure_all(
     originals: Iterator[_Original], folders: list[Path], keeps_rows: bool
 ) -> Iterator[tuple[str, _Measured]]:
     work = partial(_measure, folders, keeps_rows)
-    first = list(islice(originals, 2))
-    if len(first) < 2:  # a worker takes longer to start
-        yield from ((original[0], work(original)) for original in first)
-        return
-    from filingmill_builder.workers import Failure, Pool
-
     seen: set[str] = set()
-    with Pool() as pool:
-        for (name, _), result in pool.map(work, chain(first, originals), ordered=True):
-            if name in seen:
-                raise SetupError(f"two originals are named {name}: no output could be theirs")
-            seen.add(name)
-            yield name, _Measured(failure=result.cause) if isinstance(result, Failure) else result
+    for (name, _), result in spread(work, originals):
+        if name in seen:
+            raise SetupError(f"two originals are named {name}: no output could be theirs")
+        seen.add(name)
+        yield name, _Measured(failure=result.cause) if isinstance(result, Failure) else result
 
 
 def _measure(folders: list[Path], keeps_rows: bool, original: _Original) -> _Measured:
