@@ -13,7 +13,7 @@ from filingmill_builder.layout.frames import open_frames
 from filingmill_builder.layout.furniture import remove_furniture
 from filingmill_builder.layout.headings import find_headings
 from filingmill_builder.layout.korean.tables import divide_tables, lift_captions, set_out_plainly
-from filingmill_builder.layout.korean.titles import join_title_lines as join_korean_title_lines
+from filingmill_builder.layout.korean.titles import join_title_lines
 from filingmill_builder.layout.prose import (
     attach_boxes,
     attach_lone_markers,
@@ -23,7 +23,7 @@ from filingmill_builder.layout.prose import (
 from filingmill_builder.layout.rejoining import rejoin_sentences, rejoin_tables
 from filingmill_builder.layout.tables import shape_plainly, shape_tables
 from filingmill_builder.layout.tables.rows import lift_titles, split_stacked_lines
-from filingmill_builder.layout.title_lines import join_title_lines, split_run_in_titles
+from filingmill_builder.layout.title_lines import join_cut_titles, split_run_in_titles
 from filingmill_builder.model.blocks import Block, PageBreak, Table
 from filingmill_builder.model.reading import Reading
 
@@ -34,7 +34,7 @@ RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
     (split_typed_text, ANY),
     (remove_furniture, ANY),
     (divide_tables, KOREAN),
-    (join_korean_title_lines, KOREAN),
+    (join_title_lines, KOREAN),
     (attach_lone_markers, ENGLISH),
     (split_stacked_lines, ANY),
     (shape_tables, ANY),
@@ -42,7 +42,7 @@ RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
     (rejoin_sentences, ANY),
     (attach_boxes, ENGLISH),
     (split_run_in_titles, ENGLISH),
-    (join_title_lines, ENGLISH),
+    (join_cut_titles, ENGLISH),
     (mark_listed_titles, ENGLISH),
     (find_headings, ANY),
     (find_list_items, ENGLISH),

@@ -213,7 +213,7 @@ def _mark_running_titles(blocks: list[Block], pages: list[Page], is_foot: bool) 
                 line.goes = line.goes or _stands_on(blocks, pages[number - 1], line.shape)
             key = line.text.lower() + line.picture if line.folio is not None else _key(line)
             run = runs.get(key)
-            if run is None or not _follows(run[-1][0], number, line, pages):
+            if run is None or not _follows(run[-1][0], number, line):
                 runs[key] = [(number, line)]
                 ended.append(runs[key])
             elif run[-1][0] < number:
@@ -255,12 +255,11 @@ def _mark_links(lines: list[Line]) -> None:
         line.goes = line.goes or line.continued or is_link or is_frequent
 
 
-def _follows(last: int, number: int, line: Line, pages: list[Page]) -> bool:
+def _follows(last: int, number: int, line: Line) -> bool:
     """Facing pages take turns, but two companies that do so are no running title."""
     if number - last <= 1:
         return True
-    is_blank_between = all(page.stop - page.start <= 2 for page in pages[last + 1 : number][:2])
-    return number - last == 2 and (is_blank_between or line.block.in_margin or not line.shape)
+    return number - last == 2 and (not line.shape or _names_document(line.text))
 
 
 def _stands_on(blocks: list[Block], page: Page, shape: str) -> bool:

@@ -14,7 +14,7 @@ _SENTENCE: Final = re.compile(r"\b[a-z]{2,}\.$|[:,;]$|^(?i:none|not applicable|n
 _EMPHASIS: Final = BOLD | ITALIC | UNDERLINE
 
 
-def join_title_lines(draft: Draft) -> None:
+def join_cut_titles(draft: Draft) -> None:
     """`NOTE 2` goes on in `INVENTORIES`, and `Discussion of` in `Results`."""
     flow: list[Block] = []
     for block in draft.blocks:

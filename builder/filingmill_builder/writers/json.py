@@ -15,8 +15,8 @@ type Record = dict[str, Any]
 
 
 def plain(value: object) -> Any:
-    """Dataclasses as objects, and dates as ISO text."""
-    return msgspec.to_builtins(value)
+    """Dataclasses as objects, tuples as lists, and dates as ISO text."""
+    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def encode(record: Record) -> str:
@@ -32,8 +32,8 @@ def document_record(document: Document) -> Record:
 
 
 def section_record(section: Section) -> Record:
-    names = "title level item items part note name reference start end page page_index document"
-    return _fields(section, names)
+    names = "title level item part note name reference start end page page_index document"
+    return {**_fields(section, names), "items": list(section.items)}
 
 
 def table_record(table: Table) -> Record:

@@ -34,7 +34,7 @@ EXAMPLES = {
         KOREAN + table("구분|내용", "예산|" + table("항목|금액", "인건비|1,200", "운영비|300")),
         "|예산|[내부 표 1]|",
     ),
-    "join_korean_title_lines": (
+    "join_title_lines": (
         "<p align=center style='font-size:20pt'>직물 산업</p>"
         f"<p align=center style='font-size:20pt'>지원 계획</p>{KOREAN}",
         "직물 산업 지원 계획",
@@ -61,7 +61,7 @@ EXAMPLES = {
         "<p><b>Item 4. Mine Safety.</b> Not applicable.</p>",
         "# Item 4. Mine Safety.\n\nNot applicable.",
     ),
-    "join_title_lines": (f"<p><b>NOTE 2</b></p><p><b>STOCK</b></p>{TEXT}", "# NOTE 2 STOCK"),
+    "join_cut_titles": (f"<p><b>NOTE 2</b></p><p><b>STOCK</b></p>{TEXT}", "# NOTE 2 STOCK"),
     "mark_listed_titles": (
         table("<a href=#a>Balance Sheets</a>|41") + f"{TEXT}<p id=a>Balance Sheets</p>{TEXT}",
         "# Balance Sheets",
@@ -69,7 +69,7 @@ EXAMPLES = {
     "find_headings": (f"<p><b>Our Mills</b></p>{TEXT}", "# Our Mills"),
     "find_list_items": ("<p>• Wool</p><p>• Flax</p>", "- Wool\n- Flax"),
     "set_indents": ("<p>Mills</p><p style='margin-left:20pt'>Looms</p>", "&emsp;Looms"),
-    "drop_drawn_rules": (table("|2024|2023", "|-----|-----", "Cash|410|388"), "|-|-|-|\n|Cash|"),
+    "drop_drawn_rules": (table("|2024|2023", "|-----|-----", "Cash|410|388"), "|2024|2023|\n|-|-|-|"),
     "attach_signs": (table("Loss|$|(1,234|)", "Gain|$|56|"), "|Loss|$(1,234)|"),
     "merge_columns": (table("Cash||410", "Stock||77"), "|Cash|410|"),
     "find_header": (table(HEADER, "Cash|410|388"), UNDER_YEARS),

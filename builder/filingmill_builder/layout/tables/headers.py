@@ -171,9 +171,12 @@ def _above_figures(rows: list[list[Piece]], data: list[bool]) -> int:
                 heads, len(heads) == len(row), count, data[number + 1 : number + 50]
             ):
                 break
-        elif not _may_be_header(row, heads, count == 0) or (
-            count and _is_body(row, heads, rows[count - 1], number > count, figures)
-        ):
+        elif not count:
+            if not _may_be_header(row, heads, True):
+                break
+        elif not (
+            _may_be_header(row, heads, False) or _name_parts_of(heads, rows[count - 1], figures)
+        ) or _is_body(row, heads, rows[count - 1], number > count, figures):
             break
         count = number + 1
     return count
