@@ -28,9 +28,9 @@ from filingmill_builder.model.blocks import Block, PageBreak, Table
 from filingmill_builder.model.reading import Reading
 
 RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
-    (lift_captions, KOREAN),
     (open_frames, ANY),
     (lift_titles, ENGLISH),
+    (lift_captions, KOREAN),
     (split_typed_text, ANY),
     (remove_furniture, ANY),
     (divide_tables, KOREAN),

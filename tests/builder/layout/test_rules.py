@@ -14,8 +14,8 @@ UNDER_YEARS = lines("| |**2024**|**2023**|", "|-|-|-|")
 
 EXAMPLES = {
     "lift_captions": (
-        KOREAN + table("1|추진 배경"),
-        "1 추진 배경",
+        KOREAN + table("회사||(단위: 원)", "구분|예산|집행", "인건비|1,200|900"),
+        "회사 (단위: 원)",
     ),
     "open_frames": (table("•|We weave cloth."), "- We weave cloth."),
     "lift_titles": (
@@ -69,7 +69,10 @@ EXAMPLES = {
     "find_headings": (f"<p><b>Our Mills</b></p>{TEXT}", "# Our Mills"),
     "find_list_items": ("<p>• Wool</p><p>• Flax</p>", "- Wool\n- Flax"),
     "set_indents": ("<p>Mills</p><p style='margin-left:20pt'>Looms</p>", "&emsp;Looms"),
-    "drop_drawn_rules": (table("|2024|2023", "|-----|-----", "Cash|410|388"), "|2024|2023|\n|-|-|-|"),
+    "drop_drawn_rules": (
+        table("|2024|2023", "|-----|-----", "Cash|410|388"),
+        "|2024|2023|\n|-|-|-|",
+    ),
     "attach_signs": (table("Loss|$|(1,234|)", "Gain|$|56|"), "|Loss|$(1,234)|"),
     "merge_columns": (table("Cash||410", "Stock||77"), "|Cash|410|"),
     "find_header": (table(HEADER, "Cash|410|388"), UNDER_YEARS),
@@ -77,7 +80,7 @@ EXAMPLES = {
         table(HEADER, "Sales|410|388", "|<b>2022|<b>2021", "Sales|77|64"),
         lines("|Sales|410|388|", "", "| |**2022**|**2021**|", "|-|-|-|"),
     ),
-    "unwrap_header_cells": (table("|<b>Mean<br>price", "Wool|410"), "|**Mean price**|"),
+    "unwrap_header_cells": (table("|<b>Mean<br>Price", "Wool|410"), "|**Mean Price**|"),
     "join_header_lines": (table("|<b>Mean", "|<b>price", "Wool|410"), "|**Mean price**|"),
     "shape_inner_tables": (
         table("Wool|Grade|" + table("Fine|$|410", "Coarse|$|77"), "Flax|Grade|None"),

@@ -38,12 +38,12 @@ _DIVISIONS: Final = 3
 
 def lift_captions(draft: Draft) -> None:
     """Rows that only introduce a table become lines: title bars, periods and unit captions."""
-    draft.blocks = _lifted(draft.blocks)
+    draft.blocks = unframe(_lifted(draft.blocks))
 
 
 def divide_tables(draft: Draft) -> None:
     flow: list[Block] = []
-    _add_divided(_lifted(draft.blocks), flow, _InnerTables(), _DIVISIONS)
+    _add_divided(draft.blocks, flow, _InnerTables(), _DIVISIONS)
     draft.blocks = flow
 
 
