@@ -15,40 +15,59 @@ from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecod
 from filingmill_builder.sniff import NotAFilingError, start_of
 from filingmill_builder.sniff.endings import is_cut_html
 from filingmill_builder.sniff.saved import as_filed
-from filingmill_builder.sniff.strays import is_saved_page_part, refuse_strays, stray_kind
+from filingmill_builder.sniff.strays import (
+    INDEX_PAGE,
+    UNMARKED,
+    is_saved_page_part,
+    refuse_strays,
+    stray_kind,
+)
 
-__all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing"]
+__all__ = ["NotAFilingError", "convert_body", "convert_input", "read_filing", "stray_in"]
 
 
-def convert_body(body: Body, name: str, options: Options, named: bool = True) -> Filing:
+def convert_body(body: Body, name: str, options: Options) -> Filing:
     """The filing in `body`. An InputError gives the cause alone; the caller adds the name.
 
     A failed audit raises nothing: see `audit.passed`, `complete` and `has_text` of the result.
-    NotAFilingError, a kind of InputError, says that the file is no filing at all. Notes,
-    scripts and the like count as such unless the user `named` the file.
+    NotAFilingError, a kind of InputError, says that the file is no filing at all.
     """
-    return read_filing(body, name, options, named).conversion()
+    return read_filing(body, name, options).conversion()
 
 
 def convert_input(found: Input, options: Options) -> Filing:
-    """Like `convert_body`, but a file that the user named is never skipped as no filing."""
+    """Like `convert_body`, but notes, scripts and the like are skipped too.
+
+    A file that the user named is never skipped. Nor, unlike in a dataset, is one that may be worth
+    reading: an index page, or any text that is not known to be a note.
+    """
     try:
         with found.open() as body:
-            return convert_body(body, found.name, options, found.named)
+            stray = None if found.named else stray_in(body, found.name)
+            if stray and stray not in (INDEX_PAGE, UNMARKED):
+                raise NotAFilingError(stray)
+            return convert_body(body, found.name, options)
     except NotAFilingError as error:
         if found.named:
             raise InputError(str(error)) from error
         raise
 
 
-def read_filing(body: Body, name: str, options: Options, named: bool = True) -> FilingDraft:
+def stray_in(body: Body, name: str) -> str | None:
+    """What a file is, if it could be converted but is no filing."""
+    if is_submission(body) or is_submission(body := as_filed(body)) or is_uuencoded(body):
+        return None
+    return stray_kind(body, format_of(body), name)
+
+
+def read_filing(body: Body, name: str, options: Options) -> FilingDraft:
     limits.check_size(len(body))
     if not len(body):
         raise InputError("is empty")
     if not is_submission(body):
         body = as_filed(body)
         if not is_submission(body):
-            return _read_document(body, name, options, named)
+            return _read_document(body, name, options)
     return _read_submission(body, options)
 
 
@@ -67,7 +86,7 @@ def _read_submission(body: Body, options: Options) -> FilingDraft:
     return filing
 
 
-def _read_document(body: Body, name: str, options: Options, named: bool) -> FilingDraft:
+def _read_document(body: Body, name: str, options: Options) -> FilingDraft:
     """A file with no envelope."""
     if is_uuencoded(body):
         body = uudecode(body)
@@ -76,8 +95,6 @@ def _read_document(body: Body, name: str, options: Options, named: bool) -> Fili
         refuse_strays(start_of(body))
     if is_saved_page_part(name, kind, len(body)):
         raise NotAFilingError("a part of a saved web page")
-    if not named and (stray := stray_kind(body, kind, name)):
-        raise NotAFilingError(stray)
     filing = FilingDraft(options)
     part = Part(body, file_name=name.rpartition("/")[2], cut=kind == "html" and is_cut_html(body))
     filing.add_alone(part, write_document(body, kind, options, 0))

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 
 from filingmill_builder.base.body import Body
+from filingmill_builder.sniff import start_of
+from filingmill_builder.sniff.strays import is_index_page
 
 _TAIL = 1 << 16
 _TYPED_BY_HAND = 4096
 _OPENING = rb"<(?:html|body)[\s>]"
-_CLOSING = rb"</(?:html|body)\s*>"
+_CLOSING = rb"</(?:html|body)\s*>|</(?:p|div|table)>\s*<(?:html|body)>\Z"  # or with no slash
 _HALF_A_TAG = rb"<(?:/?[a-z!][^<>]*|/)?\Z"
 _CLEAN_END = rb"(?:</[a-z0-9]+>|<(?:br|hr|img)\b[^<>]*>|-->)\Z"
 
@@ -24,7 +26,7 @@ def is_cut_html(body: Body) -> bool:
         return False
     # A browser, a mirror or the filer may have put more after the closing tag.
     tail = body.tail(_TAIL).lower().rstrip(b"\0\x1a \t\r\n")
-    if re.search(_CLOSING, tail):
+    if re.search(_CLOSING, tail) or is_index_page(start_of(body)):  # The SEC closes none of those.
         return False
     is_long = len(body) > _TYPED_BY_HAND
     if not re.search(_OPENING, body.head(_TAIL).lower()):

@@ -10,6 +10,8 @@ from filingmill_builder.sniff import NotAFilingError, is_json, is_picture, root_
 RATE_LIMIT_PAGE = "the SEC's rate-limit page"
 UNDECLARED_PAGE = "the SEC's page for undeclared tools"
 STORAGE_ERROR = "a server's error reply"
+INDEX_PAGE = "an EDGAR index page"
+UNMARKED = "text with no sign of a filing"
 _KINDS = {
     "a font": rb"wOF[F2]|OTTO\0|\0\x01\0\0\0",
     "Parquet": rb"PAR1\x15",
@@ -104,19 +106,25 @@ def refuse_strays(head: bytes) -> None:
 def stray_kind(body: Body, kind: str | None, name: str) -> str | None:
     """What a file in a folder is, if it could be converted but is no filing. In doubt, None.
 
-    `kind` is its format. A file that the user names is converted whatever it is.
+    `kind` is its format. What `refuse_strays` knows is raised.
     """
+    if kind not in ("text", "html", "xml") or not (head := start_of(body)):
+        return None
+    refuse_strays(head)
     if kind == "text":
         return _text_kind(start_of(body, _TEXT_SEEN), name.rpartition("/")[2].lower())
-    if kind not in ("html", "xml"):
-        return None
-    head = start_of(body)
     if is_of_xbrl(head):
         return "a companion of XBRL"
-    is_index = re.match(_INDEX_TITLE, _title(head)) or any(mark in head for mark in _INDEX_MARKS)
-    if is_index or root_element(head)[0] in _INDEX_ROOTS:
+    if is_index_page(head):
+        return INDEX_PAGE
+    if root_element(head)[0] in _INDEX_ROOTS:
         return "an EDGAR index"
     return "the result of a conversion" if name.endswith(".view.html") else None
+
+
+def is_index_page(head: bytes) -> bool:
+    """A page of the SEC's site that lists filings or a filing's documents."""
+    return bool(re.match(_INDEX_TITLE, _title(head))) or any(mark in head for mark in _INDEX_MARKS)
 
 
 def is_of_xbrl(head: bytes) -> bool:
@@ -174,7 +182,7 @@ def _text_kind(head: bytes, name: str) -> str | None:
         return None
     if head.count(b". ") > _SENTENCES_IN_A_NOTE:
         return None
-    return None if re.search(r"\d{10}-?\d\d-?\d{6}|ex(?:hibit)?[-_]?\d", name) else "a note"
+    return None if re.search(r"\d{10}-?\d\d-?\d{6}|ex(?:hibit)?[-_]?\d", name) else UNMARKED
 
 
 def _is_delimited(head: bytes) -> bool:

@@ -1,6 +1,7 @@
 """What lies among filings in a folder, downloads that were cut short, and results in the way."""
 
 import os
+from collections import Counter
 from compression import bz2, lzma, zstd
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from small_filings import folder_of
 from submissions_made import document, submission, tarred
 
 import filingmill
+from filingmill_builder.sniff.strays import INDEX_PAGE, UNMARKED
 
 STRAYS = {
     "notes.txt": (b"Ask Mira about the 10-K. It cost $5.\n", "a note"),
-    "monday.txt": ("Fetch the 10-K for 2021 again.\r\n".encode("utf-16"), "a note"),
+    "monday.txt": ("Fetch the 10-K for 2021 again.\r\n".encode("utf-16"), UNMARKED),
     "README.md": (b"# Filings\n\nSecurities and Exchange Commission\n", "a note"),
     "fetch.log": (b"12:00   200   0009900001-24-000001\n", "a note"),
     "get": (b"#!/bin/sh\necho $1\n", "a script"),
@@ -20,8 +22,8 @@ STRAYS = {
     "get.py": (b"print(1)\n", "a script"),
     "list.txt": (b'cik,name,sales\n1,"Tollmere, Inc.",$5\n2,Odderby,$6\n', "a table of data"),
     "list.csv": (b"cik\n9900001\n", "a table of data"),
-    "a-index.htm": (b"<html><title>EDGAR Filing Documents for 1</title></html>", "an EDGAR index"),
-    "dir.htm": (b"<html><title>Directory Listing of /Archives/</title></html>", "an EDGAR index"),
+    "a-index.htm": (b"<html><title>EDGAR Filing Documents for 1</title>List</html>", INDEX_PAGE),
+    "dir.htm": (b"<html><title>Directory Listing of /Archives/</title>List</html>", INDEX_PAGE),
     "feed.xml": (b'<feed xmlns="http://www.w3.org/2005/Atom"><id>1</id></feed>', "an EDGAR index"),
     "a_htm.xml": (b'<?xml version="1.0"?><x:xbrl xmlns:x="x"><a/></x:xbrl>', "a companion of XBRL"),
     "R2.htm": (b'<html><link href="include/report.css"><p>5</p></html>', "a companion of XBRL"),
@@ -50,7 +52,11 @@ def test_strays_in_a_folder_are_skipped_and_filings_are_not(tmp_path):
     folder_of(tmp_path, {name: data for name, (data, _) in STRAYS.items()} | FILINGS)
     outcomes = outcomes_of(tmp_path)
     skipped = {name: each.causes[0] for name, each in outcomes.items() if each.status == "skipped"}
-    assert skipped == {name: kind for name, (_, kind) in STRAYS.items()}
+    readable = (INDEX_PAGE, UNMARKED)
+    assert skipped == {name: kind for name, (_, kind) in STRAYS.items() if kind not in readable}
+    summary = filingmill.build(tmp_path, tmp_path / "out", workers=1, progress=False)
+    assert summary.skipped == Counter(kind for _, kind in STRAYS.values())
+    assert (summary.added, summary.succeeded()) == (len(FILINGS), True)
     assert {outcomes[name].status for name in FILINGS} == {"converted"}
     assert "Ask Mira" in filingmill.convert(tmp_path / "notes.txt").markdown
 
@@ -80,9 +86,10 @@ def test_a_page_that_is_cut_anywhere_is_incomplete():
         PAGE.decode().encode("utf-16"),
         PAGE.removeprefix(b"<html><body>").removesuffix(b"</body></html>\n"),
         b"<html><body><p>Rope.</p>",
+        PAGE.replace(b"</body></html>", b"<body>"),
         b"<p>Less than 5 < 6",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_whole_page_is_complete(page):
     assert filingmill.convert(page).complete

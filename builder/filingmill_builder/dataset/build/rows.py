@@ -18,7 +18,7 @@ from filingmill_builder.base.errors import InputError
 from filingmill_builder.base.files import json_bytes
 from filingmill_builder.base.tokens import load_tokenizer
 from filingmill_builder.base.version import VERSION
-from filingmill_builder.convert import NotAFilingError, convert_body
+from filingmill_builder.convert import NotAFilingError, convert_body, stray_in
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.dataset.build.ledger import Outcome, Verdict, hashed
 from filingmill_builder.dataset.editing import WITHDRAWN, Row, days_of, recount
@@ -175,7 +175,9 @@ def _converted(recipe: Recipe, scratch: str, found: Input, body: Body, sha256: s
     if header and (verdict := _left_out(recipe, header, partial=True)):
         return Made(verdict)
     name = shown_name(found)
-    filing = convert_body(body, name, recipe.options, found.named)
+    if not found.named and (stray := stray_in(body, name)):
+        raise NotAFilingError(stray)
+    filing = convert_body(body, name, recipe.options)
     if verdict := _left_out(recipe, filing.metadata, partial=False):
         return Made(verdict)
     id_ = _own_id(filing.metadata, body, name) or sha256
