@@ -10,6 +10,7 @@ HOT = [
     "base/characters.py",
     "base/symbol_fonts.py",
     "model/blocks.py",
+    "model/grid.py",
     "model/numbers.py",
     "model/runs.py",
     "parse/html/[a-z]*.py",

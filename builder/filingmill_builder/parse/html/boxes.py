@@ -44,8 +44,23 @@ type _Child = _Box | str
 
 def rewrite_css_tables(tree: Tree) -> None:
     displays = [_display(element) for element in tree.elements]
-    if any(display in _LAYOUTS for display in displays):
-        tree.nodes = _flattened(_Rewriter(tree, displays).rewrite())
+    lays_out = [display in _LAYOUTS for display in displays]
+    if not any(lays_out):
+        return
+    rewriter, nodes = _Rewriter(tree, displays), tree.nodes
+    result: list[Node] = []
+    done = 0
+    for start in range(len(nodes)):
+        node = nodes[start]
+        if start >= done and isinstance(node, Element) and lays_out[node.number]:
+            result.extend(nodes[done:start])
+            done = start
+            # Rows and cells belong with the siblings that follow them.
+            while _is_space(node) or (isinstance(node, Element) and lays_out[node.number]):
+                done = tree.end_of(done) + 1
+                node = nodes[done]
+            result.extend(_flattened(rewriter.rewrite(nodes[start:done])))
+    tree.nodes = result + nodes[done:]
 
 
 def _display(element: Element) -> str:
@@ -67,10 +82,10 @@ class _Rewriter:
         self._plain = tree.new_element("div", {})
         self._plain.style_number = max([element.style_number for element in tree.elements]) + 1
 
-    def rewrite(self) -> _Box:
+    def rewrite(self, nodes: list[Node]) -> list[_Child]:
         """Build the boxes, and rewrite each one's children as it ends."""
         open_boxes = [_Box(self._plain, [])]
-        for node in self._tree.nodes:
+        for node in nodes:
             if isinstance(node, str):
                 open_boxes[-1].children.append(node)
             elif node is not None:
@@ -79,9 +94,7 @@ class _Rewriter:
                 box = open_boxes.pop()
                 self._rewrite_children(box)
                 open_boxes[-1].children.append(box)
-        root = open_boxes[0].children[0]
-        assert isinstance(root, _Box)
-        return root
+        return self._with_tables(open_boxes[0].children)
 
     def _display(self, child: _Child) -> str:
         if isinstance(child, str) or child.element.number >= len(self._displays):
@@ -316,15 +329,15 @@ def _end_of_phrase(nodes: list[Node], start: int, may_be_block: bool) -> int:
     return start
 
 
-def _flattened(root: _Box) -> list[Node]:
+def _flattened(children: list[_Child]) -> list[Node]:
     nodes: list[Node] = []
-    pending: list[_Child | None] = [root]
+    pending: list[_Child | None] = [*children[::-1]]
     while pending:
         child = pending.pop()
         if isinstance(child, _Box):
             nodes.append(child.element)
             pending.append(None)
-            pending.extend(reversed(child.children))
+            pending.extend(child.children[::-1])
             child.children = []
         else:
             nodes.append(child)

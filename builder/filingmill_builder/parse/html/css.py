@@ -3,6 +3,7 @@
 import colorsys
 import math
 import re
+from functools import lru_cache
 from typing import Final
 
 from filingmill_builder.parse.html.tree import Declaration
@@ -104,6 +105,7 @@ def _holds(term: str, medium: str) -> bool:
     return (points(width.group(2)) <= _SCREEN_POINTS) == (width.group(1) == "min")
 
 
+@lru_cache(maxsize=4096)
 def points(length: str) -> float:
     """Return a length in points, or 0 if it is not one: `points("2in")` is 144."""
     match = _LENGTH.match(length)

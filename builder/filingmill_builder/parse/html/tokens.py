@@ -86,9 +86,9 @@ class Tokenizer:
 
     def _fact(self, source: str) -> Tag | None:
         """Return one tag for all facts of inline XBRL but the cover's: they all look the same."""
-        if "dei:" in source or "style" in source or "class" in source or source.endswith("/>"):
+        if not source.startswith(_FACTS) or not source.endswith('">'):
             return None
-        if not source.startswith(_FACTS) or source.count('"') % 2:
+        if "dei:" in source or "style=" in source or "class=" in source:
             return None
         bare = source[: source.find(" ")] + ">"
         if bare not in self._known:
