@@ -1,233 +1,306 @@
-"""The witnesses of HWP and DART: paragraphs and cells, gathered into rows."""
+"""The witnesses of Hangul documents and of DART's XML.
+
+Beside the moves of every format, two are allowed: a footnote follows the paragraph or table that
+cites it, and endnotes, footers and master pages close the document.
+"""
 
 import re
 from typing import Final
 
-from filingmill_builder.audit.witness import JOINT, Slot, Witness
+from filingmill_builder.audit.alignment import Alignment
+from filingmill_builder.audit.check import verdict
+from filingmill_builder.audit.inner_tables import InnerGrid, follow_inner_tables
+from filingmill_builder.audit.witness import AMOUNT, JOINT, Grid, Piece, Witness, kind_of
+from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import IMAGE, MATH
+from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.parse import dart
 from filingmill_builder.parse.hancom import standard
 from filingmill_builder.parse.hwp import tree as hwp
+from filingmill_builder.readback.plain import read_back
 
 _ROW_GROUPS: Final = ("THEAD", "TBODY", "TFOOT")
-_UNSEEN: Final = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\ufeff]")
-
-
-def _shown(text: str) -> str:
-    return text if text.isprintable() else _UNSEEN.sub("", standard(text))
-
-
-class Lines:
-    """The paragraphs and inner tables of a cell or of any other flow.
-
-    They are `whole` unless something else, such as a generated number, is written between them.
-    """
-
-    __slots__ = ("items", "whole")
-
-    def __init__(self) -> None:
-        self.items: list[str | Rows] = []
-        self.whole = True
-
-    def add(self, text: str) -> None:
-        text = _shown(text).strip()
-        if text:
-            self.items.append(text)
-
-    def add_table(self, rows: Rows) -> None:
-        self.items.append(rows)
-        self.whole = False
-
-    def extend(self, inner: Lines) -> None:
-        self.items.extend(inner.items)
-        self.whole = False
-
-    def texts(self) -> list[str]:
-        return [item for item in self.items if isinstance(item, str)]
-
-    def tell(self, witness: Witness) -> None:
-        for item in self.items:
-            if isinstance(item, str):
-                witness.add_text(item)
-            else:
-                item.tell(witness)
-
-
-class Sentence:
-    """A paragraph's text, and the objects that stand above it, within it and below it."""
-
-    def __init__(self, lines: Lines) -> None:
-        self.parts: list[str] = []
-        self._lines = lines
-        self._below: list[tuple[int, Lines]] = []
-
-    def anchor(self, inside: Lines, drop: int) -> None:
-        if drop == hwp.IN_LINE:
-            self._lines.add("".join(self.parts))
-            self.parts.clear()
-        if drop < 0:
-            self._lines.extend(inside)
-        else:
-            self._below.append((drop, inside))
-
-    def end(self) -> None:
-        self._lines.add("".join(self.parts))
-        if self._below:
-            for _, inside in sorted(self._below, key=lambda anchored: anchored[0]):
-                self._lines.extend(inside)
-
-
-class Rows:
-    """A table. Those inside its cells are told apart, as are the lines of a row's only cell."""
-
-    def __init__(self) -> None:
-        self._rows: list[list[Slot]] = []
-        self._inner: list[Rows] = []
-        self._row = -1
-
-    def add(self, row: int, column: int, colspan: int, lines: Lines) -> None:
-        items = lines.items
-        if not items:
-            return
-        if row != self._row:
-            self._row = row
-            self._rows.append([])
-        slots, end, first = self._rows[-1], column + max(colspan, 1), items[0]
-        if len(items) == 1 and isinstance(first, str):
-            slots.append(Slot(column, end, first))
-        elif lines.whole:
-            texts = lines.texts()
-            slots.append(
-                Slot(
-                    column,
-                    end,
-                    (JOINT if all(len(text) == 1 for text in texts) else "\n").join(texts),
-                )
-            )
-        else:
-            slots.extend([Slot(column, end, text) for text in lines.texts()])
-            self._inner.extend([item for item in items if isinstance(item, Rows)])
-
-    def tell(self, witness: Witness) -> None:
-        rows: list[list[Slot]] = []
-        for row in self._rows:
-            is_frame = len(row) > 1 and row[0].start == row[-1].start
-            if is_frame or (len(row) == 1 and len(self._rows) == 1):
-                for slot in row:
-                    for line in slot.text.split("\n"):
-                        witness.add_text(line)
-            else:
-                rows.append(row)
-        witness.add_table(rows)
-        for inner in self._inner:
-            inner.tell(witness)
-
-
-def hwp_witness(tree: hwp.Tree) -> Witness:
-    witness = Witness()
-    _lines_of(tree.nodes, witness).tell(witness)
-    return witness
-
-
-def _lines_of(nodes: list[hwp.Node], witness: Witness) -> Lines:
-    lines = Lines()
-    for node in nodes:
-        if isinstance(node, hwp.Grid):
-            rows = Rows()
-            for cell in node.cells:
-                rows.add(cell.row, cell.column, cell.colspan, _lines_of(cell.nodes, witness))
-            lines.add_table(rows)
-        elif isinstance(node, hwp.Para):
-            lines.whole = lines.whole and not node.label
-            sentence = Sentence(lines)
-            for item in node.items:
-                if isinstance(item, hwp.Span):
-                    if not item.style & IMAGE:
-                        sentence.parts.append(f"${item.text}$" if item.style & MATH else item.text)
-                elif isinstance(item, hwp.Anchored):
-                    sentence.anchor(_lines_of(item.nodes, witness), item.drop)
-                elif isinstance(item, hwp.Note):
-                    sentence.parts.append(item.mark)
-                    _lines_of(item.nodes, witness).tell(witness)
-                elif isinstance(item, hwp.Aside) and item.is_printed:
-                    _lines_of(item.nodes, witness).tell(witness)
-            sentence.end()
-    return lines
-
-
-def dart_witness(document: dart.Node) -> Witness:
-    witness = Witness()
-    _visit(document, None, witness)
-    return witness
-
-
-def _visit(node: dart.Node, cell: Lines | None, witness: Witness) -> None:
-    if node.name == "TABLE":
-        table = _Table(witness)
-        table.visit(node)
-        if cell is None:
-            table.rows.tell(witness)
-        else:
-            cell.add_table(table.rows)
-    elif node.name != "IMG" and node.name not in dart.EDITOR_DATA:
-        parts: list[str] = []
-        _gather(node, parts, cell, witness)
-        _end_paragraph(parts, cell, witness)
-
-
-def _gather(node: dart.Node, parts: list[str], cell: Lines | None, witness: Witness) -> None:
-    for child in node.children:
-        if isinstance(child, str):
-            parts.append(child)
-        elif child.name == "SPAN" or child.name == "A":
-            parts.append(JOINT if cell is None and "B" in child.get("USERMARK").split() else "")
-            edge = parts[-1]
-            _gather(child, parts, cell, witness)
-            parts.append(edge)
-        elif child.name not in dart.EDITOR_DATA:
-            _end_paragraph(parts, cell, witness)
-            _visit(child, cell, witness)
-
-
-def _end_paragraph(parts: list[str], cell: Lines | None, witness: Witness) -> None:
-    text = "".join(parts)
-    parts.clear()
-    if cell is not None:
-        cell.add(text)
-    elif not text.isspace():
-        for line in text.split("\n"):
-            witness.add_text(JOINT.join([_shown(piece) for piece in line.split(JOINT)]))
+_LONG_TEXT: Final = 150
+_UNSEEN: Final = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
 
 class _Table:
-    def __init__(self, witness: Witness) -> None:
-        self.rows = Rows()
-        self._witness = witness
-        self._row = 0
+    """Cells on their places. A place that a span from above covers is passed over."""
+
+    def __init__(self) -> None:
+        self.cells: list[_Cell] = []
+        self._bottom = 0
+        self._row = -1
+        self._right = 0
         self._covered_until: dict[int, int] = {}
 
-    def visit(self, node: dart.Node) -> None:
-        column = 0
-        for child in node.children:
-            if isinstance(child, str):
-                if not child.isspace():
-                    self._witness.add_text(_shown(child))
-            elif node.name == "TR" and child.name in dart.CELLS:
-                column = self._cell(child, column)
-            elif node.name != "TR" and (child.name == "TR" or child.name in _ROW_GROUPS):
-                self._row += child.name == "TR"
-                self.visit(child)
-            else:
-                _visit(child, None, self._witness)
-
-    def _cell(self, cell: dart.Node, column: int) -> int:
-        while self._covered_until.get(column, 0) > self._row:
-            column += 1
-        colspan, rowspan = cell.count("COLSPAN"), cell.count("ROWSPAN")
+    def add(self, parts: list[_Part], row: int, column: int, rowspan: int, colspan: int) -> None:
+        if row > self._row:
+            self._row, self._right = row, 0
+        row, left = self._row, max(column, self._right)
+        while self._covered_until.get(left, 0) > row:
+            left += 1
+        self._right = left + max(colspan, 1)
         if rowspan > 1:
-            for covered in range(column, column + colspan):
-                self._covered_until[covered] = self._row + rowspan
-        lines = Lines()
-        _visit(cell, lines, self._witness)
-        self.rows.add(self._row, column, colspan, lines)
-        return column + colspan
+            for covered in range(left, self._right):
+                self._covered_until[covered] = row + rowspan
+        if parts:
+            cell = _Cell(parts, row, row + max(rowspan, 1), left, self._right)
+            cell.is_beside_span = self._bottom > row
+            self._bottom = max(self._bottom, cell.bottom)
+            self.cells.append(cell)
+
+
+type _Part = str | list[_Cell]
+"""A line, or a table."""
+
+
+class _Cell:
+    def __init__(self, parts: list[_Part], row: int, bottom: int, left: int, right: int) -> None:
+        self.parts = parts
+        self.row = row
+        self.bottom = bottom
+        self.left = left
+        self.right = right
+        self.is_beside_span = False
+
+
+def _add_lines(text: str, parts: list[_Part]) -> None:
+    if text.isprintable():
+        if text.strip():
+            parts.append(text)
+        return
+    for line in _UNSEEN.sub("", standard(text)).split("\n"):
+        if line.replace(JOINT, "").strip():
+            parts.append(line)
+
+
+def _add_table(table: _Table, parts: list[_Part]) -> None:
+    """A table with no two cells side by side only frames what it holds."""
+    for cells in _sections(table.cells):
+        if any(cells[at].row == cells[at + 1].row for at in range(len(cells) - 1)):
+            parts.append(cells)
+        else:
+            for cell in cells:
+                parts.extend(cell.parts)
+
+
+def _sections(cells: list[_Cell]) -> list[list[_Cell]]:
+    """A form is drawn as one table. A row of prose ends a section if no figure comes after it."""
+    sections: list[list[_Cell]] = []
+    stop = len(cells)
+    for at in range(len(cells) - 1, -1, -1):
+        cell = cells[at]
+        first = cell.parts[0]
+        is_beside = at > 0 and cells[at - 1].row == cell.row
+        if is_beside and isinstance(first, str) and kind_of(first.strip()) == AMOUNT:
+            break
+        is_alone = not is_beside and (at + 1 == len(cells) or cells[at + 1].row >= cell.bottom)
+        if is_alone and _is_prose(cell) and not cell.is_beside_span:
+            sections += [cells[at + 1 : stop], [cell]]
+            stop = at
+    return [cells[:stop], *reversed(sections)]
+
+
+def _is_prose(cell: _Cell) -> bool:
+    return sum([len(part) for part in cell.parts if isinstance(part, str)]) > _LONG_TEXT
+
+
+def _tell(parts: list[_Part], witness: Witness, origin: int) -> None:
+    for part in parts:
+        if isinstance(part, str):
+            witness.add_text(part, origin)
+        else:
+            _tell_table(part, Grid(), witness, origin)
+
+
+def _tell_table(cells: list[_Cell], grid: Grid, witness: Witness, origin: int) -> None:
+    for cell in cells:
+        for part in _closed_up(cell.parts) if cell.bottom > cell.row + 1 else cell.parts:
+            if isinstance(part, str):
+                witness.add_to_cell(
+                    grid, part, origin, cell.row, cell.bottom, cell.left, cell.right
+                )
+            else:
+                inner = InnerGrid(grid, cell.row, cell.bottom, cell.left, cell.right)
+                _tell_table(part, inner, witness, origin)
+
+
+def _closed_up(parts: list[_Part]) -> list[_Part]:
+    """A tall label is typed a syllable to a line, and is one word."""
+    syllables = [part.strip() for part in parts if isinstance(part, str)]
+    if len(syllables) == len(parts) and all(len(one) == 1 and one >= "가" for one in syllables):
+        return ["".join(syllables)]
+    return parts
+
+
+def _check(witness: Witness, markdown: str) -> Audit:
+    """These files have no pages, so nothing is excused as a running head."""
+    plain = read_back(markdown)
+    follow_inner_tables(witness, plain)
+    return verdict(witness, Alignment(witness, plain))
+
+
+def audit_hwp(tree: hwp.Tree, markdown: str) -> Audit:
+    witness = Witness()
+    walk = _HwpWalk()
+    for index, node in enumerate(tree.nodes):
+        parts = walk.parts_of([node]) + walk.footnotes
+        walk.footnotes = []
+        _tell(parts, witness, index)
+    # Of a footer such as `- 3 -`, the file has only the dashes.
+    closing = [part for part in walk.closing if not isinstance(part, str) or part.strip("-/ \t")]
+    _tell(closing, witness, len(tree.nodes))
+    witness.omissions.extend(walk.hidden)
+    return _check(witness, markdown)
+
+
+class _HwpWalk:
+    def __init__(self) -> None:
+        self.footnotes: list[_Part] = []
+        self.closing: list[_Part] = []
+        self.hidden: list[Omission] = []
+
+    def parts_of(self, nodes: list[hwp.Node]) -> list[_Part]:
+        parts: list[_Part] = []
+        for node in nodes:
+            if isinstance(node, hwp.Para):
+                self._paragraph(node, parts)
+            elif isinstance(node, hwp.Grid):
+                table = _Table()
+                for cell in node.cells:
+                    inside = self.parts_of(cell.nodes)
+                    table.add(inside, cell.row, cell.column, cell.rowspan, cell.colspan)
+                _add_table(table, parts)
+        return parts
+
+    def _paragraph(self, paragraph: hwp.Para, parts: list[_Part]) -> None:
+        """An object stands above the paragraph's text, within it or below it, as its file says."""
+        text, label = "", paragraph.label
+        below: list[tuple[int, list[_Part]]] = []
+        for item in paragraph.items:
+            if isinstance(item, hwp.Span):
+                text += _shown(item)
+            elif isinstance(item, hwp.Note):
+                text += JOINT + item.mark + JOINT
+                note = self.parts_of(item.nodes)
+                (self.closing if item.is_endnote else self.footnotes).extend(note)
+            elif isinstance(item, hwp.Aside):
+                self._set_aside(item)
+            elif isinstance(item, hwp.Anchored):
+                inside = self.parts_of(item.nodes)
+                if item.drop == hwp.ABOVE:
+                    parts.extend(inside)
+                elif item.drop != hwp.IN_LINE:
+                    below.append((item.drop, inside))
+                elif (line := _line_of(item.nodes, inside)) is not None:
+                    text += JOINT + line + JOINT
+                else:
+                    label = _add_labelled(label, text, parts)
+                    text = ""
+                    parts.extend(inside)
+        _add_labelled(label, text, parts)
+        if below:
+            for _, inside in sorted(below, key=lambda anchored: anchored[0]):
+                parts.extend(inside)
+
+    def _set_aside(self, aside: hwp.Aside) -> None:
+        if aside.is_printed:
+            self.closing.extend(self.parts_of(aside.nodes))
+            return
+        unprinted = Witness()
+        _tell(_HwpWalk().parts_of(aside.nodes), unprinted, -1)
+        if unprinted.pieces:
+            self.hidden.append(Omission(Reason.HIDDEN, _text_of(unprinted.pieces)))
+
+
+def _text_of(pieces: list[Piece]) -> str:
+    return "\n".join([piece.text for piece in pieces]).replace(JOINT, "")
+
+
+def _shown(span: hwp.Span) -> str:
+    if span.style & IMAGE:
+        return ""
+    return f"${span.text}$" if span.style & MATH else span.text
+
+
+def _line_of(nodes: list[hwp.Node], inside: list[_Part]) -> str | None:
+    """The text of an object that is at most one line, such as an equation or a picture."""
+    if not inside:
+        return ""
+    only = inside[0]
+    if len(inside) > 1 or not isinstance(only, str):
+        return None
+    return None if any(isinstance(node, hwp.Grid) for node in nodes) else only
+
+
+def _add_labelled(label: str, text: str, parts: list[_Part]) -> str:
+    """Add text under its paragraph's label. Return the label if there was no text to take it."""
+    if not label:
+        _add_lines(text, parts)
+    elif text.replace(JOINT, "").strip():
+        _add_lines(f"{label} {text.lstrip()}", parts)
+        return ""
+    return label
+
+
+def audit_dart(document: dart.Node, markdown: str) -> Audit:
+    witness = Witness()
+    _visit_body(document, witness)
+    return _check(witness, markdown)
+
+
+def _visit_body(node: dart.Node, witness: Witness) -> None:
+    """Tell each paragraph and table under its own origin."""
+    parts: list[_Part] = []
+    if node.name not in ("TABLE", "IMG") and all(map(_is_block, node.children)):
+        for child in node.children:
+            if isinstance(child, dart.Node) and child.name not in dart.EDITOR_DATA:
+                _visit_body(child, witness)
+    else:
+        _visit(node, parts)
+        _tell(parts, witness, node.index)
+
+
+def _is_block(child: dart.Node | str) -> bool:
+    return child.isspace() if isinstance(child, str) else child.name not in ("SPAN", "A")
+
+
+def _visit(node: dart.Node, parts: list[_Part]) -> None:
+    if node.name == "TABLE":
+        table = _Table()
+        _visit_rows(node, table, 0, parts)
+        _add_table(table, parts)
+    elif node.name != "IMG" and node.name not in dart.EDITOR_DATA:
+        _add_lines(_gather(node, "", parts), parts)
+
+
+def _gather(node: dart.Node, text: str, parts: list[_Part]) -> str:
+    """The open paragraph's text. A bold span may be a title that has lost its line break."""
+    for child in node.children:
+        if isinstance(child, str):
+            text += child
+        elif child.name == "SPAN" or child.name == "A":
+            edge = JOINT if "B" in child.get("USERMARK").split() else ""
+            text = _gather(child, text + edge, parts) + edge
+        elif child.name not in dart.EDITOR_DATA:
+            _add_lines(text, parts)
+            text = ""
+            _visit(child, parts)
+    return text
+
+
+def _visit_rows(node: dart.Node, table: _Table, row: int, strays: list[_Part]) -> int:
+    """Add the cells, and return the last row's number. Other text stands before the table."""
+    for child in node.children:
+        if isinstance(child, str):
+            _add_lines(child, strays)
+        elif node.name == "TR" and child.name in dart.CELLS:
+            inside: list[_Part] = []
+            _visit(child, inside)
+            table.add(inside, row, 0, child.count("ROWSPAN"), child.count("COLSPAN"))
+        elif node.name != "TR" and (child.name == "TR" or child.name in _ROW_GROUPS):
+            row = _visit_rows(child, table, row + (child.name == "TR"), strays)
+        else:
+            _visit(child, strays)
+    return row

@@ -12,9 +12,8 @@ from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission
 from filingmill_builder.model.reading import Options, Reading
-lazy from filingmill_builder.audit.compare import compare
 lazy from filingmill_builder.audit.html import audit_html
-lazy from filingmill_builder.audit.korean import dart_witness, hwp_witness
+lazy from filingmill_builder.audit.korean import audit_dart, audit_hwp
 lazy from filingmill_builder.audit.pdf import audit_pdf
 lazy from filingmill_builder.audit.text import audit_text
 lazy from filingmill_builder.audit.xml import audit_form
@@ -120,11 +119,11 @@ def _audit_html(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
 
 def _audit_dart(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
     if isinstance(tree.main, Node):
-        return compare(dart_witness(tree.main), markdown, omissions)
+        return audit_dart(tree.main, markdown)
     page = HtmlSource(tree.main)
     page.raw_blocks()
     return _audit_html(page, markdown, omissions)
 
 
 def _audit_hwp(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    return compare(hwp_witness(tree), markdown, omissions)
+    return audit_hwp(tree, markdown)

@@ -11,7 +11,7 @@ from filingmill_builder.readers.dart_metadata import cover_metadata, notice_meta
 from filingmill_builder.readers.dart_xml import read_blocks
 from filingmill_builder.readers.korean import split_lines
 lazy from filingmill_builder.parse.html import Element, Tree
-lazy from filingmill_builder.readers.html import HtmlSource
+lazy from filingmill_builder.readers.html import read_html
 
 _PADDING = 4.0
 _LEADER = re.compile(r"[-.·…ㆍ ]{8,}")
@@ -25,7 +25,7 @@ def read_dart(filing: DartFiling) -> Reading:
         company, form = _stated(main, "COMPANY-NAME"), _stated(main, "DOCUMENT-NAME")
         reading = Reading(blocks, metadata=cover_metadata(blocks, company, form))
     else:
-        reading = HtmlSource(main).read()
+        reading = read_html(main)
         titles = _titles(main)
         blocks = [part for block in reading.blocks for part in _parts(block, titles)]
         reading.blocks = blocks

@@ -18,8 +18,9 @@ from filingmill_builder.model.blocks import (
     Paragraph,
     Run,
 )
+from filingmill_builder.model.grid import Grid
 from filingmill_builder.parse.dart import CELLS, EDITOR_DATA, Node
-from filingmill_builder.readers.korean import Flow, TableBuilder, split_lines, tidy_runs
+from filingmill_builder.readers.korean import Flow, close_up, split_lines, tidy_runs
 
 _SIZE: Final = 11.0
 _POINTS_PER_PIXEL: Final = 0.75
@@ -155,7 +156,7 @@ def _block(node: Node, flow: _Flow, style: int, depth: int) -> None:
 
 
 def _table(table: Node, flow: _Flow, depth: int) -> None:
-    grid = TableBuilder()
+    grid = Grid()
     rows: list[tuple[Node, bool]] = []
     _find_rows(table, False, rows, flow, depth)
     for number, (row, in_head) in enumerate(rows):
@@ -165,9 +166,9 @@ def _table(table: Node, flow: _Flow, depth: int) -> None:
                 _block(node, inside, 0, depth)
                 colspan, rowspan = node.count("COLSPAN"), node.count("ROWSPAN")
                 is_marked = in_head or node.name == "TH"
-                grid.add(number, Cell(inside.blocks, 0, colspan, rowspan, is_marked))
-    for block in grid.blocks():
-        flow.add(block)
+                grid.add(number, close_up(Cell(inside.blocks, 0, colspan, rowspan, is_marked)))
+    if finished := grid.finish():
+        flow.add(finished)
 
 
 def _find_rows(

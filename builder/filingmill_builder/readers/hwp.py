@@ -18,6 +18,7 @@ from filingmill_builder.model.blocks import (
     Run,
     block_text,
 )
+from filingmill_builder.model.grid import Grid as TableGrid
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Reading
 from filingmill_builder.parse.hwp.tree import (
@@ -33,7 +34,7 @@ from filingmill_builder.parse.hwp.tree import (
     Span,
     Tree,
 )
-from filingmill_builder.readers.korean import Flow, TableBuilder, tidy
+from filingmill_builder.readers.korean import Flow, close_up, tidy
 
 _LONGEST_HEADING: Final = 60
 
@@ -80,13 +81,16 @@ class _Reader:
             if len(flow.blocks) == count and flow.blanks == blanks:
                 flow.blanks += 1
         elif isinstance(node, Grid):
-            table = TableBuilder()
-            for cell in node.cells:
-                blocks = self._blocks(cell.nodes, True)
-                table.add(
-                    cell.row, Cell(blocks, cell.column, cell.colspan, cell.rowspan, cell.is_marked)
-                )
-            _extend(flow, table.blocks())
+            self._table(node, flow)
+
+    def _table(self, source: Grid, flow: Flow) -> None:
+        grid = TableGrid()
+        for cell in source.cells:
+            blocks = self._blocks(cell.nodes, True)
+            read = Cell(blocks, cell.column, cell.colspan, cell.rowspan, cell.is_marked)
+            grid.add(cell.row, close_up(read))
+        if table := grid.finish():
+            flow.add(table)
 
     def _blocks(self, nodes: list[Node], in_cell: bool = False) -> list[Block]:
         flow = Flow(in_cell)
