@@ -121,6 +121,8 @@ def _tell_table(cells: list[_Cell], grid: Grid, witness: Witness, origin: int) -
                 witness.add_to_cell(
                     grid, part, origin, cell.row, cell.bottom, cell.left, cell.right
                 )
+                if cell.bottom > cell.row + 1 and grid.pieces:
+                    grid.pieces[-1].optional = False  # dots that span rows are no leader
             else:
                 inner = InnerGrid(grid, cell.row, cell.bottom, cell.left, cell.right)
                 _tell_table(part, inner, witness, origin)

@@ -20,7 +20,7 @@ _ALWAYS_SIGNS: Final = "$€£¥()"
 
 def attach_signs(draft: TableDraft) -> None:
     rows = draft.rows
-    owned = _columns_with_their_own_words(rows)
+    owned = _columns_with_their_own_words(rows) | _columns_of_ticks(rows)
     in_body = False
     for number, row in enumerate(rows):
         has_signs = False
@@ -43,6 +43,19 @@ def _columns_with_their_own_words(rows: list[list[Piece]]) -> set[int]:
         for piece in row
         if piece.kind == TEXT and len(piece.text) > 0 and piece.text[0].isalpha()
     }
+
+
+def _columns_of_ticks(rows: list[list[Piece]]) -> set[int]:
+    """An `x` that follows no number anywhere in its column is a tick, also beside a dash."""
+    ticks: set[int] = set()
+    multiples: set[int] = set()
+    for row in rows:
+        for at in range(1, len(row)):
+            piece = row[at]
+            if piece.kind == SUFFIX and piece.text[0].isalpha():
+                is_multiple = row[at - 1].kind == VALUE and row[at - 1].start > 0
+                (multiples if is_multiple else ticks).add(piece.start << 16 | piece.end)
+    return ticks - multiples
 
 
 def _fold_row(row: list[Piece], owned: set[int], in_body: bool) -> list[Piece]:
