@@ -1,7 +1,8 @@
 """Rewrites what CSS arranges, so that the tree's elements and order are those of the page.
 
 Tables drawn with CSS become `table`, `tr` and `td`. They are `display:table` and its parts, a grid
-of two or more columns, and two or more flex rows in succession that have equally many items.
+of two or more columns, and two or more flex rows in succession that have equally many items and
+are not a list.
 """
 
 import re
@@ -28,6 +29,7 @@ _TRACK: Final = re.compile(
 _GRID_LINES: Final = re.compile(
     r"(?:(\d{1,3}|auto)\s*(?:/\s*|$))?(?:span\s+(\d{1,3})|(-?\d{1,3}))?"
 )
+_MARKER: Final = re.compile(r"\S|\(?[\w.]{1,6}[.)]|[\d.*]{1,6}")
 _NODES_A_LINE: Final = 40
 
 
@@ -214,8 +216,11 @@ class _Rewriter:
             return 1
         if isinstance(child, str) or self._display(child) != "flex":
             return 0
-        count = sum([self._display(item) != "none" for item in self._items(child.children)])
-        return count if count > 1 else 0
+        items = [item for item in self._items(child.children) if self._display(item) != "none"]
+        if len(items) == 2 and _MARKER.fullmatch(_first_text(items[0])):
+            is_list_item = any(character.isalpha() for character in _first_text(items[1]))
+            return 0 if is_list_item else 2
+        return len(items) if len(items) > 1 else 0
 
     def _gathered(self, run: list[_Child], shape: int) -> list[_Child]:
         if len(run) == 1 and (shape > 1 or self._part(run[0]) == "td"):
@@ -254,6 +259,17 @@ class _Rewriter:
 
 def _is_space(child: object) -> bool:
     return isinstance(child, str) and not child.strip(" \n\t\f")
+
+
+def _first_text(child: _Child) -> str:
+    pending = [child]
+    while pending:
+        child = pending.pop()
+        if isinstance(child, _Box):
+            pending.extend(child.children[::-1])
+        elif not child.isspace():
+            return child.strip()
+    return ""
 
 
 def _inheriting(item: _Child, parent: Element) -> _Box:

@@ -129,7 +129,10 @@ class Flow:
 
     def add_gap(self, width: float) -> None:
         """Add room made by a margin or a box: a space within a line, an indent at its start."""
-        if self.is_in_line():
+        if self._fixed.parts:
+            if not self._fixed.parts[-1][-1:].isspace():
+                self._fixed.add(" ", 0)
+        elif self.is_in_line():
             self._gap = " "
             if self._line.parts:
                 self._line.add(" ", 0)

@@ -133,8 +133,8 @@ def _has_letter(text: str) -> bool:
 class Unseen:
     """The nodes that a walk left out, and which of them are the words of a picture.
 
-    A slide or a scan is filed as a picture with its words in white beside it. They are known by
-    there being several words, with next to no seen text between them and the picture.
+    A slide or a scan is filed as a picture with its words in white beside it. That is a word with
+    no seen text between it and the picture, or several words with next to none.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -158,10 +158,14 @@ class Unseen:
         for index, place in zip(self.nodes, self._places, strict=True):
             stretches.setdefault(place, []).append(index)
         kept: set[int] = set()
+        pictures = set(self._pictures) if stretches else set()
         reach = range(-_MOST_BETWEEN, _MOST_BETWEEN + 1)
-        for place in {picture + step for picture in set(self._pictures) for step in reach}:
-            nodes = [index for index in stretches.get(place, []) if not self._is_data(index)]
-            if nodes and _has_words(" ".join([self._tree.text_of(index) for index in nodes])):
+        for place in {picture + step for picture in pictures for step in reach} & stretches.keys():
+            nodes = [index for index in stretches[place] if not self._is_data(index)]
+            text = " ".join([self._tree.text_of(index) for index in nodes])
+            words = len(_WORD.findall(text))
+            touches = place in pictures and (words > 0 or len(text.split()) >= _FEWEST_WORDS)
+            if touches or words >= _FEWEST_WORDS:
                 for index in nodes:
                     kept.update(range(index, self._tree.end_of(index) + 1))
         return kept
@@ -175,7 +179,3 @@ class Unseen:
         """Return a record of each text that was left out, by its first words."""
         texts = [self._tree.text_of(index).lstrip()[:_RECORDED] for index in self.nodes]
         return [Omission(Reason.HIDDEN, single_spaced(text)) for text in texts if text]
-
-
-def _has_words(text: str) -> bool:
-    return len(_WORD.findall(text)) >= _FEWEST_WORDS

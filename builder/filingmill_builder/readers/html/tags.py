@@ -34,6 +34,7 @@ _DEFAULTS: Final = {
         ("html body div p address article aside details dl dt fieldset", PLAIN, _BLOCK),
         ("figcaption figure footer form header legend main nav section summary", PLAIN, _BLOCK),
         ("option textarea button", PLAIN, _CONTROL + "display:inline-block;width:1pt"),
+        ("text", PLAIN, "display:inline-block;width:1pt"),
         ("center caption", PLAIN, _BLOCK + "text-align:center"),
         ("blockquote dd", PLAIN, _BLOCK + "margin-left:30pt"),
         ("page", PLAIN, _BLOCK + "break-before:page"),

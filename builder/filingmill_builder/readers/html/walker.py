@@ -17,7 +17,7 @@ from filingmill_builder.readers.html.placed import Canvas
 from filingmill_builder.readers.html.style import Style
 from filingmill_builder.readers.html.tags import Tag
 
-_DEEPEST_TABLE: Final = 24
+_DEEPEST: Final = 24
 _SMALLEST_GAP: Final = 1.5
 _SPACER_POINTS: Final = 3.0
 _ICON_POINTS: Final = 75.0
@@ -193,7 +193,10 @@ class Walker:
         if look.fixed:
             if is_inline:
                 look.set_inline(parent.look, style)
-                return _ENDS_NOTHING
+                if not style.floats:
+                    return _ENDS_NOTHING
+                self._flow.add_gap(0.0)
+                return _ENDS_GAP
             self._flow.end_paragraph()
             return _ENDS_BLOCK
         if style.position == css.ABSOLUTE and (
@@ -268,7 +271,7 @@ class Walker:
 
     def _open_list(self, frame: _Frame, tag: Tag) -> None:
         counts_down = tag.name == "ol" and "reversed" in tag.attributes
-        first = self._count_items(frame.start) if counts_down else 1
+        first = self._count_items(frame.start) if counts_down and len(self._lists) < _DEEPEST else 1
         frame.next_number = tag.number("start", first) if tag.name == "ol" else 1
         frame.step = -1 if counts_down else 1
         self._lists.append(frame)
@@ -296,7 +299,7 @@ class Walker:
     def _open_table_part(self, frame: _Frame, kind: int) -> int:
         if kind == tags.TABLE:
             self._end_block()
-            if self._flat_tables or len(self._grids) == _DEEPEST_TABLE:
+            if self._flat_tables or len(self._grids) == _DEEPEST:
                 self._flat_tables += 1  # unclosed tables pile up; their rows become lines
             else:
                 self._grids.append(Grid())

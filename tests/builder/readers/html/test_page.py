@@ -67,6 +67,11 @@ def test_the_unseen_words_of_a_picture_stay(style, order):
     assert WORDS in markdown(order.format(f'<div style="{style}">{WORDS}</div>'))
 
 
+@pytest.mark.parametrize("title", ["Appendix", "$18.4 12% 412,000"])
+def test_a_slide_may_have_only_a_title_or_figures(title):
+    assert markdown(f"<img src=a.jpg><p style=color:white>{title}").endswith(title)
+
+
 @pytest.mark.parametrize(
     "before", [f"<img src=a.jpg><p>{PROSE}</p>", "<img src=logo.jpg width=80 height=30>"]
 )
@@ -88,6 +93,8 @@ def test_unseen_words_that_are_not_a_pictures_go(before):
         ('<span style="float:left;font-size:3em">T</span>he mill', "The mill"),
         ('<div style="display:flex"><span>12</span><span>34</span></div>', "12 34"),
         ('<div style="display:grid"><span>12</span><span>34</span></div>', "12\n\n34"),
+        ('<pre>12<span style="float:left">34</span>56</pre>', "```\n12 34 56\n```"),
+        ("<svg><text>12</text><text>34</text></svg>", "12 34"),
         ('<p style="white-space:pre-line">12\n34', "12  \n34"),
     ],
 )
@@ -113,6 +120,11 @@ def test_a_table_drawn_with_css_is_a_table(outer, row, cell):
     assert markdown(f'<div style="{outer}">{html}</div>') == lines(
         "|Route|**2024**|**2023**|", "|-|-|-|", "|Quay|412| |", "|Sound| |954|"
     )
+
+
+def test_flex_rows_of_a_marker_and_its_text_are_a_list():
+    row = '<div style="display:flex;margin-left:{}pt"><span>•</span><div>{}</div></div>'
+    assert markdown(row.format(0, "Rent") + row.format(36, "Tax")) == "- Rent\n\n  - Tax"
 
 
 def test_marks_in_preformatted_text_part_figures_and_move_no_column():
