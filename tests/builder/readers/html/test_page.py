@@ -124,7 +124,7 @@ def test_a_table_drawn_with_css_is_a_table(outer, row, cell):
 
 def test_flex_rows_of_a_marker_and_its_text_are_a_list():
     row = '<div style="display:flex;margin-left:{}pt"><span>•</span><div>{}</div></div>'
-    assert markdown(row.format(0, "Rent") + row.format(36, "Tax")) == "- Rent\n\n  - Tax"
+    assert markdown(row.format(0, "Rent") + row.format(36, "Tax")) == "- Rent\n  - Tax"
 
 
 def test_marks_in_preformatted_text_part_figures_and_move_no_column():
