@@ -11,7 +11,7 @@ lazy import filingmill.ocr as ocr
 lazy from filingmill._build import build, stats
 lazy from filingmill._cards import card, publish
 lazy from filingmill._convert import convert, convert_all, view
-lazy from filingmill._dedup import dedup, overlap
+lazy from filingmill._dedup import dedup, derive, overlap
 lazy from filingmill._retrieval import chunk, measure
 lazy from filingmill_builder.chunking import Chunk
 lazy from filingmill_builder.convert.batch import Outcome
@@ -23,12 +23,14 @@ lazy from filingmill_builder.model.metadata import Filer, Metadata
 lazy from filingmill_builder.model.omissions import Omission
 lazy from filingmill_builder.model.references import ItemElsewhereError
 lazy from filingmill_builder.model.sections import Page, Section
+lazy from filingmill_dedup.derive import Derivation
 
 __all__ = [
     "Audit",
     "Block",
     "Cell",
     "Chunk",
+    "Derivation",
     "Document",
     "Filer",
     "Filing",
@@ -53,6 +55,7 @@ __all__ = [
     "convert",
     "convert_all",
     "dedup",
+    "derive",
     "fetch",
     "forecast",
     "measure",

@@ -8,8 +8,7 @@ import msgspec
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import StrPath
 from filingmill_builder.dataset.manifest import KIND as DATASET
-from filingmill_builder.dataset.manifest import MANIFEST
-from filingmill_builder.dataset.reading import STATS
+from filingmill_builder.dataset.manifest import MANIFEST, STATS
 from filingmill_builder.dataset.store import Store
 from filingmill_cards.contents import check_archive
 from filingmill_cards.dataset_card import draft_dataset
@@ -41,14 +40,16 @@ def write_card(
 
 
 def copy_card(original: StrPath, copy: StrPath) -> None:
-    """Give a dataset that was made from another a card with that one's licence and notes."""
+    """Write a derived dataset's card. Its first takes the original's licence and notes."""
     source, folder = Store(original), Store(copy)
-    for path in picture_paths(source):
-        folder.write(path, source.read(path) or b"")
-    notes = notes_of(source)
-    notes.repository, notes.published = None, set()
-    notes.choices.pop("archive_size", None)  # a subset is no random sample of the archive
-    save(card_files(folder, notes, Choices(), []), folder)
+    notes = notes_of(folder)
+    if MARKER_START.encode() not in (folder.read(README) or b""):
+        for path in picture_paths(source):
+            folder.write(path, source.read(path) or b"")
+        notes = notes_of(source)
+        notes.repository, notes.published = None, set()
+        notes.choices.pop("archive_size", None)  # a subset is no random sample of the archive
+    save(card_files(folder, notes, Choices(), read_releases(folder)), folder)
 
 
 def picture_paths(folder: Folder) -> list[str]:

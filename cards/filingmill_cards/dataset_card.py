@@ -2,14 +2,23 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from filingmill_builder.base.errors import SetupError
-from filingmill_builder.dataset.manifest import MANIFEST, SHARD_PATH, Manifest, parse_manifest
-from filingmill_builder.dataset.reading import STATS
+from filingmill_builder.dataset.filters import FAMILIES, OTHER
+from filingmill_builder.dataset.manifest import (
+    MANIFEST,
+    SHARD_PATH,
+    STATS,
+    Manifest,
+    Shard,
+    Withdrawal,
+    parse_manifest,
+)
 from filingmill_builder.dataset.schema import COLUMNS
 from filingmill_cards import contents, findings
 from filingmill_cards.draft import (
@@ -23,17 +32,29 @@ from filingmill_cards.draft import (
     read_json,
     size_category,
 )
-from filingmill_cards.markup import bullets, counted, fenced, percent, short, size, table, text
+from filingmill_cards.markup import (
+    bullets,
+    counted,
+    fenced,
+    percent,
+    short,
+    size,
+    table,
+    text,
+)
 from filingmill_cards.notes import Notes
 from filingmill_cards.releases import Release, citation, releases_section
+from filingmill_dedup.reports import recipe_flags
 
 _ORIGINS = {"edgar": "SEC EDGAR", "dart": "Korea's DART"}
 _LANGUAGES = {"edgar": "en", "dart": "ko"}
 _IDS_SHOWN = 20
+_REASONS_SHOWN = 20
+_SAMPLE_BYTES, _SAMPLE_PART = 20_000_000, 5
 _OUTCOMES = {
     "written": "in this dataset",
     "duplicate": "repeat a filing that is in it",
-    "filtered": "left out by the build's filters",
+    "filtered": "left out by a filter",
     "withdrawn": "kept out on request",
     "quarantined": "failed the audit twice, and are left out",
     "failed": "could not be read",
@@ -94,13 +115,14 @@ def draft_dataset(folder: Folder, notes: Notes, releases: list[Release]) -> Draf
     stats = read_json(folder, STATS)
     front = _front(manifest, stats)
     draft = Draft.titled(front)
-    taken_down = set(manifest.withdrawn)
+    taken_down = {*manifest.masked, *(each.id for each in manifest.withdrawals if each.id)}
     reports = findings.Reports(folder, snapshot, taken_down)
     draft.files |= reports.cleaned
     findings.remove_quotes(notes, taken_down)
     draft.sections |= {
         "summary": _summary(manifest, stats, snapshot, findings.headlines(reports)),
-        "use": _use(front["configs"], address(notes.repository)),
+        "origin": _origin(manifest.parent),
+        "use": _use(manifest, stats, address(notes.repository)),
         **contents.contents(draft, stats),
         "archive": contents.whole_archive(stats, notes.choices.get("archive_size")),
         "schema": _schema(),
@@ -108,9 +130,10 @@ def draft_dataset(folder: Folder, notes: Notes, releases: list[Release]) -> Draf
         "audit": _audit(stats),
         "overlap": findings.overlap(reports),
         "duplicates": findings.duplicates(reports),
+        "boilerplate": findings.boilerplate(reports),
         "limits": _limits(manifest, stats),
         "releases": releases_section(releases),
-        "personal": PERSONAL_DATA,
+        "personal": _personal_data(manifest, stats),
         "citation": citation(front | notes.front, notes.repository, releases),
         "licence": licence(notes.front),
     }
@@ -137,23 +160,47 @@ def _front(manifest: Manifest, stats: Record) -> Record:
         "task_categories": ["text-generation"],
         "tags": ["finance", "filings", *known, "filingmill"],
         "size_categories": [size_category(stats["rows"])],
-        "configs": _configs(shard.path for shard in manifest.shards),
+        "configs": _configs(manifest.shards),
     }
 
 
-def _configs(paths: Iterable[str]) -> list[Record]:
-    """Everything and, where they differ from that, each source and each of its years."""
-    years = sorted({tuple(path.split("/")[1:3]) for path in paths})
+def _configs(shards: Sequence[Shard]) -> list[Record]:
+    """Everything, each family of forms, a sample and, if there are several, sources and years."""
+    years = sorted({tuple(shard.path.split("/")[1:3]) for shard in shards})
     sources = sorted({(source,) for source, _ in years})
     parts = [part for kind in (sources, years) if len(kind) > 1 for part in kind]
     return [
         config("default", "train", _shards_of()),
+        *(config(name, "train", _shards_of(start=f"{name}-")) for name in _families(shards)),
+        *([config("sample", "train", _sample(shards))] if shards else []),
         *(config("-".join(part), "train", _shards_of(*part)) for part in parts),
     ]
 
 
-def _shards_of(source: str = "*", year: str = "*") -> str:
-    return f"data/{source}/{year}/*.parquet"
+def _shards_of(source: str = "*", year: str = "*", start: str = "") -> str:
+    return f"data/{source}/{year}/{start}*.parquet"
+
+
+def _families(shards: Sequence[Shard]) -> list[str]:
+    """A shard of format 1 holds every family, so with one of those no config would be whole."""
+    present = {shard.family for shard in shards}
+    return [] if None in present else [name for name in (*FAMILIES, OTHER) if name in present]
+
+
+def _sample(shards: Sequence[Shard]) -> list[str]:
+    """Choose small shards, at most one a family. No copy of any text is then left to take down."""
+    room = min(_SAMPLE_BYTES, sum(shard.bytes for shard in shards) // _SAMPLE_PART)
+    share = room / len({shard.family for shard in shards})
+    best: dict[str | None, Shard] = {}
+    for shard in sorted(shards, key=lambda shard: shard.bytes):
+        if shard.family not in best or shard.bytes <= share:
+            best[shard.family] = shard
+    chosen: list[str] = []
+    for shard in sorted(best.values(), key=lambda shard: shard.bytes):
+        if shard.bytes <= room or not chosen:
+            chosen.append(shard.path)
+            room -= shard.bytes
+    return sorted(chosen)
 
 
 def _summary(manifest: Manifest, stats: Record, snapshot: str, found: dict[str, str]) -> list[str]:
@@ -184,7 +231,7 @@ def _summary(manifest: Manifest, stats: Record, snapshot: str, found: dict[str, 
     ]
 
 
-def _use(configs: list[Record], location: str) -> list[str]:
+def _use(manifest: Manifest, stats: Record, location: str) -> list[str]:
     example = fenced(
         "python",
         "from datasets import load_dataset",
@@ -193,12 +240,65 @@ def _use(configs: list[Record], location: str) -> list[str]:
         'main = filing["documents"][0]  # the report, without its exhibits',
         'print(filing["text"][main["start"] : main["end"]])',
     )
-    if len(configs) == 1:
-        return ["## Use", example]
-    names = [one["config_name"] for one in configs]
-    latest = max(names, key=lambda name: (name[-1].isdigit(), name[-4:]))
-    part = f'`load_dataset({location}, "{latest}")`'
-    return ["## Use", example, f"A config loads one source or year alone, as in {part}."]
+    rows = [
+        (
+            f"`{name}`",
+            text(FAMILIES.get(name, "all other forms").replace(",", ", ")),
+            f"{stats['by_family'][name]['filings']:,}",
+        )
+        for name in _families(manifest.shards)
+    ]
+    return [
+        "## Use",
+        example,
+        f'A config downloads only a part, as in `load_dataset({location}, "sample")`. That one is a'
+        " few small shards for a first look, and no random sample. Where there are several sources"
+        " or years, each has a config, such as `edgar` or `edgar-2024`.",
+        *([table(["Config", "Form types", "Filings"], rows, labels=2)] if rows else []),
+    ]
+
+
+def _personal_data(manifest: Manifest, stats: Record) -> list[str]:
+    blocks = list(PERSONAL_DATA)
+    if found := stats.get("personal_data"):
+        blocks.append(
+            "The text was scanned for social security, bank account and resident registration"
+            f" numbers. They are masked in {counted(found['masked'], 'filing')}, and left as filed"
+            f" in {found['accepted'] + found['flagged']:,}, where `has_personal_data` is true. The"
+            " scan can miss some."
+        )
+    by_reason: dict[str, list[Withdrawal]] = defaultdict(list)
+    for withdrawal in manifest.withdrawals:
+        if withdrawal.id:
+            by_reason[withdrawal.reason or "no reason given"].append(withdrawal)
+    ranked = sorted(by_reason.items(), key=lambda item: -len(item[1]))
+    if others := [each for _, taken in ranked[_REASONS_SHOWN:] for each in taken]:
+        ranked[_REASONS_SHOWN:] = [("other reasons", others)]
+    rows = [
+        (
+            text(reason),
+            text(max(each.date or "" for each in taken)),
+            f"{sum(not each.document for each in taken):,}",
+            f"{sum(bool(each.document) for each in taken):,}",
+        )
+        for reason, taken in ranked
+    ]
+    headers = ["Reason for withdrawal", "Latest", "Filings", "Single documents"]
+    return [*blocks, table(headers, rows, labels=2) if rows else "Nothing has been withdrawn."]
+
+
+def _origin(parent: Record | None) -> list[str]:
+    if not parent:
+        return []
+    recipe = parent["recipe"]
+    cut = "main_only" in recipe or "items" in recipe
+    return [
+        "## Origin",
+        f"This dataset was derived from snapshot {text(parent['manifest_sha256'][:12])} of another,"
+        f" with the options: {text(recipe_flags(recipe) or 'none')}."
+        + " Its texts were cut, while the audit and the source's size are of whole filings."
+        * cut,
+    ]
 
 
 def _schema() -> list[str]:

@@ -155,6 +155,26 @@ def duplicates(reports: Reports) -> list[str]:
     ]
 
 
+def boilerplate(reports: Reports) -> list[str]:
+    report = reports.by_path.get(DUPLICATES, {})
+    if "boilerplate" not in report:
+        return ["## Boilerplate", "Not measured. `filingmill dedup` measures it by form type."]
+    forms = report["boilerplate"]
+    whole = {key: sum(form[key] for form in forms.values()) for key in ("paragraphs", "repeated")}
+    rows = [
+        (text(name), f"{form['paragraphs']:,}", percent(form["repeated"], form["paragraphs"]))
+        for name, form in [("All", whole), *forms.items()][: _FORMS_SHOWN + 1]
+    ]
+    return [
+        "## Boilerplate",
+        "The share of paragraphs that another filing has too, word for word. Tables, headings and"
+        " paragraphs under 50 characters are not counted."
+        + " It was measured before duplicates were removed." * report["removed"]
+        + " It is of the same earlier snapshot." * reports.is_stale(report),
+        table(["Form type", "Paragraphs", "In other filings too"], rows),
+    ]
+
+
 def duplicates_sentence(report: Record) -> str:
     found = (
         f"{counted(report['exact'], 'exact duplicate')} and"

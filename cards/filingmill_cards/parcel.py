@@ -18,8 +18,7 @@ from posixpath import dirname
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.progress import progress_bar
 from filingmill_builder.dataset.manifest import KIND as DATASET
-from filingmill_builder.dataset.manifest import MANIFEST, SHARD_PATH
-from filingmill_builder.dataset.reading import STATS
+from filingmill_builder.dataset.manifest import MANIFEST, SHARD_PATH, STATS
 from filingmill_builder.dataset.store import Store
 from filingmill_builder.workers import core_count
 from filingmill_cards.card import picture_paths

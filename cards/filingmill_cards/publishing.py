@@ -13,15 +13,15 @@ from tempfile import TemporaryDirectory
 from filingmill_builder.base.errors import ServiceError, SetupError
 from filingmill_builder.base.files import StrPath
 from filingmill_builder.base.progress import progress_bar
+from filingmill_builder.dataset.folder import Dataset, open_dataset
 from filingmill_builder.dataset.manifest import KIND as DATASET
-from filingmill_builder.dataset.manifest import MANIFEST
-from filingmill_builder.dataset.reading import STATS
+from filingmill_builder.dataset.manifest import MANIFEST, STATS
 from filingmill_builder.dataset.store import Store
 from filingmill_cards import card, findings
 from filingmill_cards.card import Choices
 from filingmill_cards.draft import README, Folder, read_json
 from filingmill_cards.hub import Entry, Repository
-from filingmill_cards.markup import size, visible
+from filingmill_cards.markup import counted, size, some, visible
 from filingmill_cards.notes import Notes
 from filingmill_cards.parcel import Commit, Parcel, is_data, is_ours, plan_commits
 from filingmill_cards.releases import RELEASES, Release, read_releases, releases_file
@@ -73,6 +73,8 @@ def publish(location: StrPath, request: Request) -> Publication:
     store = Store(location)
     kind = card.kind_of(store)
     _check_request(request, kind, store)
+    if kind == DATASET:
+        _refuse_personal_data(open_dataset(location))
     hub = Repository(request.repository)
     notes = _merged_notes(store, hub, kind)
     parcel = Parcel(store, kind, hub, request.with_answers, request.progress)
@@ -145,6 +147,18 @@ def _check_request(request: Request, kind: str, store: Store) -> None:
         raise SetupError(f"--with-answers is for a forecast set, and {store.name} is none")
     if request.tag is not None and (not _TAG.fullmatch(request.tag) or request.tag == "main"):
         raise SetupError(f"a tag is a name such as v1.0 or 2026-q4, and not {request.tag!r}")
+
+
+def _refuse_personal_data(dataset: Dataset) -> None:
+    if flagged := dataset.flagged_ids():
+        name = dataset.store.name
+        where = "the dataset that it was derived from" if dataset.manifest.parent else name
+        raise SetupError(
+            f"{name}: social security, bank account or resident registration numbers seem to be in"
+            f" {counted(len(flagged), 'filing')} ({some(flagged)}). Nothing was sent. See"
+            f" personal_data.jsonl in {where}, and run `filingmill build -o DATASET` on that with"
+            " --mask ID, --withdraw ID or --accept ID. `--mask all` masks every one"
+        )
 
 
 def _check_tag(tagged: Repository, tag: str, parcel: Parcel) -> None:
@@ -246,8 +260,8 @@ def _warnings(
                 yield f"{visible(ref.ref)} is not purged, and may keep withdrawn text: delete it"
     elif forecast.ANSWERS in hub.files().keys() - parcel.entries.keys():
         yield "the answers were published before, and stay in the history and tags: see --purge"
-    elif succession.withdrawn:
-        yield "withdrawn filings that were published stay in the history and tags: see --purge"
+    elif succession.erases_text:
+        yield "withdrawn or masked text stays in the history and older tags: see --purge"
     for path in hub.files("data") if parcel.kind == DATASET else ():
         if re.fullmatch(r"data/[^/]+/[^/]+/[^/]+\.parquet", path) and not is_ours(DATASET, path):
             yield f"{path} on the Hub is not ours: it stays, and load_dataset will read it too"

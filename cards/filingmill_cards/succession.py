@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from posixpath import dirname
 
+from filingmill_builder.dataset.filters import has_filters
 from filingmill_builder.dataset.folder import Dataset, open_dataset
 from filingmill_builder.dataset.manifest import KIND as DATASET
 from filingmill_builder.dataset.manifest import MANIFEST, Manifest, parse_manifest
-from filingmill_builder.dataset.store import STATE
 from filingmill_cards.draft import Record, read_lines
 from filingmill_cards.hub import Repository
 from filingmill_cards.markup import counted, some, visible
@@ -23,7 +23,6 @@ from filingmill_cards.releases import Release, read_releases
 from filingmill_forecast_bench import sets as forecast
 from filingmill_ocr_bench import sets as ocr
 
-HISTORY = f"{STATE}/history"
 _KEY = ["id", "part", "complete"]
 _CONTENT = ["text", "form_type", "company", "cik", "sic", "filers", "filing_date", "period"]
 
@@ -36,6 +35,7 @@ class Succession:
     warnings: list[str] = field(default_factory=list)
     added: int | None = None
     withdrawn: int | None = None
+    erases_text: bool = False
 
 
 def compare(parcel: Parcel, hub: Repository, releases: list[Release]) -> Succession:
@@ -45,19 +45,22 @@ def compare(parcel: Parcel, hub: Repository, releases: list[Release]) -> Success
     dataset = open_dataset(parcel.store.name)
     ours, stored = dataset.manifest, hub.read(MANIFEST)
     live = parse_manifest(stored, hub.name) if stored else Manifest(ours.settings)
-    history = [dataset.manifest_sha256, *(dataset.store.read(HISTORY) or b"").decode().split()]
-    continues = not stored or hashlib.sha256(stored).hexdigest() in history
+    continues = not stored or dataset.continues(hashlib.sha256(stored).hexdigest())
     going = _going(hub, live, ours, releases, continues)
     gone, changed = _differences(dataset, going, compare_content=not continues)
     withdrawn = set(ours.withdrawn)
     # A copy that was cut short gives way to the whole one, which may have another id.
     lost = [id_ for id_, whole in gone.items() if id_ not in withdrawn and (whole or not continues)]
-    returning = sorted(set(live.withdrawn) - withdrawn)
+    returning = {each.name for each in live.withdrawals} - withdrawn
+    returning -= {each.name for each in ours.withdrawals}
     result = Succession(
         added=max(_filings(ours) - _filings(live) + len(gone), 0),
         withdrawn=len(withdrawn & gone.keys()),
     )
-    if lost:
+    # A recipe, or a filter after a correction, drops filings by design.
+    if lost and stored and continues and (ours.parent or has_filters(ours.settings)):
+        result.warnings.append(f"this removes {_named(lost, 'filing')}, no longer selected")
+    elif lost:
         result.losses.append(f"remove {_named(lost, 'filing')}")
     if changed:
         result.losses.append(f"change the text or facts of {_named(changed, 'filing')}")
@@ -65,6 +68,11 @@ def compare(parcel: Parcel, hub: Repository, releases: list[Release]) -> Success
         result.warnings.append(f"this undoes {_named(returning, 'withdrawal')}")
     elif returning:
         result.losses.append(f"undo {_named(returning, 'withdrawal')}")
+    edited = {*ours.masked, *(each.name for each in ours.withdrawals if each.document)}
+    result.erases_text = bool(
+        result.withdrawn
+        or (stored and edited - {*live.masked, *(each.name for each in live.withdrawals)})
+    )
     if result.losses:
         result.losses[-1] += f". The Hub has {_filings(live):,} and this folder {_filings(ours):,}"
     return result

@@ -1,153 +1,200 @@
-"""Clusters of exact and near duplicates in a dataset, and a copy of it without them."""
+"""Clusters of exact and near duplicates in a dataset.
+
+Filings are known by their number in the dataset's order. Memory holds a few numbers for each, and
+all else lies in the working folder.
+"""
 
 import shutil
-from collections import defaultdict
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from filingmill_builder.base.errors import SetupError
-from filingmill_builder.base.files import StrPath, json_bytes
-from filingmill_builder.dataset.folder import Dataset, copy_without, existing_manifest
+from filingmill_builder.base.files import StrPath
+from filingmill_builder.dataset.folder import Dataset
+from filingmill_builder.dataset.manifest import MANIFEST
 from filingmill_builder.dataset.store import Store
-from filingmill_dedup.crew import Crew
-from filingmill_dedup.facts import FACT_COLUMNS, facts_of
-from filingmill_dedup.reports import CLUSTERS, DUPLICATES, Record, stamped, write_report
-from filingmill_dedup.signatures import (
-    SIGNATURE,
-    Signatures,
-    figures_path,
-    sign_shard,
-    signatures_path,
+from filingmill_dedup import arrays
+from filingmill_dedup.boilerplate import boilerplate_by_form
+from filingmill_dedup.jobs import Crew, scratch
+from filingmill_dedup.reports import (
+    CLUSTERS,
+    DUPLICATES,
+    FACT_COLUMNS,
+    Record,
+    facts_of,
+    stamped,
+    write_report,
 )
-from filingmill_dedup.similar import Comparer
-from filingmill_dedup.words import Positions
-from filingmill_dedup.workspace import scratch
+from filingmill_dedup.signatures import sign_shard, signatures_path
+from filingmill_dedup.similar import Search, near_duplicates
+from filingmill_dedup.words import Flags
 
 _LEAST_THRESHOLD = 0.5
+_COPY = np.dtype([("key", "<u8"), ("rest", "<u8"), ("day", "<i4"), ("filing", "<i4")])
+_LINK = np.dtype([("kept", "<i4"), ("near", "?"), ("similarity", "<f4")])
+"""From a duplicate to the filing that stands for it. `kept` is -1 for any other filing."""
 
 
-class _Link(NamedTuple):
-    """From a duplicate to the filing that stands for it."""
+@dataclass(frozen=True)
+class Duplicates:
+    """What a search found. `flags` marks the filings to drop, and `clusters` is a working file."""
 
-    kept: int
-    kind: str
-    similarity: float
+    summary: Record
+    flags: Flags
+    clusters: Path
+
+    def keep_in(self, dataset: Dataset, removed: bool) -> Record:
+        """Write the report and the clusters into a dataset, and return the report."""
+        with dataset.store.scratch() as folder:
+            dataset.store.put(shutil.copy(self.clusters, folder), CLUSTERS)
+        report = stamped(dataset, "duplicates", self.summary | {"removed": removed})
+        write_report(dataset, DUPLICATES, report)
+        return report
 
 
-def find_duplicates(
-    dataset: Dataset, threshold: float, output: StrPath | None, work_dir: StrPath | None, crew: Crew
-) -> Record:
-    """The report with its `clusters`. It is kept in the dataset, and in any `output`."""
+def check_threshold(threshold: float) -> None:
     if not _LEAST_THRESHOLD <= threshold <= 1:
         raise SetupError(f"the threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
-    if output is not None:
-        _check_output(dataset, Store(output))
-    clusters = _clusters(dataset, threshold, work_dir, crew) if dataset.manifest.shards else []
-    duplicates = [duplicate for cluster in clusters for duplicate in cluster["duplicates"]]
-    summary = {
-        "threshold": threshold,
-        "filings": sum(shard.filings for shard in dataset.manifest.shards),
-        "tokens": sum(shard.tokens for shard in dataset.manifest.shards),
-        **{kind: sum(one["kind"] == kind for one in duplicates) for kind in ("exact", "near")},
-        "duplicate_tokens": sum(duplicate["tokens"] for duplicate in duplicates),
-    }
-    report = _keep(dataset, summary | {"removed": False}, clusters)
-    if output is not None:
-        copy = copy_without(dataset, output, {duplicate["id"] for duplicate in duplicates})
-        report = _keep(copy, summary | {"removed": True}, clusters)
-    return report | {"clusters": clusters}
 
 
-def _check_output(dataset: Dataset, output: Store) -> None:
-    """Before the search, which may take hours."""
-    manifest = existing_manifest(output)
-    if manifest and manifest.finished:
-        raise SetupError(f"{output.name} already holds a dataset: name a new or empty folder")
-    if output.path().startswith(dataset.store.path()):
-        raise SetupError(f"{output.name} is inside {dataset.store.name}: name a folder outside it")
-
-
-def _keep(dataset: Dataset, summary: Record, clusters: list[Record]) -> Record:
-    report = stamped(dataset, "duplicates", summary)
-    dataset.store.write(CLUSTERS, b"".join(map(json_bytes, clusters)))
-    write_report(dataset, DUPLICATES, report)
-    return report
-
-
-def _clusters(
+@contextmanager
+def find_duplicates(
     dataset: Dataset, threshold: float, work_dir: StrPath | None, crew: Crew
-) -> list[Record]:
+) -> Iterator[Duplicates]:
+    """Search a dataset. The result holds until the block ends."""
+    check_threshold(threshold)
+    shards = dataset.manifest.shards
     with scratch(dataset, work_dir) as folder:
-        crew.over_shards(partial(sign_shard, dataset, folder), dataset)
-        signed = _Signed(dataset, folder)
-        links = _link(signed.signatures, Comparer(signed.signatures, signed.figures_of, threshold))
-        involved = {*links, *(link.kept for link in links.values())}
-        return _describe(links, _facts(dataset, involved, signed.signatures["tokens"]))
+        crew.check_shared(dataset.store, MANIFEST, "move it to a shared disk or to S3")
+        (folder / "clusters").touch()
+        crew.check_shared(Store(folder), "clusters", "name a shared folder with --work-dir")
+        paragraphs = crew.over_shards(partial(sign_shard, dataset, folder), dataset)
+        search = Search(folder, np.cumsum([shard.filings for shard in shards]), threshold)
+        _join_signatures(search)
+        links = _link(search, crew) if shards else np.empty(0, _LINK)
+        flags = links["kept"] >= 0
+        summary = {
+            "threshold": threshold,
+            "filings": len(links),
+            "tokens": sum(shard.tokens for shard in shards),
+            "exact": int((flags & ~links["near"]).sum()),
+            "near": int(links["near"].sum()),
+            "duplicate_tokens": _write_clusters(dataset, search, links) if flags.any() else 0,
+            "boilerplate": boilerplate_by_form(folder, paragraphs, crew),
+        }
+        yield Duplicates(summary, flags, folder / "clusters")
 
 
-def _facts(dataset: Dataset, wanted: set[int], tokens: Positions) -> dict[int, Record]:
-    """Of the filings with these numbers. Only their shards are read."""
-    facts, first = {}, 0
-    for shard in dataset.manifest.shards:
-        numbers = range(first, first := first + shard.filings)
-        if not wanted.isdisjoint(numbers):
-            rows = dataset.rows([*FACT_COLUMNS, "part"], shard.path)
-            for number, row in zip(numbers, (r for r in rows if r["part"] == 1), strict=True):
-                if number in wanted:
-                    facts[number] = facts_of(row) | {"tokens": int(tokens[number])}
-    return facts
+def _join_signatures(search: Search) -> None:
+    with search.signatures.open("wb") as whole:
+        for shard in range(len(search.ends)):
+            with signatures_path(search.folder, shard).open("rb") as file:
+                shutil.copyfileobj(file, whole)
+            signatures_path(search.folder, shard).unlink()
 
 
-class _Signed:
-    """The signatures and figures of all shards, mapped from the disk."""
-
-    def __init__(self, dataset: Dataset, folder: Path) -> None:
-        shards = dataset.manifest.shards
-        with (folder / "all").open("wb") as whole:
-            for shard in range(len(shards)):
-                with signatures_path(folder, shard).open("rb") as file:
-                    shutil.copyfileobj(file, whole)
-                signatures_path(folder, shard).unlink()
-        self.signatures: Signatures = np.asarray(np.memmap(folder / "all", SIGNATURE, "r"))
-        self._ends = np.cumsum([shard.filings for shard in shards])
-        self._folder = folder
-        self.figures_of = lru_cache(maxsize=16)(self._read_figures)
-
-    def _read_figures(self, filing: int) -> NDArray[np.uint32]:
-        path = figures_path(self._folder, int(np.searchsorted(self._ends, filing, "right")))
-        signature = self.signatures[filing]
-        return np.fromfile(path, "<u4", signature["figures"], offset=4 * signature["first_figure"])
-
-
-def _link(signatures: Signatures, comparer: Comparer) -> dict[int, _Link]:
-    by_age = np.argsort(signatures["day"], kind="stable")
-    digests = np.ascontiguousarray(signatures["digest"][by_age]).view("V16").ravel()
-    _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
-    originals = by_age[np.sort(firsts)]
-    originals = originals[signatures["comparable"][originals]]
-    # The fullest is kept, and of equals the earliest.
-    fullness = (-signatures["words"][originals], -signatures["figures"][originals])
-    near = comparer.link(originals[np.lexsort(fullness)])
-    links = {filing: _Link(kept, "near", round(share, 3)) for filing, (kept, share) in near.items()}
-    original = by_age[firsts[groups]]
-    copied = original != by_age
-    for filing, kept in zip(by_age[copied].tolist(), original[copied].tolist(), strict=True):
-        links[filing] = links.get(kept) or _Link(kept, "exact", 1.0)
+def _link(search: Search, crew: Crew) -> arrays.Records:
+    links = np.zeros(search.ends[-1], _LINK)
+    links["kept"], links["similarity"] = -1, 1
+    for copies, originals in _exact_copies(search):
+        links["kept"][copies] = originals
+    copies = np.flatnonzero(links["kept"] >= 0)
+    for filing, kept, similarity in near_duplicates(search, _ranked(search, links), crew):
+        links[filing] = kept, True, similarity
+    # A copy of a near duplicate goes with it.
+    followers = copies[links["near"][links["kept"][copies]]]
+    links[followers] = links[links["kept"][followers]]
     return links
 
 
-def _describe(links: dict[int, _Link], described: dict[int, Record]) -> list[Record]:
-    """The clusters, those with the most tokens to lose first."""
-    members: dict[int, list[Record]] = defaultdict(list)
-    for filing, (kept, kind, similarity) in sorted(links.items()):
-        members[kept].append(described[filing] | {"kind": kind, "similarity": similarity})
-    clusters = [{"kept": described[kept], "duplicates": found} for kept, found in members.items()]
-    return sorted(clusters, key=_lost_tokens, reverse=True)
+def _exact_copies(search: Search) -> Iterator[tuple[arrays.Records, arrays.Records]]:
+    """Yield filings, and for each the earliest one that has the same text."""
+
+    def digests() -> Iterator[arrays.Records]:
+        for filings, signed in search.pieces():
+            yield np.rec.fromarrays([*signed["digest"].T, signed["day"], filings], dtype=_COPY)
+
+    for table in arrays.partitions(digests(), int(search.ends[-1]), search.folder):
+        table = table[np.lexsort([table[name] for name in ("filing", "day", "rest", "key")])]
+        is_first = np.r_[True, (np.diff(table["key"]) != 0) | (np.diff(table["rest"]) != 0)]
+        original = table["filing"][is_first][np.cumsum(is_first) - 1]
+        yield table["filing"][~is_first], original[~is_first]
 
 
-def _lost_tokens(cluster: Record) -> int:
-    return sum(duplicate["tokens"] for duplicate in cluster["duplicates"])
+def _ranked(search: Search, links: arrays.Records) -> NDArray[np.int32]:
+    """Return the filings that may be compared: the fullest first, and of equals the earliest."""
+    pieces = []
+    for filings, signed in search.pieces():
+        columns = np.array([filings, signed["day"], -signed["words"], -signed["figures"]], np.int32)
+        pieces.append(columns[:, signed["comparable"] & (links["kept"][filings] < 0)])
+    columns = np.concatenate(pieces, axis=1)
+    del pieces
+    return np.asarray(columns[0, np.lexsort(columns[1:])])
+
+
+def _write_clusters(dataset: Dataset, search: Search, links: arrays.Records) -> int:
+    """Write a line for each cluster, the most tokens to lose first. Returns their sum."""
+    tokens = np.concatenate([signed["tokens"].copy() for _, signed in search.pieces()])
+    duplicates = np.flatnonzero(links["kept"] >= 0)
+    duplicates = duplicates[np.argsort(links["kept"][duplicates], kind="stable")]
+    kept, firsts = np.unique(links["kept"][duplicates], return_index=True)
+    ends = np.r_[firsts[1:], len(duplicates)]
+    lost = np.add.reduceat(tokens[duplicates], firsts)
+    with (
+        (search.folder / "facts").open("w+b") as facts,
+        (search.folder / "clusters").open("wb") as file,
+    ):
+        offsets = _write_facts(dataset, facts, np.r_[kept, duplicates], tokens, links)
+
+        def described(filing: int) -> bytes:
+            facts.seek(offsets[filing])
+            return facts.readline().rstrip()
+
+        # A cluster may have millions of members, so its line is never built whole.
+        for cluster in np.argsort(-lost, kind="stable"):
+            members = duplicates[firsts[cluster] : ends[cluster]]
+            file.write(b'{"kept":%s,"duplicates":[' % described(kept[cluster]))
+            file.write(described(members[0]))
+            file.writelines(b"," + described(filing) for filing in members[1:])
+            file.write(b"]}\n")
+    return int(lost.sum())
+
+
+def _write_facts(
+    dataset: Dataset,
+    file: BinaryIO,
+    filings: arrays.Records,
+    tokens: arrays.Records,
+    links: arrays.Records,
+) -> NDArray[np.int64]:
+    """Write a line that names each of `filings`, reading only their shards. Returns the offsets."""
+    wanted, offsets = np.zeros(len(links), bool), np.zeros(len(links), np.int64)
+    wanted[filings] = True
+    first = 0
+    for shard in dataset.manifest.shards:
+        numbers = range(first, first := first + shard.filings)
+        if not wanted[numbers.start : numbers.stop].any():
+            continue
+        rows = (
+            row for row in dataset.rows([*FACT_COLUMNS, "part"], shard.path) if row["part"] == 1
+        )
+        for number, row in zip(numbers, rows, strict=True):
+            if wanted[number]:
+                facts = facts_of(row) | {"tokens": int(tokens[number])}
+                kept, near, similarity = links[number].item()
+                if kept >= 0:
+                    facts |= {
+                        "kind": "near" if near else "exact",
+                        "similarity": round(similarity, 3),
+                    }
+                offsets[number] = file.tell()
+                file.write(msgspec.json.encode(facts) + b"\n")
+    return offsets

@@ -5,7 +5,7 @@ of our n-grams it has.
 """
 
 import hashlib
-import json
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,23 +13,26 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from filingmill_builder.base.errors import FilingmillError, SetupError
 from filingmill_builder.base.files import StrPath
 from filingmill_builder.dataset.folder import Dataset
 from filingmill_builder.workers import Failure
-from filingmill_dedup import coverage
-from filingmill_dedup.boilerplate import count_filings
-from filingmill_dedup.crew import Crew
-from filingmill_dedup.evidence import Evidence
-from filingmill_dedup.index import GRAM_WORDS, Index
+from filingmill_dedup import arrays, sample
+from filingmill_dedup.jobs import Crew, resumable
 from filingmill_dedup.reference import Reference, find_reference
 from filingmill_dedup.reports import Record, overlap_path, stamped, write_report
-from filingmill_dedup.sample import PASSAGE_TOKENS, Plan, draw
-from filingmill_dedup.scan import index_stem, load_scan, longest_of, scan_part
-from filingmill_dedup.words import ngrams
-from filingmill_dedup.workspace import release, resumable
+from filingmill_dedup.sample import PASSAGE_TOKENS, Evidence, Plan, draw
+from filingmill_dedup.scan import (
+    checkpoint_path,
+    index_stem,
+    load_scan,
+    longest_of,
+    scan_part,
+)
+from filingmill_dedup.words import GRAM_WORDS, Index, Positions, batches, distinct, ngrams, words_of
 
 _PARTS_TRIED = 3
 _PAGES_TRIED = 100
@@ -97,7 +100,7 @@ def measure_overlap(dataset: Dataset, request: Request) -> Record:
         report = stamped(dataset, "overlap", head | _describe(reference, found) | measured)
         _keep(dataset, report)
         if not partial_scan:
-            release(folder, reference.parts)
+            _release(folder, reference)
     return report
 
 
@@ -169,24 +172,24 @@ def _describe(reference: Reference, found: _Found) -> Record:
 def _measure(plan: Plan, found: _Found, many: int, crew: Crew) -> Record:
     matched, evidence = found.matched, Evidence(found.candidates)
     counts_folder = plan.folder / f"matched-{hashlib.sha256(matched.keys.data).hexdigest()[:12]}"
-    sharing = count_filings(plan.dataset, matched, counts_folder, crew)
+    sharing = _count_filings(plan.dataset, matched, counts_folder, crew)
     shared = dict.fromkeys(sorted({many, *_SHARED_BY}), 0.0)
     checked, covered, filings = [], [], []
     for passages in plan.passages():
         starts, keys = matched.search(passages.words)
         checked.append(passages.tokens)
-        covered.append(coverage.covered_tokens(passages, starts))
-        filings += coverage.by_filing(passages, covered[-1])
+        covered.append(sample.covered_tokens(passages, starts))
+        filings += sample.by_filing(passages, covered[-1])
         for least in shared:
-            shared[least] += coverage.covered_tokens(passages, starts[sharing[keys] >= least]).sum()
+            shared[least] += sample.covered_tokens(passages, starts[sharing[keys] >= least]).sum()
         evidence.seek(passages, starts, matched.keys[keys])
     tokens, hits = np.concatenate(checked), np.concatenate(covered)
-    whole = coverage.with_share({"tokens": float(tokens.sum()), "covered": float(hits.sum())})
-    touched = [coverage.with_share(filing) for filing in filings if filing["covered"]]
+    whole = sample.with_share({"tokens": float(tokens.sum()), "covered": float(hits.sum())})
+    touched = [sample.with_share(filing) for filing in filings if filing["covered"]]
     shares = {str(n): min(float(part / (hits.sum() or 1)), 1.0) for n, part in shared.items()}
     return {
         "overlap": whole["overlap"],
-        "interval": coverage.interval(hits, tokens, plan.share),
+        "interval": sample.interval(hits, tokens, plan.share),
         "sample": {
             "exact": plan.share >= 1,
             "tokens": whole["tokens"],
@@ -194,18 +197,63 @@ def _measure(plan: Plan, found: _Found, many: int, crew: Crew) -> Record:
             "seed": plan.seed,
         },
         "boilerplate": {"filings": many, "share_of_overlap": shares[str(many)], "ladder": shares},
-        "by_form_type": coverage.by_group(filings, lambda row: row["form_type"] or "unknown"),
+        "by_form_type": sample.by_group(filings, lambda row: row["form_type"] or "unknown"),
         "longest_matches": evidence.longest(),
         "by_document": sorted(touched, key=lambda filing: (-filing["overlap"], filing["id"])),
     }
 
 
+def _count_filings(dataset: Dataset, matched: Index, folder: Path, crew: Crew) -> Positions:
+    """Count the filings that have each key. A sample cannot tell, so the whole dataset is read."""
+    filings = np.zeros(len(matched.keys), np.intp)
+    if len(filings):
+        matched.save(folder / "matched")
+        crew.over_shards(partial(_count_in_shard, dataset, folder), dataset)
+        for shard in range(len(dataset.manifest.shards)):
+            counted = arrays.load(_counts_path(folder, shard))[1]
+            filings[counted["keys"]] += counted["filings"]
+    return filings
+
+
+def _count_in_shard(dataset: Dataset, folder: Path, shard: int) -> None:
+    if _counts_path(folder, shard).exists():
+        return
+    matched = Index.load(folder / "matched")
+    size = len(matched.keys)
+    # Filings are numbered from 1. Remembering the last keeps one in several parts counted once.
+    filings, last_filing, seen = np.zeros(size, np.intp), np.zeros(size, np.intp), 0
+    rows = dataset.rows(["text", "part"], dataset.manifest.shards[shard].path)
+    for batch in batches(rows, lambda row: len(row["text"])):
+        filing_of_row = seen + np.cumsum([row["part"] == 1 for row in batch])
+        seen = filing_of_row[-1]
+        words = words_of(row["text"] for row in batch)
+        starts, keys = matched.search(words)
+        filing, keys = np.divmod(distinct(filing_of_row[words.owners(starts)] * size + keys), size)
+        np.add.at(filings, keys[last_filing[keys] != filing], 1)
+        np.maximum.at(last_filing, keys, filing)
+    found = np.flatnonzero(filings)
+    arrays.save(_counts_path(folder, shard), {}, keys=found, filings=filings[found])
+
+
+def _counts_path(folder: Path, shard: int) -> Path:
+    return folder / f"filings-{shard}.npz"
+
+
 def _keep(dataset: Dataset, report: Record) -> None:
     """A trial must not take the place of a whole scan that is still good."""
     path = overlap_path(report["reference"]["name"])
-    with suppress(ValueError, KeyError, TypeError):
-        old = json.loads(dataset.store.read(path) or b"")
+    with suppress(msgspec.DecodeError, KeyError, TypeError):
+        old = msgspec.json.decode(dataset.store.read(path) or b"")
         current = old["manifest_sha256"] == dataset.manifest_sha256
         if report["lower_bound"] and current and not old["lower_bound"]:
             return
     write_report(dataset, path, report)
+
+
+def _release(folder: Path, reference: Reference) -> None:
+    """Remove what a finished scan leaves, unless the scan of another reference needs it."""
+    paths = [checkpoint_path(folder, part) for part in reference.parts]
+    for path in paths:
+        path.unlink(missing_ok=True)
+    if not any(paths[0].parent.glob("*.npz")):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,16 +1,31 @@
 """A reference corpus as parts that can be scanned apart, whether it is files or on the Hub."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from filingmill_builder.base.errors import SetupError
+lazy import datasets
+lazy from huggingface_hub import HfApi
+
+from filingmill_builder.base.errors import FilingmillError, ServiceError, SetupError, require
 from filingmill_builder.base.hub_names import hub_name
-from filingmill_dedup.pages import Part
-from filingmill_dedup.reference_files import file_parts, is_data_file, reference_files
+from filingmill_dedup.reference_files import (
+    Page,
+    Part,
+    file_parts,
+    is_data_file,
+    pages_of_tables,
+    reference_files,
+)
 
+_DEFAULT_CONFIGS = frozendict({"allenai/c4": "en"})
 _WITH_CONFIG = re.compile(r"(.+):([\w.-]+)")
 _NUMBERED = re.compile(r"(.*?)[-._]?(\d{3,})-of-(\d{3,})(.*)")
 
@@ -39,9 +54,7 @@ def find_reference(inputs: Sequence[str], config: str | None, column: str) -> Re
         named = _WITH_CONFIG.fullmatch(given)
         repository, own_config = named.groups() if named else (given, None)
         if (hub := hub_name(repository)) and not (hub == given and is_data_file(given)):
-            from filingmill_dedup.reference_hub import hub_parts
-
-            name, revisions[hub], found = hub_parts(hub, own_config or config, column)
+            name, revisions[hub], found = _hub_parts(hub, own_config or config, column)
             names.append(name)
             parts += found
         else:
@@ -67,3 +80,70 @@ def _gaps(files: list[Path]) -> list[str]:
         for (stem, total), numbers in seen.items()
         if len(numbers) < total
     ]
+
+
+def _hub_parts(repository: str, config: str | None, column: str) -> tuple[str, str, list[Part]]:
+    """The reference's name, its present revision, and every file of every split at that."""
+    require("hub", "datasets", "huggingface_hub")
+    config = config or _DEFAULT_CONFIGS.get(repository)
+    try:
+        revision = HfApi().dataset_info(repository).sha or "main"
+        splits = _splits(repository, config, revision)
+    except Exception as error:  # `datasets` and each file system under it raise kinds of their own
+        cause = " ".join(str(error).split())
+        raise SetupError(
+            f"{repository} is not a file here, and cannot be read from the Hub: {cause}"
+        ) from error
+    parts: list[Part] = [
+        _HubPart(repository, config, revision, str(split), index, column)
+        for split, stream in splits.items()
+        for index in range(stream.num_shards)
+    ]
+    return f"{repository}:{config}" if config else repository, revision, parts
+
+
+@dataclass(frozen=True)
+class _HubPart:
+    """One file of a Hub dataset, streamed through `datasets`."""
+
+    repository: str
+    config: str | None
+    revision: str
+    split: str
+    index: int
+    column: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}, {self.split} file {self.index + 1}"
+
+    @property
+    def size(self) -> float:
+        return math.inf
+
+    def pages(self, skip: int) -> Iterator[Page]:
+        try:
+            stream = _splits(self.repository, self.config, self.revision)[self.split]
+            tables = stream.shard(stream.num_shards, self.index).with_format("arrow").iter(1000)
+            yield from islice(pages_of_tables(tables, self.column), skip, None)
+        except FilingmillError:
+            raise
+        except Exception as error:
+            raise ServiceError(f"could not be streamed: {error}") from error
+
+
+@cache
+def _splits(repository: str, config: str | None, revision: str) -> Any:
+    with _hub_only(datasets.config):
+        return datasets.load_dataset(repository, config, revision=revision, streaming=True)
+
+
+@contextmanager
+def _hub_only(settings: Any) -> Iterator[None]:
+    """Left alone, `datasets` also calls a download counter and the viewer, on other hosts."""
+    before = settings.HF_UPDATE_DOWNLOAD_COUNTS, settings.USE_PARQUET_EXPORT
+    settings.HF_UPDATE_DOWNLOAD_COUNTS = settings.USE_PARQUET_EXPORT = False
+    try:
+        yield
+    finally:
+        settings.HF_UPDATE_DOWNLOAD_COUNTS, settings.USE_PARQUET_EXPORT = before

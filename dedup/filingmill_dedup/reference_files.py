@@ -1,19 +1,18 @@
-"""A reference in local files: Parquet, or JSON Lines that may be compressed."""
+"""The pages of a reference, and reading them from Parquet or JSON Lines, compressed or not."""
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from filingmill_builder.base.errors import InputError, SetupError
-from filingmill_dedup.pages import Page, Part, no_text, pages_of_tables
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zst", ".bz2", ".parquet")
 _PACKINGS = {
@@ -29,6 +28,46 @@ _LFS_POINTER = b"version https://git-lfs"
 _TEXT_TO_PACKED = 3
 PART_BYTES = 128_000_000
 LINE_BYTES = 256_000_000
+
+
+class Page(NamedTuple):
+    """One record of a reference. If it could not be read, it has a `fault` and no text."""
+
+    text: str
+    url: object = None
+    fault: str = ""
+
+
+class Part(Protocol):
+    """A stretch of a reference. Its `repr` changes when its pages do, and names its checkpoint."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def size(self) -> float:
+        """Roughly how many bytes of text it has."""
+
+    def pages(self, skip: int) -> Iterator[Page]:
+        """The pages after the first `skip`. Raises InputError or ServiceError if it must stop."""
+
+
+def pages_of_tables(tables: Iterable[Any], column: str) -> Iterator[Page]:
+    """The pages in Arrow tables or record batches."""
+    for table in tables:
+        if column not in table.schema.names:
+            raise InputError(_no_text(column, table.schema.names))
+        texts = table[column].to_pylist()
+        urls = table["url"].to_pylist() if "url" in table.schema.names else [None] * len(texts)
+        for text, url in zip(texts, urls, strict=True):
+            if isinstance(text, str | None):
+                yield Page(text or "", url)
+            else:
+                raise InputError(f'its "{column}" is {type(text).__name__}, and not text')
+
+
+def _no_text(column: str, others: Iterable[str]) -> str:
+    return f'has no "{column}": choose among {", ".join(list(others)[:20])} with --text-field'
 
 
 def is_data_file(name: str) -> bool:
@@ -105,7 +144,7 @@ class _Parquet(_FilePart):
             file = pq.ParquetFile(raw)
             names = file.schema_arrow.names
             if self.column not in names:
-                raise InputError(no_text(self.column, names))
+                raise InputError(_no_text(self.column, names))
             count, size = file.num_row_groups, self.path.stat().st_size
             groups = [n for n in range(count) if self.start <= n * size // count < self.end]
             wanted = [name for name in names if name in (self.column, "url")]
@@ -143,7 +182,7 @@ class _Lines(_FilePart):
                 return Page(text or "", record.get("url"))
             fault = f'has a "{self.column}" that is not text'
         except KeyError:
-            fault = no_text(self.column, record)
+            fault = _no_text(self.column, record)
         except UnicodeError:
             fault = "is not UTF-8"
         except ValueError, TypeError, RecursionError:

@@ -11,10 +11,18 @@ import numpy as np
 
 from filingmill_builder.base.errors import InputError, ServiceError
 from filingmill_dedup import arrays
-from filingmill_dedup.index import GRAM_WORDS, Index, runs
-from filingmill_dedup.pages import Page, Part
+from filingmill_dedup.reference_files import Page, Part
 from filingmill_dedup.reports import Record
-from filingmill_dedup.words import Positions, Words, batches, excerpt, words_of
+from filingmill_dedup.words import (
+    GRAM_WORDS,
+    Index,
+    Positions,
+    Words,
+    batches,
+    excerpt,
+    runs,
+    words_of,
+)
 
 CANDIDATES = 30
 CHECKPOINT_SECONDS = 20.0

@@ -1,6 +1,10 @@
-"""What is kept of each filing to find its duplicates: a digest, a MinHash and its figures."""
+"""What is kept of each filing to find its duplicates: a digest, a MinHash and its figures.
+
+The same pass over the text collects its paragraphs, for the share of boilerplate.
+"""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -9,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from filingmill_builder.dataset.folder import Dataset
-from filingmill_dedup.index import distinct
+from filingmill_dedup.boilerplate import Paragraphs
 from filingmill_dedup.reports import Record
-from filingmill_dedup.words import Words, batches, ngrams, words_and_figures
+from filingmill_dedup.words import Words, batches, distinct, ngrams, words_and_figures
 
 SHINGLE_WORDS = 5
 BINS = 256
@@ -33,13 +37,13 @@ SIGNATURE = np.dtype(
     ]
 )
 """`leeway` is the number of a filing's figures that one which stands for it may lack."""
-Signatures = NDArray[np.void]
+type Signatures = NDArray[np.void]
 
 _LEAST_WORDS = 50
 _FIGURES_PER_DIFFERENCE = 200
 _COLUMNS = [
     *("text", "tokens", "part", "parts", "complete"),
-    *("filing_date", "source_format", "source_sha256", "documents"),
+    *("filing_date", "source_format", "source_sha256", "documents", "form_type"),
 ]
 _NO_SHINGLE = np.iinfo(np.uint64).max
 
@@ -52,8 +56,12 @@ def figures_path(folder: Path, shard: int) -> Path:
     return folder / f"{shard}.figures"
 
 
-def sign_shard(dataset: Dataset, folder: Path, shard: int) -> None:
-    """Write a signature for each filing of a shard, in order, and all their figures end to end."""
+def sign_shard(dataset: Dataset, folder: Path, shard: int) -> Counter[str]:
+    """Write a signature for each filing of a shard, in order, and all their figures end to end.
+
+    Returns the number of paragraphs by form type.
+    """
+    paragraphs = Paragraphs()
     rows = dataset.rows(_COLUMNS, dataset.manifest.shards[shard].path)
     with (
         signatures_path(folder, shard).open("wb") as signatures,
@@ -61,19 +69,21 @@ def sign_shard(dataset: Dataset, folder: Path, shard: int) -> None:
     ):
         written, parts = 0, []
         for batch in batches(rows, lambda row: len(row["text"])):
-            signed, figures = _sign_rows(batch)
+            bodies = ["".join(_documents(row)) for row in batch]
+            signed, figures = _sign_rows(batch, bodies)
             signed["first_figure"] = written + figures.bounds[:-1]
             figures_file.write(figures.hashes.astype("<u4").data)
             written += len(figures.hashes)
             for number, row in enumerate(batch):
+                paragraphs.add(bodies[number], row["form_type"] or "unknown", row["part"] == 1)
                 parts.append(signed[number : number + 1])
                 if row["part"] == row["parts"]:
                     signatures.write((parts[0] if len(parts) == 1 else _joined(parts)).tobytes())
                     parts = []
+    return paragraphs.save(folder, shard)
 
 
-def _sign_rows(rows: list[Record]) -> tuple[Signatures, Words]:
-    bodies = ["".join(_documents(row)) for row in rows]
+def _sign_rows(rows: list[Record], bodies: list[str]) -> tuple[Signatures, Words]:
     words, figures = words_and_figures(bodies)
     signed = np.zeros(len(rows), SIGNATURE)
     signed["tokens"] = [row["tokens"] for row in rows]
@@ -100,7 +110,7 @@ def _documents(row: Record) -> Iterator[str]:
         if start and text.startswith("# ", start):
             start = text.find("\n", start, end) + 1 or end
         yield text[start:end]
-        yield "\n"
+        yield "\n\n"
 
 
 def _digest(row: Record, body: str, comparable: bool) -> bytes:

@@ -18,6 +18,7 @@ _COMMANDS = {
     "fetch": "Download filings from EDGAR or DART.",
     "build": "Build a dataset of Parquet shards.",
     "stats": "Print a dataset's filings and tokens.",
+    "derive": "Make a subset of a dataset: by form, date, Item or sample.",
     "overlap": "Measure a dataset's overlap with a reference such as C4.",
     "dedup": "Find exact and near duplicates.",
     "card": "Regenerate a dataset's card.",

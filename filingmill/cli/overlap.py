@@ -8,6 +8,8 @@ import click
 
 from filingmill._dedup import BOILERPLATE_FILINGS, SAMPLE_TOKENS, overlap
 from filingmill.cli.options import workers_option
+lazy from filingmill_cards.findings import filing_name, overlap_sentence
+lazy from filingmill_cards.markup import percent, visible
 
 _ROWS_SHOWN = 10
 _MATCHES_SHOWN = 5
@@ -45,8 +47,6 @@ def command(
     Run it again to resume. The report goes into the dataset's reports/ and its card.
     """
     report = overlap(dataset, reference + more, **options)
-    from filingmill_cards.markup import visible
-
     scanned = report["reference"]
     for problem in scanned["absent"] + scanned["problems"]:
         click.echo(f"filingmill: {visible(problem)}", err=True)
@@ -56,9 +56,6 @@ def command(
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from filingmill_cards.findings import filing_name, overlap_sentence
-    from filingmill_cards.markup import percent, visible
-
     yield f"Overlap with {visible(report['reference']['name'])}"
     yield click.wrap_text(overlap_sentence(report), 100)
     if not report["overlap"]:

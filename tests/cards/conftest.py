@@ -1,5 +1,4 @@
 import datetime
-import hashlib
 
 import pytest
 from datasets_made import make_dataset, row
@@ -47,7 +46,7 @@ def filings():
             filing_date=datetime.date(year, 3, number),
         )
         for year in (2022, 2023, 2024)
-        for number, form in ((1, "8-K"), (4, "10-K"))
+        for number, form in ((1, "10-K"), (4, "8-K"))
     ]
 
 
@@ -62,10 +61,6 @@ def rebuild(folder):
     """Give the dataset other rows, as a later build does."""
 
     def again(rows):
-        with (folder / ".filingmill/history").open("a") as history:
-            history.write(
-                hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest() + "\n"
-            )
         for shard in folder.glob("data/*/*/*.parquet"):
             shard.unlink()
         return make_dataset(folder, rows)

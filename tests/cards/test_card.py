@@ -56,6 +56,15 @@ def test_datasets_opens_the_shards_and_nothing_else(client, folder, filings):
     assert sorted(one["id"] for one in rows) == sorted(one["id"] for one in filings)
 
 
+def test_the_chart_by_year_has_empty_years_and_undated_filings(folder, filings, rebuild):
+    rebuild([filings[0], filings[-1], row("bare", "No date.")])
+
+    filingmill.card(folder)
+
+    labels = [node.text for node in ElementTree.parse(folder / "charts/tokens-by-year.svg").iter()]
+    assert {"2022", "2023", "2024", "undated"} <= set(labels)
+
+
 def test_a_card_needs_only_the_base_install(folder):
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['numpy', 'huggingface_hub', 'tenacity']));"
@@ -96,7 +105,13 @@ def test_the_users_text_stays_where_it_was_put(folder, filings, rebuild, windows
     assert "6 filings" not in card
     front = front_of(card)
     assert (front["gated"], front["license"]) == (True, "mit")
-    assert [config["config_name"] for config in front["configs"]] == ["default", "mine"]
+    assert [config["config_name"] for config in front["configs"]] == [
+        "default",
+        "10-K",
+        "8-K",
+        "sample",
+        "mine",
+    ]
     assert filingmill.card(folder) == card
 
 

@@ -21,7 +21,7 @@ from small_filings import (
 import filingmill
 from filingmill import SetupError
 from filingmill_builder.dataset.build import ledger, planning, rows
-from filingmill_builder.dataset.folder import copy_without, open_dataset
+from filingmill_builder.dataset.folder import open_dataset
 from filingmill_builder.dataset.lock import locked
 from filingmill_builder.dataset.store import Store
 
@@ -208,12 +208,3 @@ def test_later_versions_may_add_keys_but_a_newer_format_is_refused(build, out, t
     for use in (lambda: build(tmp_path / "in"), lambda: filingmill.stats(out)):
         with pytest.raises(SetupError, match="format version 3"):
             use()
-
-
-def test_a_copy_leaves_filings_out_and_overwrites_nothing(build, out, tmp_path):
-    build(folder_of(tmp_path / "in", range(3)))
-    copy = copy_without(open_dataset(out), tmp_path / "copy", {accession(1)})
-    assert [row["id"] for row in copy.rows(["id"])] == [accession(0), accession(2)]
-    assert (copy.stats()["inputs"]["found"], copy.stats()["inputs"]["duplicate"]) == (3, 1)
-    with pytest.raises(SetupError, match="already holds a dataset"):
-        copy_without(copy, out, set())

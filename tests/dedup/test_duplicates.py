@@ -9,6 +9,7 @@ from datasets_made import make_dataset, row
 import filingmill
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.dataset.folder import open_dataset
+from filingmill_dedup import arrays, similar
 
 dedup = partial(filingmill.dedup, progress=False)
 
@@ -30,8 +31,13 @@ def reworded(text, changes, seed=0):
     return " ".join(words)
 
 
-@pytest.fixture
-def clusters_of(tmp_path):
+@pytest.fixture(params=["in memory", "through the disk"])
+def clusters_of(tmp_path, request, monkeypatch):
+    if request.param == "through the disk":
+        monkeypatch.setattr(arrays, "ROWS_AT_ONCE", 25)
+        monkeypatch.setattr(arrays, "_PIECE_BYTES", 5000)
+        monkeypatch.setattr(similar, "RANKS_AT_ONCE", 7)
+
     def find(rows, **options):
         make_dataset(tmp_path / "d", rows)
         return {
@@ -154,7 +160,7 @@ def test_the_new_dataset_has_its_own_card_and_the_old_one_is_untouched(tmp_path,
     assert "Found among 3 filings: 1 exact duplicate" in cards[0]
     assert all(part in cards[1] for part in ("were removed", "license: mit", "2 filings from"))
     assert "Stale" not in cards[0] + cards[1]
-    for taken in (old, new, old / "data/clean"):
+    for taken in (old, tmp_path, old / "data/clean"):
         with pytest.raises(SetupError, match="name a"):
             dedup(old, taken)
 
@@ -163,3 +169,25 @@ def test_an_empty_dataset_has_no_duplicates(clusters_of):
     assert clusters_of([]) == {}
     with pytest.raises(SetupError, match="threshold"):
         clusters_of([], threshold=80)
+
+
+@pytest.mark.parametrize("rows_at_once", [3, 1000])
+def test_the_boilerplate_share_is_counted_by_form(tmp_path, prose, monkeypatch, rows_at_once):
+    monkeypatch.setattr(arrays, "ROWS_AT_ONCE", rows_at_once)
+    notice, refrain, table = prose(30), prose(30), f"|{prose(30)}|1|"
+    texts = {
+        ("a", "10-K", 2022): [notice, table, prose(30), prose(30), prose(30), "None."],
+        ("b", "8-K", 2023): [notice, table, refrain, refrain, "None."],
+        ("c", "8-K", 2023): [notice],
+    }
+    rows = [filed(id, "\n\n".join(texts[id, f, y]), y, form_type=f) for id, f, y in texts]
+    make_dataset(tmp_path / "d", rows)
+
+    report = dedup(tmp_path / "d")
+
+    assert report["boilerplate"] == {
+        "10-K": {"paragraphs": 4, "repeated": 1},
+        "8-K": {"paragraphs": 3, "repeated": 2},
+    }
+    card = (tmp_path / "d/README.md").read_text(encoding="utf-8")
+    assert "| All | 7 | 42.9% |\n| 10-K | 4 | 25.0% |\n| 8-K | 3 | 66.7% |" in card

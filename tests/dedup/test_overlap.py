@@ -13,7 +13,7 @@ from hub_client import hub_and_client
 
 import filingmill
 from filingmill_builder.base.errors import SetupError
-from filingmill_dedup import crew, reference_files, scan, words
+from filingmill_dedup import jobs, reference_files, scan, words
 
 overlap = partial(filingmill.overlap, progress=False)
 
@@ -170,7 +170,7 @@ def test_workers_give_the_same_report(planted, pages, monkeypatch):
     folder, texts = planted
     files = [pages(texts[n::3], f"web-{n}.jsonl") for n in range(3)]
     alone = overlap(folder, files, workers=1)
-    monkeypatch.setattr(crew, "_BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr(jobs, "_BYTES_WORTH_WORKERS", 0)
 
     assert overlap(folder, files, workers=2) == alone
 

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from filingmill_dedup.index import Index
-from filingmill_dedup.words import excerpt, ngrams, words_and_figures, words_of
+from filingmill_dedup.words import Index, excerpt, ngrams, words_and_figures, words_of
 
 
 def hashed(text):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,17 +11,12 @@ from msgspec.structs import replace
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import StrPath, json_bytes
 from filingmill_builder.base.outputs import output_folder
-from filingmill_builder.dataset.lock import locked
 from filingmill_builder.dataset.manifest import MANIFEST, STATS, Manifest, parse_manifest
-from filingmill_builder.dataset.store import HISTORY, LEDGER, STATE, Store
+from filingmill_builder.dataset.store import HISTORY, STATE, Store
 
 # A finished dataset's manifest and statistics are read with no need of Arrow.
 lazy from filingmill_builder.dataset.shards import (
-    list_shards,
-    parse_path,
-    read_groups,
     read_rows,
-    write_shard,
 )
 lazy from filingmill_builder.dataset.statistics import Stock
 
@@ -140,34 +135,3 @@ def finish(
 
 def _history(store: Store) -> list[str]:
     return (store.read(HISTORY) or b"").decode("ascii", "replace").split()
-
-
-def copy_without(dataset: Dataset, destination: StrPath, duplicates: Collection[str]) -> Dataset:
-    """A new dataset less the filings with these ids. A copy that was cut short is made again."""
-    store = Store(destination)
-    _refuse_unless_free(store)
-    with locked(store):
-        _refuse_unless_free(store)
-        start(store, replace(dataset.manifest, shards=()))
-        written = set()
-        for shard in dataset.manifest.shards:
-            groups = (
-                group.filter([id_ not in duplicates for id_ in group["id"].to_pylist()])
-                for group in read_groups(dataset.store, shard.path)
-            )
-            written.add(write_shard(store, parse_path(shard.path)[0], groups))
-        for path in list_shards(store).keys() - written:
-            store.remove(path)
-        before = dataset.stats()
-        keys = dataset.rows(["id", "part"])
-        dropped = sum(row["part"] == 1 and row["id"] in duplicates for row in keys)
-        inputs = before["inputs"] | {"duplicate": before["inputs"]["duplicate"] + dropped}
-        finish(store, dataset.manifest, inputs, before["quarantined_ids"])
-    return open_dataset(destination)
-
-
-def _refuse_unless_free(store: Store) -> None:
-    manifest = existing_manifest(store)
-    # Only a build keeps a ledger, and a finished dataset lists its shards.
-    if manifest and (manifest.finished or manifest.shards or store.entries(LEDGER)):
-        raise SetupError(f"{store.name} already holds a dataset: name a new or empty folder")
