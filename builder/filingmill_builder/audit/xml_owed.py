@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from filingmill_builder.model.audit import MOST_MISSING, Audit, Finding, Kind, audit_with
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.parse.xml.description import HIDDEN, SECTION, TABLE, Node
+from filingmill_builder.parse.xml.description import HIDDEN, SECTION, TABLE, TEXT, Node
 from filingmill_builder.parse.xml.tree import NO_SLOT, Part
 lazy from filingmill_builder.audit.check import check
 lazy from filingmill_builder.audit.witness import Witness
@@ -61,7 +61,7 @@ class Owed:
             self._owe(node, part.slot, mark)
 
     def _owe(self, node: Node, slot: int, mark: str) -> None:
-        label = node.label + mark
+        label = (node.label or (TEXT if self._record else "")) + mark
         sources = self.fields.get(label)
         if sources and not (node.joins or sources[0][0] is node):
             label = node.full_label() + mark

@@ -14,13 +14,12 @@ from filingmill_builder.audit.xml_owed import (
     Tally,
     shown,
 )
-from filingmill_builder.parse.xml.description import LIST_JOINT, Node
+from filingmill_builder.parse.xml.description import LIST_JOINT, ROW_NAME, Node
 from filingmill_builder.parse.xml.tree import SHAPES, Part
 from filingmill_builder.readback.plain import plain_lines
 
 BLANK: Final = " "
 _NUMBER: Final = "#"
-_ROW_NAME: Final = "Item"
 _STRIDE: Final = 1 << 18
 _FEW: Final = 4
 _MOST_PATTERNS: Final = 4096
@@ -170,14 +169,14 @@ class TableCheck:
         if len(self._templates) > SHAPES:
             self._templates.clear()
         self._templates[owed] = None
-        self._filled.update(owed.fields, [_ROW_NAME] if node.row_name else ())
+        self._filled.update(owed.fields, [ROW_NAME] if node.row_name else ())
         if not self._count:
             # Later records may name their fields in another order, and only one can be kept.
             for written in (grid.constants, grid.columns):
                 owed_order = [label for label in owed.fields if label in written]
                 if owed_order != [label for label in written if label in owed.fields]:
                     self._tally.find("moved", "its columns", self._title, grid.span_of_row(-2))
-        if node.row_name and grid.columns.get(_ROW_NAME) != self._numbered:
+        if node.row_name and grid.columns.get(ROW_NAME) != self._numbered:
             self._tally.find("misplaced", node.row_name, self._title, grid.span_of_row(-2))
 
     def _pattern(
@@ -214,7 +213,7 @@ class TableCheck:
                 where = f"{self._where(number)}, {label}"
                 self._tally.differ(text, found, where, (grid.span[0], grid.span[0]))
         if node.row_name:
-            texts.setdefault(_ROW_NAME, node.row_name)
+            texts.setdefault(ROW_NAME, node.row_name)
         if self._numbered:
             texts[_NUMBER] = ""
         return [*[texts.get(label, BLANK) for label in grid.labels], ""], agreed

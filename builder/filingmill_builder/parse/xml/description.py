@@ -19,6 +19,8 @@ SECTION: Final = "section"
 TABLE: Final = "table"
 HIDDEN: Final = "hidden"
 COMMENTS: Final = "XML-comments"
+TEXT: Final = "Text"
+ROW_NAME: Final = "Item"
 LIST_JOINT: Final = "; "
 
 _FOLDER: Final = os.path.join(os.path.dirname(__file__), "forms")
@@ -117,7 +119,7 @@ class Form:
         return options
 
     def title(self, form_type: str) -> str:
-        titles = self.lists.get("titles", {})
+        titles, form_type = self.lists.get("titles", {}), form_type.replace("\n", " ")
         title = titles.get(form_type) or titles.get(form_type.removesuffix("/A")) or titles.get("*")
         if not title or not form_type:
             return title or ""
@@ -151,7 +153,10 @@ class Node:
         if "prose" in options or (self.kind == SECTION and not parent):
             self.label = ""
         elif not parent:
-            self.label = "Text"
+            self.label = TEXT
+        self._in_named_row: bool = parent._in_named_row if parent else "row" in options
+        if self._in_named_row and self.label == ROW_NAME:
+            self.label = self.full_label()
         self.flat: bool = "flat" in options or bool(parent and parent.flat)
         prefixes = parent and ("label" in options or not self.flat)
         self.groups: tuple[str, ...] = (*groups, self.own_label) if prefixes else groups
@@ -203,8 +208,8 @@ class Node:
         """The rest of this element from a text among its children: a section, or more of a row."""
         node = Node(self._form, self.path, None)
         node.kind, node.groups, node.flat = SECTION, self.groups, self.flat
-        node.label = node.caption = f"{self.label or 'Text'}, continued"
-        node.own_label = f"{self.own_label or label_for(self.name) or 'Text'}, continued"
+        node.label = node.caption = f"{self.label or TEXT}, continued"
+        node.own_label = f"{self.own_label or label_for(self.name) or TEXT}, continued"
         node.row_name = ""
         return node
 
@@ -235,7 +240,7 @@ class Node:
 
     def full_label(self) -> str:
         """A label that no other field has, for when two fields would share one."""
-        return f"{self.label} ({'/'.join(self.path)})"
+        return f"{self.label or TEXT} ({'/'.join(self.path)})"
 
 
 def is_secret(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from filingmill_builder.parse.xml.description import HIDDEN, SECTION, TABLE, Node
+from filingmill_builder.parse.xml.description import HIDDEN, SECTION, TABLE, TEXT, Node
 from filingmill_builder.parse.xml.tree import NO_SLOT, Part
 
 MOST_IN_A_ROW: Final = 3
@@ -81,7 +81,7 @@ class Contents:
 
     def _add_value(self, node: Node, slot: int, numbers: tuple[int, ...]) -> None:
         suffix = _suffix(numbers) if numbers else ""
-        label = node.label + suffix
+        label = (node.label or (TEXT if self._in_row else "")) + suffix
         field = self.fields.get(label)
         if field and field.node is not node and not node.joins:
             label = node.full_label() + suffix

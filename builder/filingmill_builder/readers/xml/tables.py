@@ -8,12 +8,11 @@ from typing import Final
 
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.blocks import BOLD, Block, Paragraph, Records, Run
-from filingmill_builder.parse.xml.description import LIST_JOINT, Node
+from filingmill_builder.parse.xml.description import LIST_JOINT, ROW_NAME, Node
 from filingmill_builder.parse.xml.tree import SHAPES, Part, Spool, Ticket
 from filingmill_builder.readers.xml.placing import Contents, Listing
 
 NUMBER: Final = "#"
-ROW_NAME: Final = "Item"
 CONSTANTS: Final = ["In every row:", "Value"]
 BY_NUMBER: Final = ", by # of the record"
 _SHORT: Final = 30

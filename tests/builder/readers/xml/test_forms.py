@@ -194,6 +194,19 @@ def test_a_place_is_named_from_its_own_forms_list():
     assert "|Country (KY = Cayman Islands)|" in fund.markdown
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('sales="13"', 'sales="13" item="odd"'),
+        (">NPORT-P<", "><p>odd</p>NPORT-P<"),
+        ("<assetCat>EC", "<k>1</k><k>2</k>odd " * 5 + "<assetCat>EC"),
+    ],
+    ids=["a field named as our column", "a type of two lines", "many texts in a record"],
+)
+def test_an_odd_field_is_written_and_passes_the_audit(old, new):
+    assert "odd" in convert(N_PORT.replace(old, new)).markdown
+
+
 def test_unknown_xml_has_no_flags():
     assert "|Is open?|Y|" in convert("<r><isOpen>Y</isOpen></r>").markdown
 
