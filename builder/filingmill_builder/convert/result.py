@@ -74,7 +74,8 @@ class Filing:
         table = records.as_table()
         if not records.rows:
             for written in read_tables(self.markdown[records.start : records.end], strict=True):
-                table.rows = written.rows
+                # GFM gives a table with no header a blank one.
+                table.rows = written.rows[written.header_rows - table.header_rows :]
         return table
 
     @cached_property

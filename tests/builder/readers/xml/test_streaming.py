@@ -44,7 +44,7 @@ def test_the_result_is_the_same_by_every_route(xml, monkeypatch):
     assert streamed.audit == spooled.audit == whole.audit
 
 
-@pytest.mark.parametrize("dialect", ["mmd"])
+@pytest.mark.parametrize("dialect", ["mmd", "gfm"])
 def test_a_bulk_form_keeps_no_rows_yet_has_the_same_tables_and_chunks(
     tmp_path, monkeypatch, dialect
 ):
