@@ -3,6 +3,7 @@
 from filingmill_builder.base.errors import require
 from filingmill_builder.base.files import StrPath
 from filingmill_builder.base.hub_names import hub_name
+from filingmill_builder.base.outputs import output_folder
 lazy from filingmill_cards import publishing
 lazy from filingmill_cards.card import Choices, write_card
 
@@ -20,6 +21,7 @@ def card(
     With `output`, the card and its charts are written into that folder instead.
     """
     choices = Choices(license, archive_size)
+    output = None if output is None else output_folder(output)
     if isinstance(dataset, str) and (name := hub_name(dataset)):
         require("hub", "huggingface_hub", "tenacity")
         return publishing.regenerate_on_hub(name, choices, output)

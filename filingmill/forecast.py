@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filingmill_builder.base.errors import SetupError, require
+from filingmill_builder.base.outputs import output_folder
 from filingmill_forecast_bench.agents.limits import Limits
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def generate(
 
     generated = generation.generate(
         inputs,
-        Path(output),
+        Path(output_folder(output)),
         after=_day(after),
         count=count,
         seed=seed,
@@ -96,7 +97,7 @@ def run(
     limits = Limits(max_turns, max_tokens, max_seconds, context_tokens)
     return running.run(
         Path(set_folder),
-        Path(output),
+        Path(output_folder(output)),
         running.Settings(model, shell, _day(cutoff), limits, sampling),
         workers=workers,
         limit=limit,
@@ -132,7 +133,9 @@ def report(
 
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else list(map(Path, runs))
     given = None if set_folder is None else Path(set_folder)
-    return reporting.report(paths, given, Path(output), scoring.Tolerance(*tolerance))
+    return reporting.report(
+        paths, given, Path(output_folder(output)), scoring.Tolerance(*tolerance)
+    )
 
 
 def _day(day: date | str | None) -> date | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filingmill_builder.base.errors import require
+from filingmill_builder.base.outputs import output_folder
 
 if TYPE_CHECKING:
     from filingmill_bench_core.leaderboard import Report
@@ -37,7 +38,9 @@ def generate(
     from filingmill_cards import write_card
     from filingmill_ocr_bench import generating
 
-    generated = generating.generate(inputs, Path(output), count, seed, model, workers, progress)
+    generated = generating.generate(
+        inputs, Path(output_folder(output)), count, seed, model, workers, progress
+    )
     write_card(generated.folder)
     return generated
 
@@ -58,7 +61,7 @@ def run(
     require("ocr", "filelock")
     from filingmill_ocr_bench.running import run_set
 
-    return run_set(Path(set), model, Path(output), limit, workers, progress)
+    return run_set(Path(set), model, Path(output_folder(output)), limit, workers, progress)
 
 
 def score(set: StrPath, predictions: StrPath) -> dict[str, Any]:
@@ -81,4 +84,4 @@ def report(
     from filingmill_ocr_bench import reporting
 
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else [Path(path) for path in runs]
-    return reporting.report(paths, None if set is None else Path(set), Path(output))
+    return reporting.report(paths, None if set is None else Path(set), Path(output_folder(output)))

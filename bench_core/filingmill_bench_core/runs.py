@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from filingmill_bench_core.records import Record, read_manifest, read_record
 from filingmill_builder.base.errors import ServiceError, SetupError
 from filingmill_builder.base.files import write_json
+from filingmill_builder.base.outputs import output_folder
 from filingmill_builder.base.progress import progress_bar
 from filingmill_builder.base.version import VERSION
 
@@ -181,8 +182,7 @@ class _Attempts:
 @contextmanager
 def _claim(folder: Path, identity: Identity, set_folder: Path) -> Iterator[Run]:
     """The run in `folder`, new or resumed, held against other processes."""
-    if folder.exists() and not folder.is_dir():
-        raise SetupError(f"{folder}: is a file: name a folder for the run")
+    output_folder(folder)
     resumed = (folder / _MANIFEST).exists()
     if not resumed and any(path.name[0] != "." for path in folder.glob("*")):
         raise SetupError(f"{folder}: is not empty and holds no run: name another folder")

@@ -51,6 +51,10 @@ def accounting(figures: dict[str, Any]) -> Iterator[str]:
     inputs = dict(figures["inputs"])
     found = inputs.pop("found")
     yield f"{found:,} found: " + ", ".join(f"{count:,} {name}" for name, count in inputs.items())
+    if any((personal := figures.get("personal_data", {})).values()):
+        yield "personal numbers: " + ", ".join(
+            f"{count:,} {name}" for name, count in personal.items()
+        )
     audit = figures["audit"]
     yield (
         f"audit: {audit['words_kept']:,} of {audit['words']:,} words and {audit['cells_kept']:,} of"

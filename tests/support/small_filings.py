@@ -89,6 +89,10 @@ def assert_consistent(row):
     for document in row["documents"]:
         own = text[document["start"] : document["end"]]
         assert (own[:2], own[-1], count(own)) == ("# ", "\n", document["tokens"])
+    for section in row["sections"] or ():
+        heading = text[section["start"] : section["end"]].partition("\n")[0]
+        assert heading == f"{'#' * section['level']} {section['title']}"
+    assert all(page["start"] <= page["end"] <= len(text) for page in row["pages"] or ())
     assert row["documents"][-1]["end"] == len(text)
 
 

@@ -11,10 +11,9 @@ from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.corrections import correction_in
 from filingmill_builder.parse.submission.envelope import Part, is_submission, open_envelope
-from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecode
+from filingmill_builder.parse.submission.transport import is_uuencoded, uudecode
 from filingmill_builder.sniff import NotAFilingError, start_of
-from filingmill_builder.sniff.endings import is_cut_html
-from filingmill_builder.sniff.saved import as_filed
+from filingmill_builder.sniff.saved import as_filed, is_cut_html
 from filingmill_builder.sniff.strays import (
     INDEX_PAGE,
     UNMARKED,

@@ -12,7 +12,7 @@ from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Options
-from filingmill_builder.sniff.endings import says_cut_off
+from filingmill_builder.sniff.saved import says_cut_off
 from filingmill_builder.workers import Failure, spread
 
 type Status = Literal["converted", "incomplete", "audit failed", "no text", "failed", "skipped"]

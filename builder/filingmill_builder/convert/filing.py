@@ -18,10 +18,9 @@ from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.envelope import Envelope, Part
 from filingmill_builder.parse.submission.header import Section, header_text, parse_header
-from filingmill_builder.parse.submission.transport import as_submitted
-from filingmill_builder.parse.submission.uuencoding import is_uuencoded, uudecode
+from filingmill_builder.parse.submission.transport import as_submitted, is_uuencoded, uudecode
+from filingmill_builder.readers.submission import metadata_of
 from filingmill_builder.readers.submission.companions import reason_to_omit
-from filingmill_builder.readers.submission.metadata import metadata_of
 from filingmill_builder.readers.submission.summary import document_heading, header_blocks
 from filingmill_builder.sniff import NotAFilingError
 from filingmill_builder.writers.markdown import write

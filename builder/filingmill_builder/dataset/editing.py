@@ -31,7 +31,7 @@ def recount(row: Row, tokenizer: Tokenizer) -> bytes:
     row["tokens"], counts = tokenizer.count_spans(row["text"], spans)
     for document, count in zip(row["documents"], counts, strict=True):
         document["tokens"] = count
-    return _describe(row)
+    return describe(row)
 
 
 def splice(row: Row, start: int, end: int, text: str) -> None:
@@ -64,11 +64,12 @@ def upgrade(row: Row, before: Row | None) -> Row:
         document["number"] = number + at
     row["audit"] |= {"blocks_plain": None, "layout_faults": None}
     row.update(sections=None, pages=None, corrected=None)
-    _describe(row)
+    describe(row)
     return row
 
 
-def _describe(row: Row) -> bytes:
+def describe(row: Row) -> bytes:
+    """Like `recount`, but for the tokens, which need a tokenizer."""
     text: str = row["text"]
     for document in row["documents"]:
         is_placeholder = document["source_format"] in (WITHDRAWN, "unread")

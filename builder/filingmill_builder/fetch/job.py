@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from filingmill_builder.base.errors import ServiceError, SetupError
+from filingmill_builder.base.outputs import output_folder
 from filingmill_builder.base.progress import progress_bar
 from filingmill_builder.fetch.client import AbsentError, BlockedError, Client, ReplyError
 
@@ -117,6 +118,7 @@ def _download(
 
 @contextmanager
 def _claimed(folder: Path) -> Iterator[Path]:
+    output_folder(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -104,7 +104,7 @@ class _Unpacking:
             limits.check_expansion(entry.file_size, entry.compress_size)
             with folder.open(entry) as stream:
                 return self._load(member, stream, lambda: entry.compress_size)
-        except (NotImplementedError, *damage()) as error:
+        except damage() as error:
             return replace(member, error=cause_of(error))
 
     def _load(self, member: Input, stream: IO[bytes], packed: Callable[[], int]) -> Input:

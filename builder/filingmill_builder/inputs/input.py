@@ -136,7 +136,7 @@ def decompressed(raw: IO[bytes]) -> IO[bytes]:
 def damage() -> tuple[type[Exception], ...]:
     """The errors that a damaged archive raises."""
     packers = (zlib.error, ZstdError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
-    return (InputError, OSError, EOFError, ValueError, *packers)
+    return (InputError, OSError, EOFError, ValueError, NotImplementedError, *packers)
 
 
 def stored(

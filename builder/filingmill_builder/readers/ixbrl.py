@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from filingmill_builder.model.metadata import Filer, Metadata
 from filingmill_builder.parse.html import Element, Tree
-from filingmill_builder.readers.submission.metadata import ten_digit_cik
+from filingmill_builder.readers.submission import ten_digit_cik
 
 _NAMES = (
     "dei:DocumentType",

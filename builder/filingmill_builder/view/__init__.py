@@ -13,6 +13,8 @@ from filingmill_builder.inputs import Input
 from filingmill_builder.model.reading import Options
 from filingmill_builder.view.page import page_html
 
+_OPENING = b"<!DOCTYPE html>\n<html lang="
+
 
 @dataclass(frozen=True, slots=True)
 class View:
@@ -24,7 +26,7 @@ class View:
 
 def write_view(found: Input, output: str | os.PathLike[str] | None, options: Options) -> View:
     name = found.name.rpartition("/")[2] or "filing"
-    path = Path(output_file(output or ".", [found.location], f"{name}.view.html"))
+    path = Path(output_file(output or ".", [found.location], f"{name}.view.html", (_OPENING,)))
     with found.open() as body:
         limits.check_size(len(body), limits.VIEW_BYTES)
         filing = read_filing(body, found.name, options)

@@ -16,7 +16,7 @@ from filingmill_builder.convert.document import Written
 from filingmill_builder.convert.formats import Source
 from filingmill_builder.layout import lay_out_plainly
 from filingmill_builder.model.reading import Options
-from filingmill_builder.parse.submission.uuencoding import uudecode
+from filingmill_builder.parse.submission.transport import uudecode
 from filingmill_builder.sniff import document_format
 from filingmill_builder.view.losses import Losses
 from filingmill_builder.view.rendering import blocks_html

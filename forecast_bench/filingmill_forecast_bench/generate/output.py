@@ -16,8 +16,6 @@ from filingmill_forecast_bench.review import review_text
 
 def refuse_occupied(folder: Path) -> None:
     """A set may replace another, unless someone has reviewed that one."""
-    if folder.is_file():
-        raise SetupError(f"{folder}: is a file: name a folder")
     if not any(path.name[0] != "." for path in folder.glob("*")):
         return
     if not (folder / sets.MANIFEST).exists():

@@ -22,7 +22,7 @@ from filingmill_builder.base import limits
 from filingmill_builder.base.body import Body
 from filingmill_builder.model.metadata import Filer
 from filingmill_builder.parse.submission.envelope import open_envelope
-from filingmill_builder.parse.submission.uuencoding import uudecode
+from filingmill_builder.parse.submission.transport import uudecode
 from filingmill_builder.readers.submission import header_metadata
 
 TAGGED = f"""<SUBMISSION>

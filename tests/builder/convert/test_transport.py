@@ -7,7 +7,7 @@ from submissions_made import PNG, document, signed, submission, uuencoded
 
 from filingmill import convert
 from filingmill_builder.base.body import Body
-from filingmill_builder.parse.submission.uuencoding import uudecode
+from filingmill_builder.parse.submission.transport import uudecode
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])

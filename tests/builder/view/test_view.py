@@ -139,3 +139,6 @@ def test_the_command_prints_the_pages_path(cli, tmp_path):
     assert "Twine" in (tmp_path / "a.htm.view.html").read_text("utf-8")
     with pytest.raises(SetupError, match="is an input"):
         view(tmp_path / "a.htm", tmp_path / "a.htm")
+    view(tmp_path / "a.htm", tmp_path / "a.htm.view.html")
+    with pytest.raises(SetupError, match="no earlier result"):
+        view(b"<p>Rope.</p>", tmp_path / "a.htm")

@@ -13,7 +13,7 @@ from filingmill_builder.dataset.manifest import Manifest
 from filingmill_builder.dataset.personal import masked, personal_numbers
 from filingmill_builder.dataset.shards import read_rows
 from filingmill_builder.dataset.store import Store
-from filingmill_builder.sniff.endings import says_cut_off
+from filingmill_builder.sniff.saved import says_cut_off
 
 FAILURES = "failures.jsonl"
 DUPLICATES = "duplicates.jsonl"

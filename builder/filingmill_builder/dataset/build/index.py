@@ -12,7 +12,7 @@ from filingmill_builder.dataset.build.ledger import Entry, Place, Verdict
 from filingmill_builder.dataset.build.rows import RowKey
 from filingmill_builder.dataset.shards import parse_path
 from filingmill_builder.parse.submission.corrections import Correction, Listed
-from filingmill_builder.sniff.endings import says_cut_off
+from filingmill_builder.sniff.saved import says_cut_off
 
 _FIELDS = (*Place._fields, *Verdict._fields)
 _KEY = ", ".join(RowKey._fields)

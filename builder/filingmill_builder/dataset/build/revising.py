@@ -24,11 +24,11 @@ from filingmill_builder.dataset.personal import masked
 from filingmill_builder.dataset.schema import plain_rows
 from filingmill_builder.dataset.shards import GROUP_BYTES, family_on, parse_path, read_groups
 from filingmill_builder.dataset.store import Store
-from filingmill_builder.model.blocks import Block, Notice
+from filingmill_builder.model.blocks import Block, Heading, Notice
 from filingmill_builder.parse.submission.corrections import Correction
 from filingmill_builder.parse.submission.envelope import Part
 from filingmill_builder.parse.submission.header import parse_header
-from filingmill_builder.readers.submission.metadata import metadata_of, moment_of, new_york
+from filingmill_builder.readers.submission import metadata_of, moment_of, new_york
 from filingmill_builder.readers.submission.summary import document_heading, header_blocks
 from filingmill_builder.writers.markdown import write
 
@@ -117,7 +117,7 @@ class Reviser:
         for document in row["documents"]:
             if any(is_named(document, name) for name in self._documents.get(row["id"], ())):
                 blocks = [_heading(document["type"]), Notice("This document was withdrawn")]
-                splice(row, document["start"], document["end"], self._write(blocks))
+                self._replace(row, document["start"], document["end"], blocks)
                 document["source_format"] = WITHDRAWN
         if row["id"] in self._masked:
             _mask(row)
@@ -133,7 +133,8 @@ class Reviser:
                 sections[0].fields.insert(0, ("ACCEPTANCE DATETIME", f"{moment:%Y%m%d%H%M%S}"))
             end = max(row["documents"][0]["start"] - 1, 0) if row["documents"] else len(row["text"])
             _, opening, notice = row["text"][:end].partition("\n*[Not read")
-            splice(row, 0, end, self._write(header_blocks(sections, metadata)) + opening + notice)
+            blocks = header_blocks(sections, metadata)
+            self._replace(row, 0, end, blocks, opening + notice)
         for listed in correction.documents:
             for document in row["documents"]:
                 if is_named(document, listed.name) and listed.type not in ("", document["type"]):
@@ -143,7 +144,22 @@ class Reviser:
         old, new = (self._write([_heading(name)]).rstrip() for name in (document["type"], type_))
         if row["text"].startswith(old, start := document["start"]):
             splice(row, start, start + len(old), new)
+            for section in row["sections"] or ():
+                if section["start"] == start:
+                    section["title"] = section["title"].replace(old[2:], new[2:], 1)
         document["type"] = type_
+
+    def _replace(
+        self, row: Row, start: int, end: int, blocks: list[Block], after: str = ""
+    ) -> None:
+        """Put blocks in place of a header or a document. Their heading makes them a section."""
+        text = self._write(blocks) + after
+        splice(row, start, end, text)
+        if row["sections"] is not None and blocks and isinstance(heading := blocks[0], Heading):
+            title = "".join(run.text for run in heading.runs)
+            span = {"start": start, "end": start + len(text.rstrip("\n"))}
+            section = dict.fromkeys(("item", "part", "page")) | {"title": title, "level": 1, **span}
+            row["sections"] = sorted([*row["sections"], section], key=itemgetter("start"))
 
     def _write(self, blocks: list[Block]) -> str:
         return write(blocks, "gfm" if self._settings.dialect == "gfm" else "mmd")

@@ -30,7 +30,7 @@ from filingmill_builder.model.metadata import Metadata
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.corrections import correction_in
 from filingmill_builder.readers.submission import header_metadata
-from filingmill_builder.sniff.endings import says_cut_off
+from filingmill_builder.sniff.saved import says_cut_off
 lazy from filingmill_builder.retrieval.cutting import cut
 
 PDF, ORIGINAL = "pdf", "original"

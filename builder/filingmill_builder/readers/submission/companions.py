@@ -2,7 +2,7 @@
 
 from filingmill_builder.model.omissions import Reason
 from filingmill_builder.parse.submission.envelope import Part
-from filingmill_builder.parse.submission.uuencoding import first_bytes, is_uuencoded
+from filingmill_builder.parse.submission.transport import first_bytes, is_uuencoded
 from filingmill_builder.sniff import is_json, is_picture, root_element, start_of
 from filingmill_builder.sniff.strays import is_of_xbrl
 
