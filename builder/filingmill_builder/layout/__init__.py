@@ -13,7 +13,7 @@ from filingmill_builder.layout.frames import open_frames
 from filingmill_builder.layout.furniture import remove_furniture
 from filingmill_builder.layout.headings import find_headings
 from filingmill_builder.layout.korean.tables import divide_tables, lift_captions, set_out_plainly
-from filingmill_builder.layout.korean.titles import join_title_lines
+from filingmill_builder.layout.korean.title_lines import join_title_lines, part_titles_from_text
 from filingmill_builder.layout.prose import (
     attach_boxes,
     attach_lone_markers,
@@ -44,6 +44,7 @@ RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
     (split_run_in_titles, ENGLISH),
     (join_cut_titles, ENGLISH),
     (mark_listed_titles, ENGLISH),
+    (part_titles_from_text, KOREAN),
     (find_headings, ANY),
     (find_list_items, ENGLISH),
     (set_indents, ANY),

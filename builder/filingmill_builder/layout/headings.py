@@ -2,7 +2,7 @@
 
 from filingmill_builder.layout.draft import KOREAN, Draft
 from filingmill_builder.layout.fixed_width import close_fences, offer_titles
-from filingmill_builder.layout.korean.titles import korean_titles
+from filingmill_builder.layout.korean.titles import korean_titles, number_notes
 from filingmill_builder.layout.outline import set_levels
 from filingmill_builder.layout.titles import english_titles
 from filingmill_builder.model.blocks import BOLD, Block, Heading, Paragraph, Run
@@ -15,6 +15,7 @@ def find_headings(draft: Draft) -> None:
     if draft.language == KOREAN:
         for index, level in korean_titles(draft).items():
             blocks[index] = _heading(blocks[index], level)
+        number_notes(blocks)
     else:
         for title in set_levels(english_titles(blocks)):
             heading = blocks[title.index] = _heading(title.paragraph, title.level)

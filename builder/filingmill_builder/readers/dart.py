@@ -5,11 +5,10 @@ import re
 from filingmill_builder.model.blocks import BOLD, Block, Cell, Heading, Paragraph, Run, Table
 from filingmill_builder.model.numbers import VALUE, kind_of
 from filingmill_builder.model.reading import Reading
-from filingmill_builder.model.runs import shared_style
+from filingmill_builder.model.runs import shared_style, split_lines
 from filingmill_builder.parse.dart import TITLE_LEVELS, DartFiling, Node
 from filingmill_builder.readers.dart_metadata import cover_metadata, notice_metadata, with_receipt
 from filingmill_builder.readers.dart_xml import read_blocks
-from filingmill_builder.readers.korean import split_lines
 lazy from filingmill_builder.parse.html import Element, Tree
 lazy from filingmill_builder.readers.html import read_html
 

@@ -19,8 +19,9 @@ from filingmill_builder.model.blocks import (
     Run,
 )
 from filingmill_builder.model.grid import Grid
+from filingmill_builder.model.runs import split_lines
 from filingmill_builder.parse.dart import CELLS, EDITOR_DATA, Node
-from filingmill_builder.readers.korean import Flow, close_up, split_lines, tidy_runs
+from filingmill_builder.readers.korean import Flow, close_up, tidy_runs
 
 _SIZE: Final = 11.0
 _POINTS_PER_PIXEL: Final = 0.75

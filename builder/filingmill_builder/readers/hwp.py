@@ -5,6 +5,7 @@ the document, and a header stands once, where it is defined. The file does not s
 ends, so there are no page breaks.
 """
 
+import re
 from typing import Final
 
 from filingmill_builder.model.blocks import (
@@ -16,6 +17,7 @@ from filingmill_builder.model.blocks import (
     Heading,
     Paragraph,
     Run,
+    Table,
     block_text,
 )
 from filingmill_builder.model.grid import Grid as TableGrid
@@ -37,18 +39,24 @@ from filingmill_builder.parse.hwp.tree import (
 from filingmill_builder.readers.korean import Flow, close_up, tidy
 
 _LONGEST_HEADING: Final = 60
+_SENTENCE: Final = re.compile(r"[다함음임오]\.$|[은는]\? ")
 
 
 def read_hwp(tree: Tree) -> Reading:
     reader = _Reader()
     blocks = reader.body.blocks
+    outline: dict[int, list[int]] = {}
     for index, node in enumerate(tree.nodes):
         start = len(blocks)
         reader.add(node, reader.body)
+        if isinstance(node, Para) and node.shape.head == OUTLINE and reader.first_line >= start:
+            outline.setdefault(node.shape.level, []).append(reader.first_line)
         if reader.footnotes:
             blocks.extend(reader.footnotes)
             reader.footnotes.clear()
         _set_origin(blocks[start:], index)
+    for level, places in outline.items():
+        _make_headings(blocks, places, level)
     # A footer's page number leaves only its dashes.
     closing = [
         block
@@ -69,6 +77,8 @@ class _Reader:
 
     def __init__(self) -> None:
         self.body = Flow()
+        self.first_line = -1
+        """Where in the body the last paragraph's own text starts, apart from its objects."""
         self.footnotes: list[Block] = []
         self.closing: list[Block] = []
         self.omissions: list[Omission] = []
@@ -99,7 +109,7 @@ class _Reader:
         return flow.blocks
 
     def _paragraph(self, paragraph: Para, flow: Flow) -> None:
-        line = _Line(paragraph, flow, flow is self.body)
+        line = _Line(paragraph, flow)
         below: list[tuple[int, list[Block]]] = []
         for item in paragraph.items:
             if isinstance(item, Span):
@@ -112,6 +122,8 @@ class _Reader:
                 self._set_aside(item)
             elif isinstance(item, Anchored):
                 blocks = self._blocks(item.nodes)
+                if item.is_header:
+                    _mark_as_running(blocks)
                 if item.drop == IN_LINE:
                     line.insert(blocks)
                 elif item.drop == ABOVE:
@@ -119,18 +131,30 @@ class _Reader:
                 else:
                     below.append((item.drop, blocks))
         line.end()
+        if flow is self.body:
+            self.first_line = line.first
         for _, blocks in sorted(below, key=lambda anchored: anchored[0]):
             _extend(flow, blocks)
 
     def _set_aside(self, aside: Aside) -> None:
         if aside.is_printed:
-            self.closing.extend(self._blocks(aside.nodes))
+            self.closing.extend(_mark_as_running(self._blocks(aside.nodes)))
             return
         apart = _Reader()  # a note within a memo is as unprinted as the memo
         blocks = apart._blocks(aside.nodes) + apart.footnotes + apart.closing
         text = "\n".join([block_text(block) for block in blocks])
         if text.strip():
             self.omissions.append(Omission(Reason.HIDDEN, text))
+
+
+def _mark_as_running(blocks: list[Block]) -> list[Block]:
+    """What is printed on every page is no title."""
+    for block in blocks:
+        block.repeats = True
+        for row in block.rows if isinstance(block, Table) else []:
+            for cell in row:
+                _mark_as_running(cell.blocks)
+    return blocks
 
 
 def _extend(flow: Flow, blocks: list[Block]) -> None:
@@ -155,12 +179,12 @@ def _add_simple(paragraph: Para, flow: Flow) -> bool:
 class _Line:
     """A paragraph's text, which a table that is set as a character cuts in two."""
 
-    def __init__(self, paragraph: Para, flow: Flow, in_body: bool) -> None:
+    def __init__(self, paragraph: Para, flow: Flow) -> None:
         self.runs: list[Run] = []
         self._shape = paragraph.shape
         self._label = tidy(paragraph.label).strip()
         self._flow = flow
-        self._in_body = in_body
+        self.first = -1
         self._size = 0.0
         self._longest = 0
 
@@ -198,18 +222,22 @@ class _Line:
         if len(flow.blocks) == count:
             flow.blanks = blanks
             return
-        last = flow.blocks[-1]
-        if shape.head == OUTLINE and self._in_body and isinstance(last, Paragraph):
-            flow.blocks[-1] = _as_heading(last, shape.level)
+        self.first = count if self.first < 0 else self.first
         self._label = ""
 
 
-def _as_heading(paragraph: Paragraph, level: int) -> Block:
-    """Outline levels are also used to number ordinary clauses, and those stay paragraphs."""
-    text = paragraph.text
-    if not 0 < len(text) <= _LONGEST_HEADING or text.endswith(("다.", "함.", "음.", "임.")):
-        return paragraph
-    runs = [Run(paragraph.marker + " ")] if paragraph.marker else []
-    for run in paragraph.runs:
-        runs.append(Run(run.text, run.style & (IMAGE | MATH | RAISED), run.link))
-    return Heading(min(level + 1, 6), runs)
+def _make_headings(blocks: list[Block], places: list[int], level: int) -> None:
+    """A level of the outline may number clauses or questions instead, and those stay paragraphs."""
+    titles = [at for at in places if _is_title(block_text(blocks[at]))]
+    for at in titles if 3 * len(titles) >= len(places) else []:
+        paragraph = blocks[at]
+        if isinstance(paragraph, Paragraph):
+            runs = [Run(paragraph.marker + " ")] if paragraph.marker else []
+            for run in paragraph.runs:
+                runs.append(Run(run.text, run.style & (IMAGE | MATH | RAISED), run.link))
+            blocks[at] = Heading(min(level + 1, 6), runs)
+            blocks[at].take_place_of(paragraph)
+
+
+def _is_title(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST_HEADING and _SENTENCE.search(text) is None

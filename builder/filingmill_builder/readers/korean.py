@@ -7,6 +7,7 @@ import re
 from typing import Final
 
 from filingmill_builder.model.blocks import IMAGE, MATH, Block, Cell, Paragraph, Run
+from filingmill_builder.model.runs import split_lines
 from filingmill_builder.parse.hancom import standard
 
 _SPACES: Final = re.compile(r"[^\S\n]+")
@@ -93,16 +94,6 @@ def _leading_width(runs: list[Run]) -> int:
             else:
                 width += _TAB_WIDTH if character == "\t" else 2 if character == "\u3000" else 1
     return width
-
-
-def split_lines(runs: list[Run]) -> list[list[Run]]:
-    lines: list[list[Run]] = [[]]
-    for run in runs:
-        for number, text in enumerate(run.text.split("\n")):
-            if number:
-                lines.append([])
-            lines[-1].append(Run(text, run.style, run.link))
-    return lines
 
 
 def _stanzas(runs: list[Run]) -> list[list[Run]]:

@@ -152,7 +152,7 @@ class SectionParser:
         items = self._in_words(kind)
         nodes = self._contents()
         if kind == b"head":
-            items.append(Anchored(nodes, ABOVE))
+            items.append(Anchored(nodes, ABOVE, True))
         elif nodes:
             items.append(Aside(nodes, kind != b"tcmt" and kind != b"%%me"))
         return items

@@ -88,9 +88,10 @@ class Note(Item):
 class Anchored(Item):
     """A table, a drawing or a page header, with any caption. See `drop_of`."""
 
-    def __init__(self, nodes: list[Node], drop: int) -> None:
+    def __init__(self, nodes: list[Node], drop: int, is_header: bool = False) -> None:
         self.nodes = nodes
         self.drop = drop
+        self.is_header = is_header
 
 
 class Aside(Item):

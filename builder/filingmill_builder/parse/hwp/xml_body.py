@@ -164,8 +164,10 @@ class SectionParser:
             line.items.append(Note(_note_mark(element), nodes, role == tags.ENDNOTE))
         elif role == tags.FOOTER or role == tags.SECTION_SETTINGS:
             line.items.append(Aside(nodes, True))
+        elif role == tags.HEADER:
+            line.items.append(Anchored(nodes, ABOVE, True))
         else:
-            drop = ABOVE if role == tags.HEADER else _drop(element)
+            drop = _drop(element)
             if nodes or drop is not None:
                 line.items.append(Anchored(nodes, IN_LINE if drop is None else drop))
 
