@@ -2,13 +2,19 @@
 
 
 def single_spaced(text: str) -> str:
-    """`" ".join(text.split())`, without making a string of every word."""
+    """Return `" ".join(text.split())`, without making a string of every word."""
+    words = printable_words(text)
+    return " ".join(text.split()) if words is None else words
+
+
+def printable_words(text: str) -> str | None:
+    """Return `text` single-spaced, or None if it has a control character or an unusual space."""
     if "\n" in text:
         text = text.replace("\n", " ")
     if "\xa0" in text:
         text = text.replace("\xa0", " ")
     if not text.isprintable():
-        return " ".join(text.split())
+        return None
     text = text.strip()
     while "  " in text:
         text = text.replace("  ", " ")

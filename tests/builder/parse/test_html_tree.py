@@ -15,6 +15,7 @@ NAMES = (
 )
 TEXTS = ["a", "1 ", " ", "\n", "&lt;", "&amp b", "&#150;", "&notit;", "< 2", "<!--c-->", "<?p>"]
 ATTRIBUTES = ["", "", "", " k=1", " K='a>b' k=2", ' k = "&quot;" j', " k=a/", "/"]
+ATTRIBUTES += [' K="a" j="" k="b"', ' k="a>b"', ' k="&lt;"/', " k='\"' j=\"'\""]
 GRIDS = ("table", "tbody", "thead", "tfoot", "tr", "colgroup")
 
 

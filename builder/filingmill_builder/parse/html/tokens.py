@@ -5,6 +5,7 @@ found by its text, which is several times quicker than a parser that reads every
 """
 
 import re
+from functools import lru_cache
 from html import unescape
 from typing import Final
 
@@ -16,6 +17,7 @@ _ATTRIBUTE_SYNTAX: Final = (
 )
 _ATTRIBUTE: Final = re.compile(_ATTRIBUTE_SYNTAX, re.A)
 _TAG: Final = re.compile(rf"</?([a-zA-Z][^\s/>]*+)(?:{_ATTRIBUTE_SYNTAX})*+([\s/]*+)(>?)", re.A)
+_BEFORE_VALUE: Final = re.compile(r"(?:<([a-z][\w:-]*))?\s+([\w:-]+)=", re.A)
 _MARKUP_START: Final = re.compile(r"<[a-zA-Z/!?]")
 _COMMENT_END: Final = re.compile(r"--!?>")
 _REFERENCE: Final = re.compile(r"&#?\w{1,32};")
@@ -36,6 +38,7 @@ _RAW_ENDS: Final = {
 _OF_THE_DOCUMENT: Final = frozenset(
     ["html", "body", "head", "meta", "link", "base", "basefont", "bgsound", "frameset", "frame"]
 )
+_DROP_NEWLINE: Final = ("pre", "listing")
 _FACTS: Final = ("<ix:nonFraction ", "<ix:nonNumeric ")
 
 
@@ -71,8 +74,8 @@ class Tokenizer:
             end = html.find(">", at) + 1
             source = html[at:end]
             tag = known.get(source)
-            if tag is None and source.startswith("<ix:non"):
-                tag = self._fact(source)
+            if tag is None:
+                tag = self._fact(source) or self._plain_tag(source)
             if tag is None:
                 at = self._read_markup(at, end)
             else:
@@ -94,6 +97,25 @@ class Tokenizer:
         if bare not in self._known:
             self._known[bare] = self._start_tag(bare[1:-1].lower(), {}, False)
         return self._known[bare]
+
+    def _plain_tag(self, source: str) -> Tag | None:
+        """Read a start tag whose values are all in double quotes, as nearly all are."""
+        parts = source.split('"')
+        if len(parts) % 2 == 0 or parts[-1] not in (">", "/>"):
+            return None
+        name = ""
+        attributes: Attributes = {}
+        for at in range(0, len(parts) - 1, 2):
+            names = _names_before_value(parts[at])
+            if names is None or (names[0] == "") == (at == 0) or "&" in parts[at + 1]:
+                return None
+            name = name or names[0]
+            if names[1] not in attributes:
+                attributes[names[1]] = parts[at + 1]
+        if not name or name in _OF_THE_DOCUMENT or name in _RAW_ENDS or name in _DROP_NEWLINE:
+            return None
+        tag = self._known[source] = self._start_tag(name, attributes, parts[-1] == "/>")
+        return tag
 
     def _read_markup(self, at: int, first_end: int) -> int:
         """Read what starts with `<` and is not a known tag. Return where it ends."""
@@ -118,7 +140,7 @@ class Tokenizer:
             if name in _RAW_ENDS:
                 return end if closes_itself else self._read_raw(name, attributes, end)
             tag = self._start_tag(name, attributes, closes_itself)
-            if name == "pre" or name == "listing":
+            if name in _DROP_NEWLINE:
                 self._tokens.append(tag)
                 return end + 1 if html[end : end + 1] == "\n" else end
         if end == first_end:
@@ -201,6 +223,13 @@ class Tokenizer:
             else:
                 pieces[index] = unescape("&" + _LONG_NUMBER.sub(r"#\1", piece))
         return "".join(pieces)
+
+
+@lru_cache(maxsize=1024)
+def _names_before_value(markup: str) -> tuple[str, str] | None:
+    """Return `("td", "style")` for `<TD style=`, and `("", "id")` for ` id=`."""
+    match = _BEFORE_VALUE.fullmatch(markup.lower())
+    return None if match is None else (match.group(1) or "", match.group(2))
 
 
 def _attributes(source: str) -> Attributes:

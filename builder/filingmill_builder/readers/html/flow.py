@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from filingmill_builder.base.characters import single_spaced
+from filingmill_builder.base.characters import printable_words, single_spaced
 from filingmill_builder.model.blocks import IMAGE, Block, Paragraph, Run
 from filingmill_builder.readers.html.look import Look
 from filingmill_builder.readers.html.style import KEEPS_SPACES
@@ -106,11 +106,12 @@ class Flow:
         return len(parts) > 0 and parts[-1][-1:].isdigit()
 
     def add_text(self, text: str, look: Look) -> None:
-        words = single_spaced(text)
-        if "\x85" in text or (not words.isprintable() and _ODD.search(words) is not None):
-            text = _ODD.sub(_restored, text)
+        words = printable_words(text)
+        if words is None:
+            if _ODD.search(text) is not None:
+                text = _ODD.sub(_restored, text)
+                self._line_takes_room = look.size >= _SMALLEST_LINE
             words = single_spaced(text)
-            self._line_takes_room = look.size >= _SMALLEST_LINE
         if not words:
             self.add_spaces(text, look)
             return
