@@ -1,7 +1,7 @@
 """Chunking filings for retrieval, and measuring extractors, from Python."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from filingmill_builder.convert.batch import Outcome
 from filingmill_builder.convert.options import checked_options
 from filingmill_builder.inputs import Paths
 from filingmill_builder.model.reading import Dialect
-from filingmill_builder.retrieval.chunks import Settings, chunk_many
+from filingmill_builder.retrieval.chunks import Settings, checked_items, chunk_many
 
 if TYPE_CHECKING:
     from filingmill_builder.retrieval.measure.report import Report
@@ -23,6 +23,8 @@ def chunk(
     inputs: Paths,
     max_tokens: int,
     *,
+    item: str | int | Iterable[str | int] | None = None,
+    part: str | None = None,
     tokenizer: str | None = None,
     on_problem: Callable[[Outcome], object] | None = None,
     workers: int | None = None,
@@ -34,11 +36,15 @@ def chunk(
 ) -> Iterator[Chunk]:
     """The chunks of every filing in files, folders, archives, URLs or datasets, in order.
 
+    With `item`, such as "1A" or ["7", "7A"], only those Items are chunked, as `Filing.item` finds
+    them with `part`. A filing whose Item only points elsewhere counts as incomplete.
+
     `on_problem` is given each filing that failed, failed its audit or is incomplete. Without it,
     an InputError names them, once the chunks of all the others have been yielded.
     """
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
-    results = chunk_many(inputs, Settings(max_tokens, tokenizer, options), workers)
+    settings = Settings(max_tokens, tokenizer, options, checked_items(item), part)
+    results = chunk_many(inputs, settings, workers)
     return _flattened(results, on_problem)
 
 

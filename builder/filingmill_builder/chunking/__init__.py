@@ -1,13 +1,13 @@
 """Chunks for retrieval: pieces of a filing that each say where they come from."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from filingmill_builder.base.errors import SetupError
-from filingmill_builder.chunking.cutting import cut
+from filingmill_builder.chunking.cutting import Piece, cut
 from filingmill_builder.chunking.passages import (
     EMPHASIS,
     LONGEST_EMPHASISED_TITLE,
@@ -19,11 +19,12 @@ from filingmill_builder.chunking.units import Size
 from filingmill_builder.model.blocks import Block, Heading, Paragraph
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
+from filingmill_builder.model.sections import Page, Section
 
 FEWEST_TOKENS = 16
 
 _RISK_FACTORS = re.compile(r"risk factors|factors (?:that|which) (?:may|could|might)", re.I)
-_RISK_TITLE_LEVEL = 7
+_RISK_TITLE_LEVEL = 99
 _SHORTEST_RISK_TITLE = 25
 
 
@@ -33,6 +34,8 @@ class Chunk:
 
     `headings` is the path of titles over it, outermost first. A chunk is `oversized` if one row
     with its header is over the limit. `document` is the type of the filing's document that has it.
+    It starts on page `page_index` of that document, which bears the number `page`, and `pages`
+    has the printed numbers of all the pages that it lies on.
     """
 
     input: str
@@ -41,6 +44,11 @@ class Chunk:
     tokens: int
     oversized: bool
     headings: tuple[str, ...]
+    item: str | None
+    part: str | None
+    page: str | None
+    page_index: int | None
+    pages: tuple[str, ...]
     start: int
     end: int
     document: str
@@ -74,6 +82,10 @@ class Text(Protocol):
     def header(self) -> Sequence[Block]: ...
     @property
     def documents(self) -> Sequence[Document]: ...
+    @property
+    def all_sections(self) -> Sequence[Section]: ...
+    @property
+    def pages(self) -> Sequence[Page]: ...
 
 
 def check_max_tokens(max_tokens: int) -> None:
@@ -89,12 +101,15 @@ def chunks_of(text: Text, max_tokens: int, count: Size, name: str = "") -> list[
     check_max_tokens(max_tokens)
     found: list[Chunk] = []
     markdown = text.markdown
+    places = _Places(text.all_sections, text.pages)
     header_end = text.documents[0].start if text.documents else len(markdown)
     for document in [Document("", "", "", 0, header_end, text.header), *text.documents]:
         passages = list(passages_of(markdown, document.blocks, document.end))
-        paths = _heading_paths(markdown, passages, document.start)
+        paths = _heading_paths(passages, document.start)
         starts = list(paths)
         for piece in cut(markdown, passages, max_tokens, count, starts):
+            item, part = places.item_and_part(piece)
+            pages = places.pages_of(piece)
             chunk = Chunk(
                 input=name,
                 index=len(found),
@@ -102,6 +117,11 @@ def chunks_of(text: Text, max_tokens: int, count: Size, name: str = "") -> list[
                 tokens=piece.size,
                 oversized=piece.size > max_tokens,
                 headings=paths[starts[bisect_left(starts, piece.end) - 1]],
+                item=item,
+                part=part,
+                page=pages[0].page if pages else None,
+                page_index=pages[0].page_index if pages else None,
+                pages=tuple(page.page for page in pages if page.page),
                 start=piece.start,
                 end=piece.end,
                 document=document.type,
@@ -112,28 +132,51 @@ def chunks_of(text: Text, max_tokens: int, count: Size, name: str = "") -> list[
     return found
 
 
-def _heading_paths(
-    markdown: str, passages: list[Passage], start: int
-) -> dict[int, tuple[str, ...]]:
+class _Places:
+    """Looks up the Item and the pages of a piece, in sections and pages that are in order."""
+
+    def __init__(self, sections: Sequence[Section], pages: Sequence[Page]) -> None:
+        self._sections = sections
+        self._items = [section for section in sections if section.items]
+        self._pages = pages
+
+    def item_and_part(self, piece: Piece) -> tuple[str | None, str | None]:
+        item, section = _last_in(piece, self._items), _last_in(piece, self._sections)
+        return item.item if item else None, section.part if section else None
+
+    def pages_of(self, piece: Piece) -> Sequence[Page]:
+        # A piece may start with the space that ends the page before.
+        first = bisect_right(self._pages, piece.start + 1, key=lambda page: page.end)
+        return self._pages[first : bisect_left(self._pages, piece.end, key=lambda page: page.start)]
+
+
+def _last_in(piece: Piece, sections: Sequence[Section]) -> Section | None:
+    """The last section to start before the piece ends, unless it is over before the piece."""
+    count = bisect_left(sections, piece.end, key=lambda section: section.start)
+    return sections[count - 1] if count and sections[count - 1].end > piece.start else None
+
+
+def _heading_paths(passages: list[Passage], start: int) -> dict[int, tuple[str, ...]]:
     """The titles over the text from each place on. One with no text of its own opens the next."""
     path: dict[int, str] = {}
     paths: dict[int, tuple[str, ...]] = {start: ()}
     has_text = in_risks = False
+    item_level = 0
     for at, passage in enumerate(passages):
         block = passage.block
         if isinstance(block, Heading):
-            # As written: a document's headings stand a level deeper within a submission.
-            level, title = markdown.index(" ", block.start) - block.start, passage.words()
+            level, title = block.level, passage.words()
         elif in_risks and (title := _risk_title(passage, passages[at + 1 : at + 2])):
             level = _RISK_TITLE_LEVEL
         else:
             has_text = True
             continue
-        if has_text:
+        if has_text or level <= item_level:  # an empty Item is no title of the next
             start = passage.start
         path = {above: text for above, text in path.items() if above < level} | {level: title}
         paths[start] = tuple(path.values())
         has_text = not passage.leads
+        item_level = level if isinstance(block, Heading) and block.items else 0
         in_risks = any(_RISK_FACTORS.search(path[n]) for n in path if n < _RISK_TITLE_LEVEL)
     return paths
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pages import PROSE, convert, table
@@ -179,6 +180,66 @@ def test_prose_is_cut_between_sentences_and_its_style_is_closed():
     assert all(re.fullmatch(r"(See )?\*The .* day\.\*\s*", chunk.text) for chunk in chunks)
 
 
+QUARTER = "<p>FORM 10-Q</p>" + "".join(
+    f'{body}<p align=center>{number}</p><hr style="page-break-after:always">'
+    for number, body in enumerate(
+        [
+            f"<p><b>PART I</b></p><p><b>Item 1. Financial Statements</b></p><p>First. {PROSE}</p>",
+            f"<p><b>Item 2. Management's Discussion</b></p><p>Second. {PROSE} It goes on and</p>",
+            f"<p>on to the third. {PROSE}</p><p><b>Item 3. Market Risk</b></p>"
+            "<p>The information is set forth on page 5.</p>",
+            "<p><b>PART II</b></p><p><b>Item 1. [Reserved]</b></p>"
+            f"<p><b>Item 2. Sales of Securities</b></p><p>Fourth. {PROSE}</p>",
+        ],
+        5,
+    )
+)
+
+
+@pytest.fixture
+def quarter(tmp_path):
+    (tmp_path / "q.htm").write_text(f"<html><body>{QUARTER}</body></html>", "utf-8")
+    return tmp_path / "q.htm"
+
+
+def test_each_chunk_has_its_item_and_its_pages(quarter):
+    chunks = filingmill.convert(quarter).chunks(2000)
+    assert [(c.part, c.item, c.page, c.page_index, c.pages) for c in chunks[1:]] == [
+        ("I", "1", "5", 1, ("5",)),
+        ("I", "2", "6", 2, ("6", "7")),
+        ("I", "3", "7", 3, ("7",)),
+        ("II", "1", "8", 4, ("8",)),
+        ("II", "2", "8", 4, ("8",)),
+    ]
+    assert (chunks[0].part, chunks[0].item) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("item", "part", "words"),
+    [(2, None, ["Second."]), ("Item 2", "ii", ["Fourth."]), ("2, 1", None, ["First.", "Second."])],
+)
+def test_only_the_wanted_items(quarter, item, part, words):
+    chunks = filingmill.chunk(quarter, 2000, item=item, part=part)
+    assert [re.search(r"(First|Second|Fourth)\.", chunk.text)[0] for chunk in chunks] == words
+
+
+def test_an_item_that_points_elsewhere_is_reported_and_gives_no_stub(quarter):
+    problems = []
+    assert list(filingmill.chunk(quarter, 2000, item=3, on_problem=problems.append)) == []
+    assert [(each.status, "on page 5" in each.causes[0]) for each in problems] == [
+        ("incomplete", True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "code", "words"),
+    [(["--item", "7"], 1, "Item 7 was not found in 1"), (["--item", "risks"], 2, "such as 1A")],
+)
+def test_the_command_says_why_an_item_gave_nothing(cli, quarter, flags, code, words):
+    done = cli("chunk", quarter, "--max-tokens", 99, *flags)
+    assert (done.returncode, done.stdout, words in done.stderr) == (code, "", True)
+
+
 @pytest.fixture(scope="module")
 def dataset(examples, tmp_path_factory):
     folder = tmp_path_factory.mktemp("chunked") / "dataset"
@@ -186,13 +247,14 @@ def dataset(examples, tmp_path_factory):
     return folder
 
 
-def test_a_dataset_gives_the_chunks_of_its_filings(examples, dataset):
+@pytest.mark.parametrize("item", [None, "2"])
+def test_a_dataset_gives_the_chunks_of_its_filings(examples, dataset, item):
     def by_filing(inputs):
-        found = filingmill.chunk(inputs, 150, workers=1, on_problem=print)
+        found = filingmill.chunk(inputs, 150, item=item, workers=1, on_problem=print)
         records = (replace(chunk, input="").as_json() for chunk in found)
         return sorted(json.dumps({**record, "id": None, "source": None}) for record in records)
 
-    assert by_filing(dataset) == by_filing(examples / "filings")
+    assert by_filing(dataset) == by_filing(examples / "filings") != []
 
 
 def test_a_dataset_is_not_chunked_in_another_dialect_or_written_over(cli, dataset):
@@ -200,6 +262,15 @@ def test_a_dataset_is_not_chunked_in_another_dialect_or_written_over(cli, datase
     over = cli("chunk", dataset, "--max-tokens", 99, "-o", dataset / "stats.json")
     assert (other.returncode, "not built as GFM" in other.stderr) == (2, True)
     assert (over.returncode, "would be overwritten" in over.stderr) == (2, True)
+
+
+def test_a_dataset_of_the_first_release_is_chunked_but_has_no_items():
+    released = Path(__file__).parents[2] / "released" / "dataset"
+    chunks = list(filingmill.chunk(released, 200, workers=1, on_problem=print))
+    assert {(chunk.item, chunk.page, chunk.pages) for chunk in chunks} == {(None, None, ())}
+    assert any(chunk.headings and chunk.metadata.cik for chunk in chunks)
+    with pytest.raises(filingmill.InputError, match="written without sections"):
+        list(filingmill.chunk(released, 200, item="1A", workers=1))
 
 
 def test_stored_text_is_cut_between_rows_under_its_header():
