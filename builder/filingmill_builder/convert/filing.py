@@ -112,7 +112,10 @@ class FilingDraft:
                 texts.append(text)
             kind = piece.written.source_format if piece.written else "unread"
             part = piece.part
-            documents.append(Document(part.type, part.file_name, kind, start, end, blocks))
+            resources = piece.written.reading.xbrl_resources if piece.written else ""
+            documents.append(
+                Document(part.type, part.file_name, kind, start, end, blocks, resources)
+            )
             self._account_for(piece)
         if not texts:
             raise InputError("has no text")

@@ -108,6 +108,8 @@ class Paragraph(Block):
     """The blank lines above it within its cell."""
     targets: tuple[str, ...] = ()
     """The anchors within the document that its text links to."""
+    fact: str = ""
+    """The start tag of the first numeric fact of inline XBRL in it, as the source has it."""
     is_listed: bool = False
     """The document's table of contents names it."""
 

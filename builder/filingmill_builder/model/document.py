@@ -16,3 +16,4 @@ class Document:
     start: int
     end: int
     blocks: Sequence[Block] = field(default=(), repr=False, compare=False)
+    xbrl_resources: str = field(default="", repr=False, compare=False)

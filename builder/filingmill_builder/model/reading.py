@@ -55,3 +55,5 @@ class Reading:
     unread: list[str] = field(default_factory=list)
     laid_out: bool = False
     declares_sections: bool = False
+    xbrl_resources: str = ""
+    """The markup of inline XBRL's contexts and units."""

@@ -163,13 +163,14 @@ class _Sheet:
             for match in matches:
                 if index := match.attrs.get(_NODE_INDEX):
                     found.setdefault(int(index), []).append(rule)
-        variants: dict[tuple[int, tuple[_Rule, ...]], Element] = {}
+        variants: dict[tuple[Element, tuple[_Rule, ...]], Element] = {}
         for at, rules in found.items():
             element = tree.nodes[at]
             assert isinstance(element, Element)
-            key = (element.number, tuple(rules))
+            key = (element, tuple(rules))
             if key not in variants:
                 variants[key] = tree.new_element(element.name, element.attributes)
+                variants[key].fact = element.fact
                 self._matched[variants[key].number] = rules
             tree.nodes[at] = variants[key]
 

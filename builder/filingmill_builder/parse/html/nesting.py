@@ -54,7 +54,7 @@ def _block(not_in: int, sets: int, clears: int) -> Rule:
 
 
 END_RULE: Final = Rule(INLINE, 0, 0)
-_INLINE_RULE: Final = Rule(INLINE, _IN_GRID, _IN_FLOW)
+INLINE_RULE: Final = Rule(INLINE, _IN_GRID, _IN_FLOW)
 _TABLE_IN_QUIRKS: Final = Rule(TABLE, _IN_GRID, _IN_TABLE, _ANYWHERE)
 _RULES: Final = {
     name: rule
@@ -87,7 +87,7 @@ _HEADINGS: Final = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def rule_of(name: str, quirks: bool = False) -> Rule:
-    return _TABLE_IN_QUIRKS if quirks and name == "table" else _RULES.get(name, _INLINE_RULE)
+    return _TABLE_IN_QUIRKS if quirks and name == "table" else _RULES.get(name, INLINE_RULE)
 
 
 class Tag:

@@ -1,6 +1,6 @@
 """Has Lexbor, which follows a browser's full rules, nest the tags of misnested markup.
 
-Lexbor gets each start tag as its name and its element's number, so no attribute is parsed twice.
+Lexbor gets each start tag as its name and a number, so no attribute is parsed twice.
 """
 
 from html import escape
@@ -32,6 +32,7 @@ def repaired(tokens: list[Token], tree: Tree) -> list[Node]:
     """Return the nodes that a browser builds from `tokens`."""
     limits = _Limits(MOST_COPIES + 4 * len(tokens))
     written: dict[Tag, str] = {}
+    elements: list[Element] = []
     parts = ["<body>"]
     for token in tokens:
         if isinstance(token, str):
@@ -41,20 +42,22 @@ def repaired(tokens: list[Token], tree: Tree) -> list[Node]:
             parts.append(f"</{surplus}>")
         markup = written.get(token)
         if markup is None:
-            markup = written[token] = _markup(token)
+            markup = written[token] = _markup(token, len(elements))
+            if token.element is not None:
+                elements.append(token.element)
         parts.append(markup)
     body = lexbor_tree("".join(parts), tree.quirks).body
     assert body is not None
-    return _copy(body, tree)
+    return _copy(body, elements, tree)
 
 
-def _markup(tag: Tag) -> str:
+def _markup(tag: Tag, number: int) -> str:
     # The tokenizer has read their content, which Lexbor must not take for raw text again.
     name = "pre" if tag.name in ("xmp", "plaintext") else tag.name
     name = "output" if name == "textarea" else name
     if tag.element is None:
         return f"</{name}>"
-    start = f"<{name} id={tag.element.number} {'/' if tag.has_slash else ''}>"
+    start = f"<{name} id={number} {'/' if tag.has_slash else ''}>"
     if tag.is_empty and name not in nesting.VOID:
         return f"{start}</{name}>"
     return start + "\n" if name in ("pre", "listing") else start
@@ -120,7 +123,7 @@ class _Limits:
             self._depth -= 1
 
 
-def _copy(body: LexborNode, tree: Tree) -> list[Node]:
+def _copy(body: LexborNode, elements: list[Element], tree: Tree) -> list[Node]:
     nodes: list[Node] = [tree.elements[0], tree.elements[1]]
     known: dict[str, Element] = {}
     parents, outer_grids = [body], [False]
@@ -139,7 +142,7 @@ def _copy(body: LexborNode, tree: Tree) -> list[Node]:
             key = node.id or node.tag or ""
             element = known.get(key)
             if element is None:
-                element = tree.elements[int(key)] if node.id else tree.new_element(key, {})
+                element = elements[int(key)] if node.id else tree.new_element(key, {})
                 known[key] = element
             nodes.append(element)
             parents.append(node)

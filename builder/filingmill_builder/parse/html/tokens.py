@@ -9,8 +9,8 @@ from functools import lru_cache
 from html import unescape
 from typing import Final
 
-from filingmill_builder.parse.html.nesting import END_RULE, Tag, Token, rule_of
-from filingmill_builder.parse.html.tree import Attributes, Tree
+from filingmill_builder.parse.html.nesting import END_RULE, INLINE_RULE, Tag, Token, rule_of
+from filingmill_builder.parse.html.tree import Attributes, Element, Tree
 
 _ATTRIBUTE_SYNTAX: Final = (
     r"""[\s/]*+([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?"""
@@ -39,6 +39,7 @@ _OF_THE_DOCUMENT: Final = frozenset(
     ["html", "body", "head", "meta", "link", "base", "basefont", "bgsound", "frameset", "frame"]
 )
 _DROP_NEWLINE: Final = ("pre", "listing")
+_NUMERIC_FACT: Final = "ix:nonfraction"
 _FACTS: Final = ("<ix:nonFraction ", "<ix:nonNumeric ")
 
 
@@ -52,6 +53,7 @@ class Tokenizer:
         self._tree = tree
         self._tokens: list[Token] = []
         self._known: dict[str, Tag] = {}
+        self._facts: dict[str, Element] = {}
         self._references: dict[str, str] = {}
         self._never_closed: set[str] = set()
         self._is_xhtml = _XHTML.search(html, 0, _PROLOG) is not None
@@ -88,15 +90,19 @@ class Tokenizer:
             self._tokens.append(text)
 
     def _fact(self, source: str) -> Tag | None:
-        """Return one tag for all facts of inline XBRL but the cover's: they all look the same."""
+        """Read a fact of inline XBRL, but not its attributes, unless it has a style or is `dei`."""
         if not source.startswith(_FACTS) or not source.endswith('">'):
             return None
         if "dei:" in source or "style=" in source or "class=" in source:
             return None
-        bare = source[: source.find(" ")] + ">"
-        if bare not in self._known:
-            self._known[bare] = self._start_tag(bare[1:-1].lower(), {}, False)
-        return self._known[bare]
+        name = _NUMERIC_FACT if source.startswith(_FACTS[0]) else "ix:nonnumeric"
+        shared = self._facts.get(name)
+        if shared is None:
+            shared = self._facts[name] = self._tree.new_element(name, {})
+        element = Element(shared.number, name, shared.attributes)
+        if name == _NUMERIC_FACT:
+            element.fact = source
+        return Tag(name, INLINE_RULE, element)
 
     def _plain_tag(self, source: str) -> Tag | None:
         """Read a start tag whose values are all in double quotes, as nearly all are."""
@@ -114,7 +120,7 @@ class Tokenizer:
                 attributes[names[1]] = parts[at + 1]
         if not name or name in _OF_THE_DOCUMENT or name in _RAW_ENDS or name in _DROP_NEWLINE:
             return None
-        tag = self._known[source] = self._start_tag(name, attributes, parts[-1] == "/>")
+        tag = self._known[source] = self._start_tag(name, attributes, source, parts[-1] == "/>")
         return tag
 
     def _read_markup(self, at: int, first_end: int) -> int:
@@ -139,7 +145,7 @@ class Tokenizer:
                 return end
             if name in _RAW_ENDS:
                 return end if closes_itself else self._read_raw(name, attributes, end)
-            tag = self._start_tag(name, attributes, closes_itself)
+            tag = self._start_tag(name, attributes, html[at:end], closes_itself)
             if name in _DROP_NEWLINE:
                 self._tokens.append(tag)
                 return end + 1 if html[end : end + 1] == "\n" else end
@@ -148,8 +154,13 @@ class Tokenizer:
         self._tokens.append(tag)
         return end
 
-    def _start_tag(self, name: str, attributes: Attributes, closes_itself: bool) -> Tag:
-        tag = Tag(name, rule_of(name, self._tree.quirks), self._tree.new_element(name, attributes))
+    def _start_tag(
+        self, name: str, attributes: Attributes, source: str, closes_itself: bool
+    ) -> Tag:
+        element = self._tree.new_element(name, attributes)
+        if name == _NUMERIC_FACT:
+            element.fact = source
+        tag = Tag(name, rule_of(name, self._tree.quirks), element)
         tag.has_slash = closes_itself
         tag.is_empty = tag.is_empty or (closes_itself and self._is_xhtml)
         return tag
@@ -186,12 +197,14 @@ class Tokenizer:
             stop, end = closing.span()
         if name in _SHOWN_AS_TYPED:
             text = html[start:stop]
-            self._tokens.append(self._start_tag(name, attributes, False))
+            self._tokens.append(self._start_tag(name, attributes, "", False))
             self._add_text(self._unescaped(text) if name == "textarea" else text)
             self._tokens.append(Tag(name, END_RULE, None))
         elif name == "style":
             sheet, media = html[start:stop], attributes.get("media")
             self._tree.sheets.append(f"@media {media}{{{sheet}}}" if media else sheet)
+        elif name == "ix:resources":
+            self._tree.xbrl_resources.append(html[start:stop])
         elif name == "title" and not self._tree.title:
             self._tree.title = self._unescaped(html[start:stop])
         return end

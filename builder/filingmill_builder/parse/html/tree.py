@@ -30,6 +30,8 @@ class Element:
         self.attributes = attributes
         self.declarations = _NO_DECLARATIONS
         self.style_number = 0
+        self.fact = ""
+        """The start tag of a numeric fact of inline XBRL. Such elements may share a number."""
         self.is_css_box = False
         """It stands for a part of a table that the source draws with CSS."""
 
@@ -57,6 +59,7 @@ class Tree:
         self.elements: list[Element] = []
         self.title = ""
         self.sheets: list[str] = []
+        self.xbrl_resources: list[str] = []
         self.links_to_sheet = False
         self.quirks = True
 

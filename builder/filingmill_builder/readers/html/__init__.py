@@ -15,7 +15,8 @@ from filingmill_builder.readers.ixbrl import cover_metadata
 def read_html(tree: Tree) -> Reading:
     """Return the paragraphs, page breaks and tables that the page shows, before any layout."""
     blocks, walker = _walk(tree)
-    return Reading(blocks, walker.unseen.omissions(), cover_metadata(tree))
+    omissions, resources = walker.unseen.omissions(), "".join(tree.xbrl_resources)
+    return Reading(blocks, omissions, cover_metadata(tree), xbrl_resources=resources)
 
 
 def _walk(tree: Tree) -> tuple[list[Block], Walker]:

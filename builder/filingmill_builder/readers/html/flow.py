@@ -45,12 +45,13 @@ def _width(spaces: str) -> float:
 
 
 class Place:
-    """Where a walk is: its node, and the anchors passed, of which `given` have found a block."""
+    """Where a walk is: its node, its fact, and the anchors passed, `given` of them to a block."""
 
     def __init__(self) -> None:
         self.index = 0
         self.anchors: list[str] = []
         self.given = 0
+        self.fact = ""
 
     def give_anchors(self, block: Block) -> None:
         if self.given < len(self.anchors) and len(block.anchors) < _MOST_LINKS:
@@ -240,6 +241,8 @@ class Flow:
         paragraph = self._paragraph
         paragraph.origin_end = self._place.index + 1
         self._place.give_anchors(paragraph)
+        if self._place.fact and not paragraph.fact:
+            paragraph.fact = self._place.fact
         if (
             look.target
             and len(paragraph.targets) < _MOST_LINKS

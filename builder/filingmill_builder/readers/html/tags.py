@@ -101,6 +101,7 @@ class Tag:
         self.name = element.name
         self.attributes = element.attributes
         self.is_css_box = element.is_css_box
+        self.is_fact = element.name == "ix:nonfraction"
         self.kind = kind
         self.style = style
         self.colspan = self.rowspan = 1

@@ -102,6 +102,8 @@ class Walker:
                         frames.append(_Frame(tag, self._flow))
                     frame = frames[depth]
                     self._enter(frame, tag, index, parent)
+                    if tag.is_fact:
+                        self._place.fact = node.fact
                     parent = frame
             index += 1
         self._end_block()
@@ -381,6 +383,8 @@ class Walker:
         else:
             self._canvas.leave(self._flow.finish())
             self._flow = frame.outer_flow
+        if frame.tag.is_fact:
+            self._place.fact = ""
         if frame.tag.breaks_after:
             self._break_page(frame.start, False)
 

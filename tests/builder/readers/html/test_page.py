@@ -195,3 +195,14 @@ def test_blocks_know_their_nodes_and_the_links_between_them():
         "table",
         tree.end_of(rent.origin) + 1,
     )
+
+
+@pytest.mark.parametrize("misnested", ["", "<b><i></b></i>"])
+def test_a_paragraph_has_its_first_numeric_fact_and_the_reading_their_contexts(misnested):
+    facts = [f'<ix:nonFraction contextRef="c{number}">' for number in range(3)]
+    end, context = "</ix:nonFraction>", '<xbrli:context id="c1">2024</xbrli:context>'
+    html = f"<ix:header><ix:resources>{context}</ix:resources></ix:header>{misnested}"
+    html += f"<p>{facts[0]}{end}none<p>${facts[1]}12{end} and {facts[2]}13{end}"
+    reading = read_html(parse_html(html.encode()))
+    assert [block.fact for block in reading.blocks] == ["", facts[1]]
+    assert reading.xbrl_resources == context
