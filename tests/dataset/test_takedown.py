@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -11,7 +12,7 @@ from submissions_made import document, party, submission
 
 import filingmill
 from filingmill import SetupError
-from filingmill_builder.dataset.build.request import ids_in_file
+from filingmill_builder.dataset.build.request import ids_in_file, recipe_for
 from filingmill_builder.dataset.folder import open_dataset
 
 A, B, C, D = IDS = [f"0009900301-24-00000{n}" for n in range(4)]
@@ -155,6 +156,25 @@ def test_accepting_covers_only_the_filings_flagged_so_far(build, out, inputs):
     assert open_dataset(out).flagged_ids() == ["0009900301-25-000001"]
     with pytest.raises(SetupError, match="no personal number was found"):
         build([], mask=A)
+
+
+def test_a_filing_in_parts_is_masked_and_loses_a_document(build, out, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "filingmill._build.recipe_for", lambda *a: replace(recipe_for(*a), part_bytes=900)
+    )
+    pages = ["".join(f"<p>{word} {n} of many.</p>" for n in range(90)) for word in ("Coil", "Loft")]
+    documents = [
+        document(pages[0]),
+        document(pages[1], "EX-10", "a.htm"),
+        document(SIGNED, "EX-24", "b"),
+    ]
+    build(folder_of(tmp_path / "in", {"a": submission(*documents, accession=A)}))
+    assert [place["part"] for place in lines_of(out / "personal_data.jsonl")] == [len(rows_of(out))]
+    build([], withdraw=f"{A}/a.htm", mask=A)
+    rows = rows_of(out)
+    text = "".join(row["text"] for row in rows)
+    assert [row["part"] for row in rows] == [1, 2, 3, 4]
+    assert (text.count("Coil"), "Loft" in text, "XXX-XX-XXXX" in text) == (90, False, True)
 
 
 def test_a_takedown_that_is_killed_at_any_step_is_finished_by_the_next(

@@ -116,6 +116,7 @@ def parse_manifest(data: bytes, name: str) -> Manifest:
         manifest = msgspec.json.decode(data, type=Manifest)
     except msgspec.DecodeError, UnicodeError:
         raise foreign from None
-    # Format 1 lists only the ids.
-    bare = sorted(set(label.withdrawn).difference(manifest.withdrawn))
+    # Format 1 lists only the ids, and a list that 0.1 misread has left garbage among them.
+    legible = {id_ for id_ in label.withdrawn if id_.isascii() and id_.isprintable()}
+    bare = sorted(legible.difference(manifest.withdrawn))
     return replace(manifest, withdrawals=(*manifest.withdrawals, *map(Withdrawal, bare)))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from itertools import chain, islice
 from typing import Any, Self
 lazy import pickle
 lazy import subprocess
+lazy import threading
 lazy from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 lazy import psutil

@@ -3,12 +3,12 @@
 import gc
 import os
 import sys
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 lazy import pickle
 lazy import signal
+lazy import threading
 lazy from queue import SimpleQueue
 
 from filingmill_builder.base.errors import InputError, ServiceError, SetupError

@@ -49,10 +49,15 @@ class Held:
 
     number: int
     path: str
+    shelf: str
     pending: bool
     filings: int = 0
     kept: int = 0
     text_bytes: int = 0
+
+    @property
+    def is_format_1(self) -> bool:
+        return self.shelf.endswith("/")
 
 
 class Index:
@@ -216,7 +221,8 @@ class Index:
                 yield id_, whole
 
     def _hold(self, path: str, filings: int) -> Held:
-        held = Held(next(self._numbers), path, parse_path(path)[2], filings)
+        shelf, _, pending = parse_path(path)
+        held = Held(next(self._numbers), path, shelf, pending, filings)
         self.shards[held.number] = held
         return held
 

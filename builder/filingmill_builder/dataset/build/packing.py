@@ -15,7 +15,6 @@ from filingmill_builder.dataset.lock import Claim
 from filingmill_builder.dataset.schema import SCHEMA, column_of
 from filingmill_builder.dataset.shards import (
     GROUP_BYTES,
-    family_on,
     parse_path,
     read_groups,
     write_shard,
@@ -24,6 +23,7 @@ from filingmill_builder.dataset.shards import (
 SHARD_BYTES = 512_000_000
 SHARD_FILINGS = 100_000
 _GROUP_FILINGS = 5_000
+_MOST_PENDING = 64
 _ALWAYS_MERGED = 8_000_000
 
 type Sources = dict[str, list[RowKey]]
@@ -75,7 +75,8 @@ class Packer:
                 del self._index.shards[held.number]
         for members in _by_shelf(held for held in shards if held.number not in self._taken):
             lots = _lots(members)
-            for lot in lots if rest else lots[:-1]:
+            # The last lot waits for more rows, unless a rare family has filled it with scraps.
+            for lot in lots if rest or len(lots[-1]) >= _MOST_PENDING else lots[:-1]:
                 sources = {held.path: self._index.kept_in(held) for held in lot}
                 self._running.append((self._submit(sources), lot, sum(h.kept for h in lot)))
                 self._taken.update(held.number for held in lot)
@@ -95,8 +96,8 @@ def _by_shelf(shards: Iterable[Held]) -> list[list[Held]]:
     """The shards that still hold a row. Those of format 1 wait to be revised."""
     shelves: dict[str, list[Held]] = defaultdict(list)
     for held in shards:
-        if held.kept and family_on(shelf := parse_path(held.path)[0]):
-            shelves[shelf].append(held)
+        if held.kept and not held.is_format_1:
+            shelves[held.shelf].append(held)
     return list(shelves.values())
 
 

@@ -170,7 +170,7 @@ def ids_in_file(data: bytes, name: str) -> frozenset[str]:
         entry = re.sub(r"(?:^|\s)#.*", "", line).strip(" \t\ufeff\x1a\xa0,;|[]\"'")
         if ids := _ids_in(entry):
             found.update(ids)
-        elif re.search(r"\d{5}|\d[Ee]\+\d", entry) or (found and entry):
+        elif re.search(r"\d{5}|\d[Ee]\+\d", entry) or (found and re.search(r"\w", entry)):
             found.add("_".join(entry.split())[:80].replace(",", ";"))
     if not found and text.strip():
         raise SetupError(f"{name} holds no accession number, receipt number or content hash")

@@ -22,7 +22,7 @@ from filingmill_builder.dataset.filters import excludes, has_filters
 from filingmill_builder.dataset.manifest import Manifest, Settings
 from filingmill_builder.dataset.personal import masked
 from filingmill_builder.dataset.schema import plain_rows
-from filingmill_builder.dataset.shards import GROUP_BYTES, family_on, parse_path, read_groups
+from filingmill_builder.dataset.shards import GROUP_BYTES, read_groups
 from filingmill_builder.dataset.store import Store
 from filingmill_builder.model.blocks import Block, Heading, Notice
 from filingmill_builder.parse.submission.corrections import Correction
@@ -35,13 +35,9 @@ from filingmill_builder.writers.markdown import write
 
 def migrate(store: Store, index: Index) -> Iterator[Held]:
     """Give each shard of format 1 the later columns, and deal its rows out by family of forms."""
-    for held in [held for held in index.shards.values() if is_format_1(held)]:
+    for held in [held for held in index.shards.values() if held.is_format_1]:
         _rewrite(store, index, held, {key.id for key in index.kept_in(held)}, _unchanged)
         yield held
-
-
-def is_format_1(held: Held) -> bool:
-    return family_on(parse_path(held.path)[0]) is None
 
 
 def refiltered(settings: Settings, index: Index) -> tuple[frozenset[str], frozenset[str]]:

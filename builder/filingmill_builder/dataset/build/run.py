@@ -19,7 +19,7 @@ from filingmill_builder.dataset.build.index import Index
 from filingmill_builder.dataset.build.ledger import join_rounds, next_round, write_entries
 from filingmill_builder.dataset.build.packing import Packer
 from filingmill_builder.dataset.build.request import Request, Summary, manifest_for
-from filingmill_builder.dataset.build.revising import Reviser, is_format_1, migrate, refiltered
+from filingmill_builder.dataset.build.revising import Reviser, migrate, refiltered
 from filingmill_builder.dataset.build.runners import ClusterRunner, LocalRunner, Runner
 from filingmill_builder.dataset.build.takedown import Takedown, with_deletions
 from filingmill_builder.dataset.folder import existing_manifest, finish, read_manifest, start
@@ -97,11 +97,11 @@ class _Build:
         )
 
     def _migrate(self) -> None:
-        sizes = [held.text_bytes for held in self._index.shards.values() if is_format_1(held)]
-        if not sizes:
+        count = sum(held.is_format_1 for held in self._index.shards.values())
+        if not count:
             return
         start(self._store, self._manifest)
-        with progress_bar(len(sizes), "shards migrated", self._request.progress) as bar:
+        with progress_bar(count, "shards migrated", self._request.progress) as bar:
             for _ in migrate(self._store, self._index):
                 self._packer.pack_full()
                 bar.update()

@@ -124,7 +124,7 @@ class Takedown:
         standing = {each.name: each for each in self._withdrawals.values() if not each.id}
         new = {cik: replace(self._order, cik=cik) for cik in self._orders.ciks - standing.keys()}
         orders, met = standing | new, set()
-        for id_, parts in self._filings(None if orders else ()):
+        for id_, parts in self._unchecked(bool(new)) if orders else ():
             if ciks := sorted(orders.keys() & {filer["cik"] for filer in parts[0]["filers"]}):
                 met.update(ciks)
                 self._take(replace(orders[ciks[0]], id=id_), _digest(parts))
@@ -135,7 +135,7 @@ class Takedown:
     def _take_duplicates(self) -> None:
         taken = {each.digest: each for each in self._withdrawals.values() if each.digest}
         originals = self._kept_digests | taken
-        for id_, parts in self._filings(None if originals else ()):
+        for id_, parts in self._unchecked(bool(self.withdrawn)) if originals else ():
             documents = _documents(parts)
             candidates: list[tuple[Row | None, str | None]] = [(None, _digest(parts))]
             candidates += [(document, document["digest"]) for document in documents]
@@ -181,14 +181,22 @@ class Takedown:
                 self.refused.append(f"{id_} is left as it is: no personal number was found in it")
         return ids - self._withdrawals.keys()
 
-    def _filings(self, ids: Iterable[str] | None) -> Iterator[tuple[str, list[Row]]]:
-        """The rows, without their text, of these filings or of all."""
-        index = self._index
-        every = ((held, {key.id for key in index.kept_in(held)}) for held in index.shards.values())
-        for held, wanted in every if ids is None else index.by_shard(ids):
-            for parts in read_filings(self._store, held.path, _COLUMNS):
-                if parts[0]["id"] in wanted:
-                    yield parts[0]["id"], parts
+    def _filings(self, ids: Iterable[str]) -> Iterator[tuple[str, list[Row]]]:
+        """The rows of these filings, without their text."""
+        for held, wanted in self._index.by_shard(ids):
+            yield from self._read(held.path, wanted)
+
+    def _unchecked(self, has_new_orders: bool) -> Iterator[tuple[str, list[Row]]]:
+        """Every filing or, for orders that an earlier build carried out, those stored since."""
+        checked = set() if has_new_orders else {shard.path for shard in self._manifest.shards}
+        for held in self._index.shards.values():
+            if held.path not in checked:
+                yield from self._read(held.path, {key.id for key in self._index.kept_in(held)})
+
+    def _read(self, path: str, ids: set[str]) -> Iterator[tuple[str, list[Row]]]:
+        for parts in read_filings(self._store, path, _COLUMNS):
+            if parts[0]["id"] in ids:
+                yield parts[0]["id"], parts
 
 
 def _documents(parts: list[Row]) -> list[Row]:
