@@ -2,6 +2,7 @@
 
 import io
 import re
+lazy import zipfile
 
 from filingmill_builder.base.body import Body
 
@@ -26,7 +27,7 @@ _DART_PAGE = rb"""(?i)report_xml\.css|class=["']?(?:xforms|cover-title|pgbrk|sec
 
 
 def korean_format(body: Body) -> str | None:
-    """A key of READERS, or None. Files that the readers refuse by name, such as HWP 3, count."""
+    """The name of the format, or None. Files that are refused by name, such as HWP 3, count."""
     head = body.head(_HEAD)
     if head.startswith((HWP_SIGNATURE, *DRM_SIGNATURES)):
         return "hwp"
@@ -53,8 +54,6 @@ def _zip_format(body: Body, head: bytes) -> str | None:
 
 def _member_names(body: Body, head: bytes) -> list[str]:
     """The zip's members or, if its directory is cut off, the first of them."""
-    import zipfile
-
     whole_file = isinstance(body.store, str) and body == Body.of(body.store)
     try:
         with zipfile.ZipFile(str(body.store) if whole_file else io.BytesIO(body.read())) as archive:
