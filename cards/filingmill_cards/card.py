@@ -7,10 +7,11 @@ import msgspec
 
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import StrPath
+from filingmill_builder.base.outputs import output_folder
 from filingmill_builder.dataset.manifest import KIND as DATASET
 from filingmill_builder.dataset.manifest import MANIFEST, STATS
 from filingmill_builder.dataset.store import Store
-from filingmill_cards.contents import check_archive
+from filingmill_cards.contents import CHARTS, check_archive
 from filingmill_cards.dataset_card import draft_dataset
 from filingmill_cards.draft import README, Draft, Folder, read_json
 from filingmill_cards.notes import MARKER_START, Notes, compose, read_notes
@@ -59,7 +60,7 @@ def picture_paths(folder: Folder) -> list[str]:
 
 def save_copy(files: dict[str, bytes], output: StrPath) -> str:
     """Write a card and its charts into another folder. Any other README there is refused."""
-    folder = Store(output)
+    folder = Store(output_folder(output))
     if (old := folder.read(README)) and MARKER_START.encode() not in old:
         raise SetupError(
             f"{folder.name} has a {README} that is no card of ours: name another folder"
@@ -104,6 +105,7 @@ def _draft(folder: Folder, notes: Notes, releases: list[Release], with_answers: 
 
 def save(files: dict[str, bytes], folder: Store) -> str:
     """Write those of a card's `files` that have changed, and give its text."""
+    folder.remove(*(path for path in CHARTS if path not in files and folder.read(path)))
     for path, data in files.items():
         if folder.read(path) != data:
             folder.write(path, data)

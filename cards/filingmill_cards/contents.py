@@ -9,6 +9,9 @@ from filingmill_cards import charts
 from filingmill_cards.draft import Draft, Record
 from filingmill_cards.markup import counted, percent, short, size, table, text
 
+CHARTS = tuple(
+    f"charts/tokens-by-{kind}.svg" for kind in ("form-type", "source-format", "year", "length")
+)
 _FORMS_SHOWN = 15
 _FEW_FILINGS = 1000
 _SIZE = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(?:([kmgtp])(b)?)?")

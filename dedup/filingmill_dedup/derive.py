@@ -39,6 +39,7 @@ lazy from filingmill_dedup.duplicates import Duplicates, find_duplicates
 
 _MADE = f"{STATE}/derived.json"
 _SELECTED = f"{STATE}/scratch/selected"
+_BEFORE_SECTIONS = "0.1.0"
 _SPARE_CANDIDATES = 1000
 
 type _Masks = list[bytes | None]
@@ -118,14 +119,14 @@ def derive(
             masks = _sample(source, rest, masks, recipe.sample_tokens, recipe.seed, crew)
         copy(source, store, rest, masks)
         before = parent.stats()
-        stock = Stock(store)
+        stock = Stock(store, source.store)
         stock.save()
         inputs = _inputs(before, sum(shard.filings for shard in stock.shards()), found)
         stats = finish(store, manifest, inputs, before["quarantined_ids"])
         if found and source is parent:
             found.keep_in(parent, removed=False)
         report = found.keep_in(open_dataset(output), removed=True) if found else None
-    return Derivation(stats, before, report, list(_warnings(stats, recipe)))
+    return Derivation(stats, before, report, list(_warnings(stats, before, recipe)))
 
 
 def _tokenizer(parent: Dataset, given: str | None) -> str:
@@ -225,7 +226,12 @@ def _inputs(parent: Record, filings: int, found: Duplicates | None) -> dict[str,
     return inputs
 
 
-def _warnings(stats: Record, recipe: Recipe) -> Iterator[str]:
+def _warnings(stats: Record, parent: Record, recipe: Recipe) -> Iterator[str]:
+    if recipe.items and _BEFORE_SECTIONS in parent["converter_versions"]:
+        yield (
+            f"rows that filingmill {_BEFORE_SECTIONS} wrote are cut by their headings, and its"
+            " fixed-width filings have none: `filingmill build --redo` converts them again"
+        )
     if not stats["filings"]:
         yield "no filing matches, so the new dataset is empty"
     if (recipe.since or recipe.until) and (undated := stats["by_year"].get("undated")):

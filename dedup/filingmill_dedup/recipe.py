@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import groupby, repeat
+from itertools import batched, groupby, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from filingmill_builder.dataset.editing import Row, day_of, recount, splice
 from filingmill_builder.dataset.filters import excludes
 from filingmill_builder.dataset.folder import Dataset
 from filingmill_builder.dataset.manifest import Settings, Shard
-from filingmill_builder.dataset.schema import column_of, plain_rows, table_of
+from filingmill_builder.dataset.schema import SCHEMA, column_of, plain_rows, table_of
 from filingmill_builder.dataset.shards import (
     GROUP_BYTES,
     read_filings,
@@ -28,8 +28,15 @@ from filingmill_builder.dataset.shards import (
     write_shard,
 )
 from filingmill_builder.dataset.store import Store
+lazy from filingmill_builder.layout.numbering import numbering_of
+lazy from filingmill_builder.model.blocks import Heading
+lazy from filingmill_builder.model.sections import sections_in
+lazy from filingmill_builder.readback.blocks import read_blocks
 
 _ITEM = re.compile(r"(?:(?:PART ?)?([IVX]{1,4})[ :.-]+)?(?:ITEM ?)?(\d{1,2}(?:\.\d\d|[A-Z])?)\.?")
+# Compressing is most of the work. This is 1.7 times as quick as a build's level, and 12% larger.
+_ZSTD_LEVEL = 1
+_MOST_SLICES = 64
 
 
 class Recipe(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -139,7 +146,7 @@ def copy_shard(
         groups = _filtered(read_groups(source.store, shard.path), flags)
         if recipe.cuts:
             groups = _cut_filings(groups, recipe, load_tokenizer(tokenizer))
-        paths.append(write_shard(store, shelf, _regrouped(groups)))
+        paths.append(write_shard(store, shelf, _regrouped(groups), level=_ZSTD_LEVEL))
     return [path for path in paths if path]
 
 
@@ -158,8 +165,14 @@ def _filtered(groups: Iterable[pa.Table], flags: list[bool]) -> Iterator[pa.Tabl
     first = 0
     for group in groups:
         some = flags[first : (first := first + len(group))]
-        if any(some):
-            yield group if all(some) else group.filter(column_of(some, pa.bool_()))
+        edges = [at for at, (a, b) in enumerate(pairwise([False, *some, False])) if a != b]
+        # Slices copy nothing, but keep all of their group in memory.
+        if len(edges) <= 2 * _MOST_SLICES and 2 * sum(some) >= len(some):
+            yield pa.concat_tables(
+                group[start:end] for start, end in batched(edges, 2, strict=True)
+            )
+        elif edges:
+            yield group.filter(column_of(some, pa.bool_()))
 
 
 def _regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -225,13 +238,12 @@ def _keep_main(row: Row) -> None:
 def _keep_items(row: Row, items: tuple[str, ...]) -> None:
     """Cut out all else, from the end, so that the places still to cut do not move."""
     if row["sections"] is None:
-        raise InputError(
-            f"{row['id']} was converted by filingmill {row['converter_version']}, which recorded no"
-            " Items: run `filingmill build --redo` on its dataset first"
-        )
+        row["sections"] = _sections_by_headings(row["text"])
     spans: list[list[int]] = []
     for section in row["sections"]:
-        if section["item"] in items or f"{section['part']}-{section['item']}" in items:
+        if any(
+            item in items or f"{section['part']}-{item}" in items for item in _items_in(section)
+        ):
             if spans and section["start"] <= spans[-1][1]:
                 spans[-1][1] = max(spans[-1][1], section["end"])
             else:
@@ -246,6 +258,25 @@ def _keep_items(row: Row, items: tuple[str, ...]) -> None:
         splice(row, end, following, "\n" * (2 - breaks) if place else "")
         following = start
     splice(row, 0, following, "")
+
+
+def _items_in(section: Row) -> tuple[str, ...]:
+    """The column has only the first Item of such a title as `Items 1 and 2`."""
+    if not section["item"]:
+        return ()
+    numbering = numbering_of(section["title"])
+    return (section["item"], *(numbering.items if numbering else ()))
+
+
+def _sections_by_headings(text: str) -> list[Row]:
+    """A row of format 1 has no `sections`, so they are read from its Markdown."""
+    blocks = list(read_blocks(text, skim=True))
+    for block in blocks:
+        if isinstance(block, Heading) and (numbering := numbering_of(block.text)):
+            block.part, block.items = numbering.part, numbering.items
+    names = [field.name for field in SCHEMA.field("sections").type.value_type]
+    sections = (inner for outer in sections_in(blocks, text, None, None) for inner in outer.walk())
+    return [{name: getattr(section, name) for name in names} for section in sections]
 
 
 def _within(span: Row, start: int, end: int) -> bool:

@@ -63,6 +63,9 @@ def test_the_chart_by_year_has_empty_years_and_undated_filings(folder, filings, 
 
     labels = [node.text for node in ElementTree.parse(folder / "charts/tokens-by-year.svg").iter()]
     assert {"2022", "2023", "2024", "undated"} <= set(labels)
+    rebuild([])
+    filingmill.card(folder)
+    assert not list(folder.glob("charts/*"))
 
 
 def test_a_card_needs_only_the_base_install(folder):

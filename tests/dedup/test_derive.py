@@ -1,7 +1,9 @@
 import datetime
 import json
+import re
 import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 from datasets_made import make_dataset, row
@@ -99,6 +101,29 @@ def test_items_are_cut_out_with_true_places_and_counts(tmp_path):
     assert (document["start"], document["end"]) == (0, len(text))
     assert both["tokens"] == document["tokens"] == load_tokenizer().count(text)
     assert both["text_bytes"] == len(text) + 1
+
+
+def test_items_come_from_real_builds_and_from_the_headings_of_released_rows(examples, tmp_path):
+    build(examples / "filings", tmp_path / "built")
+    released = Path(__file__).parent.parent / "released" / "dataset"
+
+    for name, source in (("new", tmp_path / "built"), ("old", released)):
+        result = derive(source, tmp_path / name, items="I-1A")
+
+        [risks] = rows_of(tmp_path / name)
+        assert re.findall("(?m)^#+ (.*)", risks["text"]) == ["Item 1A. Risk Factors"]
+        assert risks["tokens"] > 20
+    assert "--redo" in result.warnings[0]
+
+
+def test_a_section_of_two_items_is_kept_for_either(tmp_path):
+    made = report("a", [("I", "1", "Looms and sheds"), ("I", "3", "Suits")])
+    made["sections"][0]["title"] = "Items 1 and 2. Business and Properties"
+    make_dataset(tmp_path / "d", [made])
+
+    derive(tmp_path / "d", tmp_path / "new", items="2")
+
+    assert rows_of(tmp_path / "new")[0]["text"].endswith("Looms and sheds")
 
 
 def test_main_only_drops_exhibits_and_the_rows_that_hold_nothing_else(tmp_path):

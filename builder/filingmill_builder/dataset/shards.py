@@ -94,7 +94,7 @@ def read_filings(
 
 
 def write_shard(
-    store: Store, shelf: str, groups: Iterable[pa.Table], pending: bool = False
+    store: Store, shelf: str, groups: Iterable[pa.Table], pending: bool = False, level: int = 3
 ) -> str | None:
     """Write each table as a row group. Gives the shard's path, or None if there was no row."""
     with store.scratch() as scratch:
@@ -107,7 +107,7 @@ def write_shard(
                 stream,
                 SCHEMA,
                 compression="lz4" if pending else "zstd",
-                compression_level=None if pending else 3,
+                compression_level=None if pending else level,
                 use_dictionary=_REPEATING,
                 write_statistics=_LOOKED_UP,
                 write_page_index=True,

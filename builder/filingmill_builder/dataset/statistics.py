@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -90,13 +91,16 @@ class Tally(msgspec.Struct):
 
 
 class Stock:
-    """The shards that lie in a dataset, each with its tally. Only new shards are read."""
+    """The shards that lie in a dataset, each with its tally. Only new shards are read.
 
-    def __init__(self, store: Store) -> None:
-        try:
-            known = msgspec.json.decode(store.read(_TALLIES) or b"{}", type=dict[str, Tally])
-        except msgspec.DecodeError:
-            known = {}
+    Shards that were copied from a `parent` dataset take the tallies that it has kept.
+    """
+
+    def __init__(self, store: Store, parent: Store | None = None) -> None:
+        known: dict[str, Tally] = {}
+        for keeper in (parent, store) if parent else (store,):
+            with suppress(msgspec.DecodeError):
+                known |= msgspec.json.decode(keeper.read(_TALLIES) or b"{}", type=dict[str, Tally])
         self._store = store
         self._sizes = list_shards(store)
         self.tallies = {path: known.get(path) or _tally(store, path) for path in self._sizes}
