@@ -9,6 +9,7 @@ from typing import Final
 
 from filingmill_builder.audit.alignment import Alignment
 from filingmill_builder.audit.check import verdict
+from filingmill_builder.audit.filled_spans import take_out_copies
 from filingmill_builder.audit.inner_tables import InnerGrid, follow_inner_tables
 from filingmill_builder.audit.witness import AMOUNT, JOINT, Grid, Piece, Witness, kind_of
 from filingmill_builder.model.audit import Audit
@@ -77,12 +78,12 @@ def _add_lines(text: str, parts: list[_Part]) -> None:
 
 def _add_table(table: _Table, parts: list[_Part]) -> None:
     """A table with no two cells side by side only frames what it holds."""
-    for cells in _sections(table.cells):
-        if any(cells[at].row == cells[at + 1].row for at in range(len(cells) - 1)):
-            parts.append(cells)
-        else:
-            for cell in cells:
-                parts.extend(cell.parts)
+    cells = table.cells
+    if any(cells[at].row == cells[at + 1].row for at in range(len(cells) - 1)):
+        parts.extend([section for section in _sections(cells) if section])
+    else:
+        for cell in cells:
+            parts.extend(cell.parts)
 
 
 def _sections(cells: list[_Cell]) -> list[list[_Cell]]:
@@ -140,6 +141,7 @@ def _check(witness: Witness, markdown: str) -> Audit:
     """These files have no pages, so nothing is excused as a running head."""
     plain = read_back(markdown)
     follow_inner_tables(witness, plain)
+    take_out_copies(witness, plain)
     return verdict(witness, Alignment(witness, plain))
 
 

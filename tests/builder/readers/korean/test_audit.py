@@ -1,7 +1,7 @@
 """The audit of Korean formats: what it lets move, and what it notices."""
 
 import pytest
-from hangul import dart, hwp, hwpx, paragraph, paragraph_records, table, table_records
+from hangul import cell, dart, hwp, hwpx, paragraph, paragraph_records, table, table_records
 
 import filingmill
 from filingmill_builder.base.body import Body
@@ -99,3 +99,20 @@ def test_an_inner_table_keeps_its_cell_its_label_and_its_figures():
 def test_a_tick_beside_a_dash_keeps_its_own_cell():
     rows = [["구분", "4.1", "4.2"], ["가설", "-", "x"], ["철거", "x", "-"]]
     assert "|가설|-|x|" in converted(hwpx(paragraph(table(*rows))))
+
+
+def test_merged_cells_beside_equal_ones_pass_in_gfm_and_are_still_checked():
+    data = hwpx(
+        paragraph(
+            table(
+                ["구분", "시험", "방법", "빈도"],
+                [cell("석재", 1, 0, rowspan=2), cell("삭제", 1, 1, colspan=2), cell("삭제", 1, 3)],
+                [cell("삭제", 2, 1), cell("육안", 2, 2, colspan=2)],
+            )
+        )
+    )
+    filing = filingmill.convert(data, dialect="gfm")
+
+    assert "|석재|삭제|삭제|삭제|\n|석재|삭제|육안|육안|" in filing.markdown
+    assert (filing.audit.passed, filing.audit.plain) == (True, 0)
+    assert not passes(data, filing.markdown.replace("|삭제|육안|", "|삭제|삭제|"))
