@@ -33,6 +33,9 @@ _TITLE_WORDS: Final = re.compile(
     r"|^(?:part [ivx]+\b|items? \d)|보고서|주석|전자공시",
     re.IGNORECASE,
 )
+_LOCATOR: Final = re.compile(
+    r"(?=part|item)(?:(?:part [ivx]{1,4}|(?:items? )?\d{1,2}[a-d]?)(?:[, ]+|$))++", re.IGNORECASE
+)
 _COMPANY: Final = re.compile(
     r"\b(?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|plc|l\.?p|n\.v|s\.a|ag|se"
     r"|bancorp|holdings|group|subsidiaries|companies)\b\W*$|주식회사|\(주\)|㈜",
@@ -52,6 +55,7 @@ def remove_furniture(draft: Draft) -> None:
     """Take out the furniture, give every block its page, and mark what repeats and stays."""
     blocks = draft.blocks
     pages = pages_in(blocks)
+    locators = _locators(pages)
     if len(pages) > 1:
         for is_foot in (False, True):
             _keep_to_what_recurs(pages, is_foot)
@@ -62,6 +66,26 @@ def remove_furniture(draft: Draft) -> None:
     _number_pages(blocks, pages)
     if len(pages) > 1:
         draft.blocks = _without_marked(blocks, pages, draft.omissions)
+    for line in locators:
+        line.block.repeats = True  # so that none that stays is taken for a title
+
+
+def _locators(pages: list[Page]) -> list[Line]:
+    """Heads such as `Part II, Item 7, 7A` say which Items are on a page, if most pages have one."""
+    found: list[list[Line]] = []
+    for page in pages:
+        lines: list[Line] = []
+        for line in page.head:
+            if _LOCATOR.fullmatch(line.text):
+                lines.append(line)
+                if "item" in line.text.lower():
+                    found.append(lines)
+                    break
+            elif not _is_navigation(line):
+                break
+    if len(found) < _FEWEST_PAGES or len({lines[-1].text for lines in found}) == len(found):
+        return []
+    return [line for lines in found for line in lines] if 2 * len(found) > len(pages) else []
 
 
 def _key(line: Line) -> str:

@@ -129,3 +129,16 @@ def test_a_title_that_repeats_and_stays_opens_one_section():
 def test_a_rule_across_the_page_turns_it_only_beside_a_page_number():
     html = f"{TEXT}<hr>{TEXT}<p align=center>1</p><hr>{TEXT}<p align=center>2</p>"
     assert [(page.page_index, page.page) for page in convert(html).pages] == [(1, "1"), (2, "2")]
+
+
+@pytest.mark.parametrize(
+    "head", ["<p><b>Part II, Item {}</b></p>", "<p><u>PART II</u></p><p><b>Item {}</b></p>"]
+)
+def test_a_head_that_lists_the_items_on_its_page_opens_no_section(head):
+    titles = ["ITEM 6. SELECTED FINANCIAL DATA", "ITEM 7. RESULTS", "ITEM 8. FINANCIAL STATEMENTS"]
+    six, seven, eight = (f"<p><b>{title}</b></p>{TEXT}" for title in titles)
+    pages = [("6, 7", six + seven), *[("7", TEXT)] * 3, ("7, 8", TEXT + eight), ("8", TEXT)]
+    filing = convert(BREAK.join(head.format(items) + body for items, body in pages))
+
+    assert [section.title for section in filing.all_sections] == titles
+    assert filing.item(7).text.count(PROSE.strip()) == 5
