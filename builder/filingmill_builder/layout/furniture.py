@@ -34,7 +34,8 @@ _TITLE_WORDS: Final = re.compile(
     re.IGNORECASE,
 )
 _LOCATOR: Final = re.compile(
-    r"(?=part|item)(?:(?:part [ivx]{1,4}|(?:items? )?\d{1,2}[a-d]?)(?:[, ]+|$))++", re.IGNORECASE
+    r"(?=part|item)(?:(?:(?:part )?[ivx]{1,4}|(?:items? )?\d{1,2}[a-d]?)(?:[, ]+|$))++",
+    re.IGNORECASE,
 )
 _COMPANY: Final = re.compile(
     r"\b(?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|plc|l\.?p|n\.v|s\.a|ag|se"
