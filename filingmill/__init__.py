@@ -16,9 +16,11 @@ lazy from filingmill._retrieval import chunk, measure
 lazy from filingmill_builder.chunking import Chunk
 lazy from filingmill_builder.convert.batch import Outcome
 lazy from filingmill_builder.convert.result import Filing
+lazy from filingmill_builder.figures import FilingTable as Table
 lazy from filingmill_builder.model.audit import Audit, Finding
-lazy from filingmill_builder.model.blocks import Block, Cell, Heading, Paragraph, Table
+lazy from filingmill_builder.model.blocks import Block, Cell, Heading, Paragraph
 lazy from filingmill_builder.model.document import Document
+lazy from filingmill_builder.model.figure import Figure
 lazy from filingmill_builder.model.metadata import Filer, Metadata
 lazy from filingmill_builder.model.omissions import Omission
 lazy from filingmill_builder.model.references import ItemElsewhereError
@@ -32,6 +34,7 @@ __all__ = [
     "Chunk",
     "Derivation",
     "Document",
+    "Figure",
     "Filer",
     "Filing",
     "FilingmillError",

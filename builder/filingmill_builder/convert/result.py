@@ -10,8 +10,11 @@ from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Records, Table
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Metadata
+lazy import filingmill_builder.convert.json as json
 lazy from filingmill_builder.base.tokens import load_tokenizer
 lazy from filingmill_builder.chunking import Chunk, chunks_of
+lazy from filingmill_builder.figures import DocumentTables, FilingTable
+lazy from filingmill_builder.model.figure import Figure
 lazy from filingmill_builder.model.items import form_of
 lazy from filingmill_builder.model.references import (
     ItemElsewhereError,
@@ -22,7 +25,6 @@ lazy from filingmill_builder.model.references import (
 )
 lazy from filingmill_builder.model.sections import Page, Section, pages_in, sections_in
 lazy from filingmill_builder.readback.tables import read_tables
-lazy from filingmill_builder.writers import json
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,31 @@ class Filing:
         """Every block in order, each with its `page`, and its `start` and `end` in `markdown`."""
         return [*self.header, *(block for each in self.documents for block in each.blocks)]
 
-    @property
-    def tables(self) -> list[Table]:
-        tables = []
-        for block in self.blocks:
-            if isinstance(block, Table):
-                tables.append(block)
-            elif isinstance(block, Records):
-                tables.append(self._table_of(block))
-            elif isinstance(block, Fixed) and block.table:
-                block.table.take_place_of(block)
-                block.table.start, block.table.end = block.start, block.end
-                tables.append(block.table)
+    @cached_property
+    def tables(self) -> list[FilingTable]:
+        """Every table in order, with its cells, title, footnotes and figures."""
+        tables: list[FilingTable] = []
+        parts = [(each.blocks, each.xbrl_resources) for each in self.documents]
+        for blocks, resources in [(self.header, ""), *parts]:
+            document = DocumentTables(blocks, self.markdown, self.metadata, resources)
+            for index, block in enumerate(blocks):
+                if (table := self._table_in(block)) is not None:
+                    tables.append(document.add(table, index, len(tables)))
         return tables
+
+    @property
+    def figures(self) -> list[Figure]:
+        """Each number of each table, with its value, unit and period. Read on first use."""
+        return [figure for table in self.tables for figure in table.figures]
+
+    def _table_in(self, block: Block) -> Table | None:
+        if isinstance(block, Fixed) and block.table:
+            block.table.take_place_of(block)
+            block.table.start, block.table.end = block.start, block.end
+            return block.table
+        if isinstance(block, Records):
+            return self._table_of(block)
+        return block if isinstance(block, Table) else None
 
     def _table_of(self, records: Records) -> Table:
         """A bulk table's rows are too many to keep twice, so they are read from the Markdown."""
@@ -135,24 +149,25 @@ class Filing:
         """The first Note to the financial statements with this number or letter, or None."""
         return next((each for each in self.all_sections if each.note == str(number).upper()), None)
 
-    def to_dict(self) -> dict[str, Any]:
-        """All of the above as plain values, as `convert --format json` writes them."""
+    def to_json(self) -> str:
+        """All of the above, as `convert --format json` writes it."""
+        return json.encode(self._record())
+
+    def _record(self) -> dict[str, Any]:
         return {
             "format_version": json.FORMAT_VERSION,
-            "metadata": json.plain(self.metadata),
+            "metadata": self.metadata,
             "audit": json.audit_record(self.audit),
             "complete": self.complete,
             "unread": list(self.unread),
             "documents": [json.document_record(each) for each in self.documents],
             "markdown": self.markdown,
             "plain_blocks": [{"start": x.start, "end": x.end} for x in self.blocks if x.plain],
-            "pages": json.plain(self.pages),
+            "pages": self.pages,
             "sections": [json.section_record(each) for each in self.all_sections],
             "tables": [json.table_record(each) for each in self.tables],
+            "figures": self.figures,
         }
-
-    def to_json(self) -> str:
-        return json.encode(self.to_dict())
 
     def _form_of(self, number: int) -> str | None:
         if number >= len(self.documents):

@@ -21,8 +21,8 @@ from filingmill_builder.layout.prose import (
     set_indents,
 )
 from filingmill_builder.layout.rejoining import rejoin_sentences, rejoin_tables
-from filingmill_builder.layout.tables import shape_plainly, shape_tables
 from filingmill_builder.layout.tables.rows import lift_titles, split_stacked_lines
+from filingmill_builder.layout.tables.shaping import shape_plainly, shape_tables
 from filingmill_builder.layout.title_lines import join_cut_titles, split_run_in_titles
 from filingmill_builder.model.blocks import Block, PageBreak, Table
 from filingmill_builder.model.reading import Reading

@@ -13,7 +13,7 @@ from filingmill_builder.base.errors import InputError, ServiceError, SetupError
 from filingmill_builder.base.strokes import join_strokes
 from filingmill_builder.geometry import Box
 from filingmill_builder.geometry.sheets import Sheet, arrange_sheets
-from filingmill_builder.layout.tables import shape_table
+from filingmill_builder.layout.tables.shaping import shape_table
 from filingmill_builder.model.blocks import Block, Run, Table
 from filingmill_builder.ocr import PNG, Reply
 from filingmill_builder.ocr.picture import Picture, Stroke, prepare

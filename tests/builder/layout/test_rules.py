@@ -5,7 +5,7 @@ from pages import BREAK, PROSE, lines, markdown, table
 
 import filingmill
 from filingmill_builder.layout import RULES
-from filingmill_builder.layout.tables import TABLE_RULES
+from filingmill_builder.layout.tables.shaping import TABLE_RULES
 
 TEXT = f"<p>{PROSE.strip()}</p>"
 KOREAN = "<p>회사는 올해 옷감을 더 많이 짰다.</p>"

@@ -179,4 +179,4 @@ def test_json_from_the_command_line(cli, tmp_path):
         "colspan": 1,
         "rowspan": 1,
     }
-    assert filing == filingmill.convert(tmp_path / "a.htm").to_dict()
+    assert filing == json.loads(filingmill.convert(tmp_path / "a.htm").to_json())

@@ -12,7 +12,7 @@ from filingmill_builder.layout.fixed_width.cells import (
     header_rows,
 )
 from filingmill_builder.layout.fixed_width.lines import Line
-from filingmill_builder.layout.tables import shape
+from filingmill_builder.layout.tables.shaping import shape
 from filingmill_builder.model.blocks import Fixed, Table, TableTags
 from filingmill_builder.model.periods import names_period
 

@@ -135,6 +135,7 @@ def _lines_of(cell: Cell) -> _Lines:
         for number, runs in enumerate(split_lines(block.runs)):
             marker = "" if number else block.marker
             line = Paragraph(_trimmed(runs), block.offset, block.align, block.size, 0, marker)
+            line.fact = block.fact if not number and "\n" not in block.text else ""
             lines.append(line if line.runs else None)
     return lines + [None] * cell.blank_after
 

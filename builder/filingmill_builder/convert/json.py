@@ -1,11 +1,11 @@
-"""The parts of a filing as JSON's plain values. docs/json.md specifies them."""
+"""The parts of a filing as JSON. docs/json.md specifies them."""
 
 from typing import Any
 
 import msgspec
 
+from filingmill_builder.figures import FilingTable
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.blocks import Table
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.sections import Section
 
@@ -14,17 +14,15 @@ FORMAT_VERSION = 1
 type Record = dict[str, Any]
 
 
-def plain(value: object) -> Any:
-    """Dataclasses as objects, tuples as lists, and dates as ISO text."""
-    return msgspec.json.decode(msgspec.json.encode(value))
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 def encode(record: Record) -> str:
-    return msgspec.json.encode(record).decode() + "\n"
+    return _ENCODER.encode(record).decode() + "\n"
 
 
 def audit_record(audit: Audit) -> Record:
-    return {"passed": audit.passed, "coverage": audit.coverage, **plain(audit)}
+    return {"passed": audit.passed, "coverage": audit.coverage, **msgspec.to_builtins(audit)}
 
 
 def document_record(document: Document) -> Record:
@@ -36,7 +34,7 @@ def section_record(section: Section) -> Record:
     return {**_fields(section, names), "items": list(section.items)}
 
 
-def table_record(table: Table) -> Record:
+def table_record(table: FilingTable) -> Record:
     rows = [
         [
             {"text": x.text, "column": x.column, "colspan": x.colspan, "rowspan": x.rowspan}
@@ -44,7 +42,11 @@ def table_record(table: Table) -> Record:
         ]
         for row in table.rows
     ]
-    return {**_fields(table, "start end page page_index header_rows plain"), "rows": rows}
+    return {
+        **_fields(table, "title start end page page_index header_rows footnotes"),
+        "plain": table.block.plain,
+        "rows": rows,
+    }
 
 
 def _fields(thing: object, names: str) -> Record:
