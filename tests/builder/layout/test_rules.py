@@ -39,6 +39,10 @@ EXAMPLES = {
         f"<p align=center style='font-size:20pt'>지원 계획</p>{KOREAN}",
         "직물 산업 지원 계획",
     ),
+    "part_titles_from_text": (
+        f"<p><b>1. 회사의 개요</b><br>회사는 옷감을 짠다.</p>{KOREAN}",
+        "개요\n\n회사는",
+    ),
     "attach_lone_markers": ("<p>(a)</p><p>Includes the looms.</p>", "(a) Includes the looms."),
     "split_stacked_lines": (
         table(HEADER, "Cash<br>Stock|410<br>77|388<br>64"),
