@@ -14,8 +14,8 @@ from benchmarks.common import best_seconds, corpus
 from benchmarks.peers import run_peer
 from filingmill_builder.base.body import Body
 from filingmill_builder.base.tokens import load_tokenizer
+from filingmill_builder.convert.formats import Source
 from filingmill_builder.model.reading import Options
-from filingmill_builder.readers.html import open_source
 from filingmill_builder.writers import markdown as writer
 
 NAMES = ["doc2dict", "html-to-markdown", "sec2md", "edgartools", "stanford"]
@@ -28,7 +28,7 @@ def run_ours(paths: list[Path], audit: bool) -> tuple[float, list[str]]:
     def convert(data: bytes) -> str:
         if audit:
             return filingmill.convert(data).markdown
-        return writer.write(open_source(Body.of(data), Options()).read().blocks)
+        return writer.write(Source(Body.of(data), "html", Options()).read().blocks)
 
     seconds = best_seconds(lambda: [convert(data) for data in files], 25)
     return seconds, [convert(data) for data in files]

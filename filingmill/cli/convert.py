@@ -75,8 +75,8 @@ def _print(outcome: Outcome, format: OutputFormat) -> set[str]:
         sys.stdout.flush()
     if outcome.status != "converted":
         click.echo(message(outcome), err=True)
-    elif outcome.audit and outcome.audit.plain:
-        click.echo(f"filingmill: {outcome.input}: written plainly, to pass the audit", err=True)
+    elif outcome.audit and outcome.audit.blocks_plain:
+        click.echo(f"filingmill: {outcome.input}: {_plainly(outcome.audit.blocks_plain)}", err=True)
     return {outcome.label}
 
 
@@ -88,7 +88,9 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
     with progress_bar(None, "filings") as bar:
         for outcome in outcomes:
             statuses[outcome.label] += 1
-            plain += outcome.audit.plain if outcome.audit else 0
+            plain += outcome.audit.blocks_plain if outcome.audit else 0
+            for fault in outcome.audit.layout_faults if outcome.audit else ():
+                click.echo(f"filingmill: {outcome.input}: a bug in the layout: {fault}", err=True)
             if outcome.status == "skipped":
                 skipped.update(outcome.causes)
             elif outcome.status != "converted":
@@ -108,11 +110,15 @@ def _follow(outcomes: Iterator[Outcome], folder: str) -> set[str]:
     summary = f"{', '.join(counts)}; results are in {folder}" if counts else "no filings found"
     click.echo(summary, err=True)
     if plain:
-        click.echo(f"documents written plainly, to pass the audit: {plain:,}", err=True)
+        click.echo(_plainly(plain), err=True)
     if skipped:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in skipped.most_common())
         click.echo(f"{skipped.total():,} skipped as no filings: {kinds}", err=True)
     return set(statuses)
+
+
+def _plainly(blocks: int) -> str:
+    return f"blocks written plainly, to pass the audit: {blocks:,}"
 
 
 def message(outcome: Outcome) -> str:

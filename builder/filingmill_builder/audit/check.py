@@ -6,8 +6,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Final
 
-from filingmill_builder.audit.alignment import Addition, Alignment
+from filingmill_builder.audit.alignment import Alignment
+from filingmill_builder.audit.cursor import Addition
 from filingmill_builder.audit.furniture import mark_furniture
+from filingmill_builder.audit.inner_tables import follow_inner_tables
 from filingmill_builder.audit.witness import AMOUNT, ANY, JOINT, SOFT_HYPHEN, Fault, Piece, Witness
 from filingmill_builder.model.audit import Audit, Finding, Kind, audit_with
 from filingmill_builder.model.omissions import Omission, Reason
@@ -15,7 +17,8 @@ from filingmill_builder.readback.plain import ABOVE, FENCED, read_back
 
 _TOKEN: Final = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d_]+|\S")
 _NOT_SHOWN: Final = re.compile(f"[{JOINT}{SOFT_HYPHEN}{ANY}{ABOVE}]")
-_HAS_COLUMNS: Final = re.compile(r"[\w)%](?: {3,}|\.{3,} *)[$(]* *-?\d[\d,.]*[)%]*(?: {2}|$)")
+_HAS_COLUMNS: Final = re.compile(r"[\w)%](?: {3,}|\.{3,} *)[$(]* *-?[\d,.]*\d[)%]*(?: {2}|$)")
+_NOT_A_SPACE: Final = re.compile(r"\S")
 _MOST_COMPARED: Final = 300
 _SHORTEST_MOVE: Final = 3
 _QUOTED: Final = 200
@@ -28,8 +31,11 @@ def check(witness: Witness, markdown: str) -> Audit:
 
 def align(witness: Witness, markdown: str) -> Alignment:
     """Find the witness's pieces in `markdown`. Each then knows its line and its cell."""
+    plain = read_back(markdown)
     mark_furniture(witness)
-    return Alignment(witness, read_back(markdown))
+    if witness.has_inner_tables:
+        follow_inner_tables(witness, plain)
+    return Alignment(witness, plain)
 
 
 def verdict(witness: Witness, alignment: Alignment) -> Audit:
@@ -61,7 +67,7 @@ class _Report:
     def __init__(self, alignment: Alignment) -> None:
         self.pieces = alignment.pieces
         self.cursor = alignment.cursor
-        self.additions = alignment.additions
+        self.additions = alignment.cursor.additions
         self.faults = alignment.faults
         self.findings: list[Finding] = []
         self.omissions: list[Omission] = []
@@ -79,7 +85,8 @@ class _Report:
                 self._note_omission(piece, left_out)
                 left_out = piece
                 continue
-            self.words += piece.text.count(" ") + 1
+            text = piece.text
+            self.words += len(text.split()) if piece.indent >= 0 else text.count(" ") + 1
             self.cells += _is_figure(piece)
             if piece.start < 0:
                 self._lost.append(piece)
@@ -92,12 +99,11 @@ class _Report:
                     self._check_drift(drifted.pop(), piece)
 
     def _note_omission(self, piece: Piece, last: Piece | None) -> None:
-        twin = piece.twin
-        if piece.is_unseen:
-            self.omissions.append(Omission(Reason.HIDDEN, _shown(piece.text)[:_QUOTED]))
-        if not piece.furniture and (twin is None or twin.page == piece.page):
+        twin, reason = piece.twin, piece.left_out_as
+        if twin is not None and twin.page != piece.page:
+            reason = Reason.REPEATED_HEADER
+        if reason is None:
             return
-        reason = Reason.FURNITURE if twin is None else Reason.REPEATED_HEADER
         text = _shown(piece.text)
         if last is not None and last.index + 1 == piece.index and piece.grid is not None:
             goes_on = last.grid is piece.grid and len(self.omissions) > 0
@@ -109,10 +115,17 @@ class _Report:
         """A typed line with figures in columns keeps them to the character."""
         cursor = self.cursor
         line = cursor.plain.lines[piece.line]
-        if len(line) == piece.indent + len(piece.text) and line.endswith(piece.text):
+        is_as_typed = len(line) == piece.indent + len(piece.text) and line.endswith(piece.text)
+        if is_as_typed and cursor.plain.kinds[piece.line] == FENCED:
             return
-        if cursor.plain.kinds[piece.line] == FENCED:
-            is_kept = line.rstrip() == " " * piece.indent + piece.text or "^" in line or "~" in line
+        last = cursor.line_of(piece.end - 1)
+        if cursor.plain.kinds[last] == FENCED:
+            line = cursor.plain.lines[last]
+            # A title that became a heading leaves the rest of its line where it was.
+            typed, written = _blanked(" " * piece.indent + piece.text), _blanked(line).rstrip()
+            is_kept = len(written) == len(typed) and typed.endswith(written.lstrip())
+            # Styles within the line add markers and gaps.
+            is_kept = is_kept or JOINT in piece.text or "^" in line or "~" in line
         else:
             is_kept = cursor.plain.tables[piece.line] >= 0 or not _HAS_COLUMNS.search(piece.text)
         if not is_kept:
@@ -176,7 +189,7 @@ class _Report:
         if not differences and gap.pieces:
             differences = [(0, len(source.words), 0, len(written.words))]
         for first, stop, written_first, written_stop in differences:
-            piece = last = self.pieces[source.place(first, nearest)] if self.pieces else None
+            place = self.pieces[source.place(first, nearest)] if self.pieces else None
             at = written.place(written_first, -1 if written.words else self._end_before(gap.index))
             if stop > first:
                 last = self.pieces[source.place(stop - 1, nearest)]
@@ -186,11 +199,11 @@ class _Report:
                     else ""
                 )
                 lost.append(
-                    self._finding("lost", source.quote(first, stop), cause, piece, last, at)
+                    self._finding("lost", source.quote(first, stop), cause, place, last, at)
                 )
             if written_stop > written_first:
                 quote = written.quote(written_first, written_stop)
-                added.append(self._finding("added", quote, "", piece, piece, at))
+                added.append(self._finding("added", quote, "", place, place, at))
 
     def _end_before(self, index: int) -> int:
         for at in range(min(index, len(self.pieces)) - 1, -1, -1):
@@ -282,6 +295,11 @@ def _differences(source: list[str], written: list[str]) -> list[tuple[int, int, 
         for change, first, last, written_first, written_last in matcher.get_opcodes()
         if change != "equal"
     ]
+
+
+def _blanked(line: str) -> str:
+    """A typed line with each word as one letter, repeated, so that only its columns are left."""
+    return _NOT_A_SPACE.sub("x", line)
 
 
 def _is_figure(piece: Piece) -> bool:

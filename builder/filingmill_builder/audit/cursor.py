@@ -5,15 +5,25 @@ from typing import Final
 
 from filingmill_builder.audit.matching import is_space, is_unseen
 from filingmill_builder.audit.witness import Piece
-from filingmill_builder.readback.plain import ABOVE, BODY_ROW, HEADER_ROW, PROSE, Plain
+from filingmill_builder.readback.plain import ABOVE, BODY_ROW, HEADER_ROW, LIST_MARK, PROSE, Plain
 
 _PADDING: Final = " " + ABOVE
+
+
+class Addition:
+    """Written text that is not the source's, at the point where piece `index` was due."""
+
+    def __init__(self, start: int, end: int, index: int) -> None:
+        self.start = start
+        self.end = end
+        self.index = index
 
 
 class Cursor:
     """Stands `at` a character of `text`. It `opens` a cell or a line until it takes text there.
 
-    `continued` lists the cells of table bodies, by line and column, that go on from the cell above.
+    Behind it lie the pieces `found`, in the order written, and the `additions`. `continued` lists
+    the cells of table bodies, by line and column, that go on from the cell above.
     """
 
     def __init__(self, plain: Plain) -> None:
@@ -21,11 +31,14 @@ class Cursor:
         self.plain = plain
         self.text = "\n".join(plain.lines) + "\n"
         self.limit = len(self.text) - 1
+        self.fills_spans = "\t\t" not in self.text
         self.at = 0
         self.line = 0
         self.column = 0
         self.opens = True
         self.continued: list[tuple[int, int]] = []
+        self.found: list[Piece] = []
+        self.additions: list[Addition] = []
         self._cells: dict[int, list[str]] = {}
         self._line_starts: list[int] = []
 
@@ -49,6 +62,26 @@ class Cursor:
                 break
             at += 1
         self.at = at
+
+    def take(self, piece: Piece, end: int) -> None:
+        """Record that `piece` stands from here to `end`."""
+        piece.start = self.at
+        piece.end = end
+        piece.line = self.line
+        piece.column = piece.last_column = self.column
+        self.found.append(piece)
+        if self.text.startswith(piece.text, self.at):
+            self.at = end
+            self.opens = False
+        else:
+            self.move_to(end)
+
+    def pass_over(self, end: int, index: int) -> None:
+        """Record the text up to `end` as added where the piece at `index` was due."""
+        added = self.text[self.at : end].removesuffix(LIST_MARK + " ")
+        if added.strip():
+            self.additions.append(Addition(self.at, self.at + len(added), index))
+        self.move_to(end)
 
     def move_to(self, end: int) -> None:
         """Go over text that may cross cells and lines."""
@@ -92,7 +125,8 @@ class Cursor:
 
     def repeats(self, line: int, column: int) -> bool:
         """Whether the cell here says what that cell of the same table says."""
-        if line < 0 or column < 0 or self.plain.tables[line] != self.plain.tables[self.line]:
+        table = self.plain.tables[self.line]
+        if table < 0 or line < table or column < 0:
             return False
         cells = self.cells(line)
         here = self.cells(self.line)[self.column]
@@ -105,3 +139,29 @@ class Cursor:
                 self._line_starts.append(start)
                 start += len(line) + 1
         return bisect_right(self._line_starts, at) - 1
+
+
+class Bookmark:
+    """Where a cursor stands, to go back to."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._at = cursor.at
+        self._line = cursor.line
+        self._column = cursor.column
+        self._opens = cursor.opens
+        self._continued = len(cursor.continued)
+        self.found = len(cursor.found)
+        self.additions = len(cursor.additions)
+
+    def restore(self) -> None:
+        cursor = self._cursor
+        cursor.at = self._at
+        cursor.line = self._line
+        cursor.column = self._column
+        cursor.opens = self._opens
+        del cursor.continued[self._continued :]
+        del cursor.additions[self.additions :]
+        while len(cursor.found) > self.found:
+            piece = cursor.found.pop()
+            piece.start = piece.line = -1

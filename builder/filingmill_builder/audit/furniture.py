@@ -7,6 +7,7 @@ import re
 from typing import Final
 
 from filingmill_builder.audit.witness import JOINT, Piece, Witness
+from filingmill_builder.model.omissions import Reason
 
 _HEAD_LINES: Final = 9
 _FOOT_LINES: Final = 6
@@ -14,6 +15,7 @@ _LONGEST_LINE: Final = 200
 _MOST_CELLS: Final = 6
 _FEWEST_PAGES: Final = 3
 _WIDEST_GAP: Final = 4
+_LONG_RUN: Final = 10
 # A running line that stays is written after the sentence that it cuts.
 _DRIFT: Final = _HEAD_LINES + _FOOT_LINES
 
@@ -32,6 +34,7 @@ _NAVIGATION: Final = re.compile(
     r"(?:table of contents?|contents|toc|top|index(?: to(?: [a-z]+){1,4})?))+\W*"
 )
 _CONTINUED: Final = re.compile(r"\bcont(?:inued|['’]d|\.)|\bconcluded|계속")
+_TURN_OVER: Final = re.compile(r"(?:table)?(?:(?:on|from|to)(?:the)?[a-z]{4,9}page)?")
 _NOT_SHAPE: Final = re.compile(r"[\W_]+")
 _NAMES_THE_DOCUMENT: Final = re.compile(
     r"\b(?:inc|incorporated|corp|corporation|company|companies|co|ltd|limited|llc|l\.?l?\.?p|plc"
@@ -41,7 +44,7 @@ _NAMES_THE_DOCUMENT: Final = re.compile(
 )
 _SAYS_SOMETHING: Final = re.compile(
     r"^\W*(?:none|nil|n/?a|not applicable|yes|no|for|against|omitted|reserved)\W*$"
-    r"|^\(?[*†‡]|^\(\w{1,2}\) |[$%]|\d,\d{3}|\b(?:thousands|millions|billions|redacted)\b|단위"
+    r"|^\(?[*†‡]|^\(\w{1,2}\) |[$%☐☑☒]|\d,\d{3}|\b(?:thousands|millions|billions|redacted)\b|단위"
     r"|^see |\bintegral part\b|\bconfidential treatment\b|\bomitted\b"
 )
 _LOWER_CASE_WORD: Final = re.compile(r"(?<![\w'’.-])(?!from|with|under|ended)[a-z]{4}")
@@ -82,6 +85,10 @@ class _Wording:
                 rest = lower[: number.start()] + lower[number.end() :]
                 self.shapes.append(_NOT_SHAPE.sub("", rest))
 
+    def stands_anywhere(self) -> bool:
+        """Whether it says what it is, so that it need not be outermost on the page."""
+        return self.is_navigation or self.continues or (self.is_number and "page" in self.lower)
+
     def names_the_document(self) -> bool:
         return self.continues or _NAMES_THE_DOCUMENT.search(self.lower) is not None
 
@@ -113,22 +120,26 @@ def mark_furniture(witness: Witness) -> None:
     lines = [line for side in sides for line in side]
     _mark_page_numbers(lines)
     _mark_running_titles(lines)
+    for line in lines:
+        if line.wording.continues and not line.may_go:
+            line.may_go = _was_said(line, witness.pieces)
     for side in sides:
         at_edge = True
         has_number = False
         for line in side:
             wording = line.wording
-            if line.may_go and (at_edge or wording.is_navigation):
+            if line.may_go and (at_edge or wording.stands_anywhere()):
                 if wording.is_number and has_number:
                     break
                 has_number = has_number or wording.is_number
                 for piece in line.pieces:
-                    piece.optional = piece.furniture = True
+                    piece.optional = True
+                    piece.left_out_as = Reason.FURNITURE
                     piece.drift = max(piece.drift, _DRIFT)
             elif line.recurs and at_edge:
                 for piece in line.pieces:
                     piece.drift = max(piece.drift, _DRIFT)
-            elif not line.pieces[0].optional:
+            else:
                 at_edge = False
 
 
@@ -155,16 +166,20 @@ def _side(
     side: list[_Line] = []
     while at != stop and len(side) < (_FOOT_LINES if at_foot else _HEAD_LINES):
         first = pieces[at]
+        if first.optional:
+            at += step
+            continue
         row = [first]
         length = len(first.text)
         at += step
         while at != stop and first.grid is not None and len(row) <= _MOST_CELLS:
-            if pieces[at].grid is not first.grid or pieces[at].row != first.row:
+            other = pieces[at]
+            if other.grid is not first.grid or other.row != first.row or other.left == first.left:
                 break
             row.insert(0 if at_foot else len(row), pieces[at])
             length += len(pieces[at].text)
             at += step
-        if length > _LONGEST_LINE or len(row) > _MOST_CELLS:
+        if length > _LONGEST_LINE or len(row) > _MOST_CELLS or _is_data(first):
             break
         text = first.text if len(row) == 1 else " ".join([piece.text for piece in row])
         wording = known.get(text)
@@ -172,6 +187,15 @@ def _side(
             wording = known[text] = _Wording(" ".join(text.replace(JOINT, "").split()) or "-")
         side.append(_Line(row, wording, page, at_foot))
     return side
+
+
+def _is_data(piece: Piece) -> bool:
+    """Whether it is in a large table, and shares its row with another cell."""
+    grid = piece.grid
+    if grid is None or grid.placed or len(grid.pieces) <= 3 * _MOST_CELLS:
+        return False
+    ends = grid.pieces[: 2 * _HEAD_LINES] + grid.pieces[-2 * _HEAD_LINES :]
+    return any(other.row == piece.row and other.left != piece.left for other in ends)
 
 
 def _value(folio: str) -> int:
@@ -190,28 +214,49 @@ def _mark_page_numbers(lines: list[_Line]) -> None:
     for line in numbered:
         for shape in line.wording.shapes:
             shapes[shape] = shapes.get(shape, 0) + 1
+    said: set[str] = set()
     on_page: dict[int, list[tuple[int, _Line]]] = {}
     for line in numbered:
         wording = line.wording
         for folio, shape in zip(wording.folios, wording.shapes, strict=True):
-            if wording.is_number or (shapes[shape] > 1 and _may_hold_a_folio(wording)):
+            if wording.is_number or _may_hold_a_folio(line, shape, shapes[shape], said):
                 on_page.setdefault(line.page, []).append((folio, line))
     for page, numbers in on_page.items():
         for folio, line in numbers:
             bracketed = line.wording.text[0] == "("
-            if line.wording.is_number and folio <= min(page + 2, 3) and not bracketed:
+            may_be_first = folio <= min(page + 2, 3) and not bracketed
+            if line.wording.is_number and (may_be_first or "page" in line.wording.lower):
                 line.may_go = True
-            for later in range(page + 1, page + _WIDEST_GAP + 1):
+            for later in range(page + 1, page + 2 * _WIDEST_GAP + 1):
                 for next_folio, other in on_page.get(later, []):
                     alike = bracketed == (other.wording.text[0] == "(")
                     if alike and 0 < next_folio - folio <= later - page + 2:
                         line.may_go = other.may_go = True
 
 
-def _may_hold_a_folio(wording: _Wording) -> bool:
-    if not wording.names_the_document() and "|" not in wording.text:
+def _may_hold_a_folio(line: _Line, shape: str, copies: int, said: set[str]) -> bool:
+    """`Acme Inc. | Form 10-K | 23`, as against `Vans in service 12`."""
+    wording = line.wording
+    is_first = shape not in said
+    said.add(shape)
+    if copies < 2:
         return False
-    return _SAYS_SOMETHING.search(wording.lower) is None
+    if _SAYS_SOMETHING.search(wording.lower):
+        return not is_first and "page " in wording.lower and "confidential" not in wording.lower
+    return copies >= _LONG_RUN or wording.names_the_document() or "|" in wording.text
+
+
+def _was_said(line: _Line, pieces: list[Piece]) -> bool:
+    """Whether what a line says it continues stands on a page just before, or is nothing."""
+    shape = line.wording.shape
+    if _TURN_OVER.fullmatch(shape):
+        return True
+    first = line.pieces[0]
+    start = first.index
+    while start > 0 and first.page - pieces[start - 1].page <= _WIDEST_GAP:
+        start -= 1
+    earlier = [each.text for each in pieces[start : first.index] if len(each.text) < _LONGEST_LINE]
+    return shape in _NOT_SHAPE.sub("", _CONTINUED.sub("", " ".join(earlier).lower()))
 
 
 def _mark_running_titles(lines: list[_Line]) -> None:
@@ -229,8 +274,6 @@ def _mark_running_titles(lines: list[_Line]) -> None:
             runs.append(open_runs[key])
         elif line.page > run[-1].page:
             run.append(line)
-        # What is continued was said before, and not only at the head of a page.
-        line.may_go = line.may_go or (wording.continues and wording.may_be_a_title())
     for run in runs:
         if len(run) < 2:
             continue

@@ -29,7 +29,8 @@ PICTURE: Final = 8
 INPUT: Final = 9
 RULE: Final = 10
 BREAK: Final = 11
-NEVER_SHOWN: Final = 12
+COLUMN: Final = 12
+NEVER_SHOWN: Final = 13
 
 # What an element hands down to its text. Only the first four can be undone further in.
 INVISIBLE: Final = 1
@@ -41,7 +42,7 @@ RAISED: Final = 16
 TYPED: Final = 32
 ON_ANY_GROUND: Final = 64
 
-_INHERITED: Final = -3
+INHERITED: Final = -3
 _ROLES: Final = {
     name: role
     for role, names in (
@@ -61,12 +62,14 @@ _ROLES: Final = {
         (INPUT, "input"),
         (RULE, "hr"),
         (BREAK, "br"),
+        (COLUMN, "col colgroup"),
         (NEVER_SHOWN, "ix:header"),
     )
     for name in names.split()
 }
 _FLAGS: Final = {"sup": RAISED, "sub": RAISED, "pre": TYPED, "xmp": TYPED, "listing": TYPED}
 _PAGE_BREAKS: Final = ("always", "page", "left", "right", "recto", "verso")
+_LINK_COLOR: Final = 0x0000EE
 _FAR_AWAY: Final = -700.0
 _SMALLEST_TYPE: Final = 0.5
 _SIZE_OF_FILLER: Final = 1.0
@@ -85,9 +88,9 @@ class Style:
     def __init__(self, declarations: list[Declaration]) -> None:
         self.sets = 0
         self.clears = 0
-        self.color = _INHERITED
-        self.ground = _INHERITED
-        self.font = _INHERITED
+        self.color = INHERITED
+        self.ground = INHERITED
+        self.font = INHERITED
         self.display = ""
         self.numbering = ""
         self.breaks_before = False
@@ -109,7 +112,7 @@ class Style:
 
     def _declare(self, name: str, value: str) -> None:
         if name == "color":
-            self.color = _INHERITED if value in ("inherit", "currentcolor") else color_of(value)
+            self.color = INHERITED if value in ("inherit", "currentcolor") else color_of(value)
         elif name == "font-family":
             self.font = symbol_font(value)
         elif name == "font-size":
@@ -163,7 +166,7 @@ class Style:
             words: list[str] = _WORDS.findall(value)
             known = [color for color in map(color_of, words) if color != UNKNOWN]
             if value in ("none", "inherit", "initial") or known[:1] == [TRANSPARENT]:
-                self.ground = _INHERITED
+                self.ground = INHERITED
             elif self.ground != UNKNOWN:
                 self.ground = known[0] if known else UNKNOWN
 
@@ -208,6 +211,9 @@ class Tag:
         self.sets = style.sets | _FLAGS.get(name, 0)
         self.breaks_before = style.breaks_before or name == "page"
         self.is_unusual = self.breaks_before or style.breaks_after or style.is_placed
+        self.color = style.color
+        if self.color == INHERITED and name == "a" and "href" in element.attributes:
+            self.color = _LINK_COLOR
         self.columns = self.rows = 1
         display = style.display
         if display == "none":
@@ -252,9 +258,16 @@ class Look:
         style = tag.style
         self.tag = tag
         self.flags = parent.flags & ~style.clears | tag.sets
-        self.color = parent.color if style.color == _INHERITED else style.color
-        self.ground = parent.ground if style.ground == _INHERITED else style.ground
-        self.font = parent.font if style.font == _INHERITED else style.font
+        self.color = parent.color if tag.color == INHERITED else tag.color
+        self.ground = parent.ground if style.ground == INHERITED else style.ground
+        self.font = parent.font if style.font == INHERITED else style.font
+
+    def reset_in_table(self, body_color: int) -> None:
+        """In quirks mode, a table takes neither the colour nor the size of the text around it."""
+        style = self.tag.style
+        if style.color == INHERITED:
+            self.color = body_color
+        self.flags &= style.sets | ~(TINY | SMALL | KEEPS_LINES)
 
     def hides(self, text: str) -> bool:
         if self.flags & (INVISIBLE | TINY | GONE) or self.color == TRANSPARENT:

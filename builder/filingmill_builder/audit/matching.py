@@ -13,6 +13,7 @@ from filingmill_builder.readback.plain import ABOVE, LIST_MARK
 _DRAWING: Final = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}[.… ]*|[-=_─═━—]{4,}")
 _DRAWN_WITH: Final = ".·…-=_─═━—"
 _LONGEST_MARK: Final = 16
+_LONGEST_TYPED: Final = 200
 _MOST_MARKS: Final = 3
 _UNASSIGNED: Final = (0x7F, 0x81, 0x8D, 0x8F, 0x90, 0x9D)
 _TYPED_NOTE: Final = re.compile(r"<F\d{1,2}>")
@@ -51,6 +52,16 @@ def is_unseen(code: int) -> bool:
         is_control = (code < ord(" ") and not is_space(code)) or code in _UNASSIGNED
         return is_control or code == ord(SOFT_HYPHEN)
     return code == ord(JOINT) or code == ord(ABOVE) or (code >= 0x200C and chr(code) in _UNSEEN)
+
+
+def is_typed_marker(written: str, at: int) -> bool:
+    """In a fence, `^raised^` and `~~struck~~` keep their markers, which come in pairs."""
+    mark = written[at]
+    if mark != "^" and mark != "~":
+        return False
+    around = written[max(at - _LONGEST_TYPED, 0) : at].rpartition("\n")[2]
+    around += written[at + 1 : at + _LONGEST_TYPED].partition("\n")[0]
+    return mark in around
 
 
 def end_of_drawing(text: str, at: int) -> int:
@@ -103,6 +114,9 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
             is_free = True
         elif is_unseen(found) or (begun and found == ord("_")):
             is_free = is_free or found == ord(JOINT)
+            place += 1
+        elif is_typed_marker(written, place):
+            is_free = True
             place += 1
         elif not begun and found == ord(LIST_MARK):
             place += 1

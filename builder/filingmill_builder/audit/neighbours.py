@@ -9,12 +9,40 @@ from typing import Final
 
 from filingmill_builder.audit.cursor import Cursor
 from filingmill_builder.audit.matching import is_space, match
-from filingmill_builder.audit.witness import OPENING_SIGN, Grid, Piece
+from filingmill_builder.audit.witness import JOINT, OPENING_SIGN, TEXT, Grid, Piece
+from filingmill_builder.readback.plain import BODY_ROW
 
 _NEARBY_IN_A_TABLE: Final = 600
 _NEARBY_ON_A_PAGE: Final = 4000
 _MOST_CANDIDATES: Final = 200
-_LOOKAHEAD: Final = 4
+_LOOKAHEAD: Final = 24
+_HEADER_PIECES: Final = 400
+_TITLE_PIECES: Final = 8
+
+
+class Guide:
+    """Where each written column lies in the source, by most of the cells of an earlier attempt."""
+
+    def __init__(self, found: list[Piece], cursor: Cursor) -> None:
+        self._typical: dict[int, Piece] = {}
+        counts: dict[tuple[int, int, int], int] = {}
+        most: dict[int, int] = {}
+        for piece in found:
+            is_single = piece.column == piece.last_column and piece.kind < OPENING_SIGN
+            if is_single and piece.grid is not None and cursor.plain.kinds[piece.line] == BODY_ROW:
+                column = cursor.plain.tables[piece.line] << 20 | piece.column
+                key = column, piece.right, piece.left
+                count = counts[key] = counts.get(key, 0) + 1
+                if count > most.get(column, 0):
+                    most[column] = count
+                    self._typical[column] = piece
+
+    def distance(self, piece: Piece, cursor: Cursor) -> int:
+        """How far a piece lies from the cursor's column: 0 if over it, or if that is not known."""
+        typical = self._typical.get(cursor.plain.tables[cursor.line] << 20 | cursor.column)
+        if typical is None or piece.kind >= OPENING_SIGN or _overlap(piece, typical):
+            return 0
+        return max(typical.left - piece.right, piece.left - typical.right) + 1
 
 
 class Neighbours:
@@ -59,13 +87,24 @@ class Neighbours:
                 return False
         return True
 
-    def choose(
-        self, cursor: Cursor, last: Piece | None, floor: int, by_column: bool
-    ) -> Piece | None:
-        """The piece that stands at the cursor, after `last`.
+    def pair_echoes(self, cursor: Cursor) -> None:
+        """GFM's one header row says once what two header rows both say of a column."""
+        for index in range(self.start, min(self.start + _HEADER_PIECES, self.stop)):
+            piece = self.pieces[index]
+            if piece.start >= 0 and cursor.plain.kinds[piece.line] == BODY_ROW:
+                return
+            for upper in self.above(piece) if piece.kind == TEXT else []:
+                if upper.text != piece.text or upper.start < 0 or upper.row == piece.row:
+                    continue
+                if piece.start < 0:
+                    piece.twin = piece.twin or upper
+                elif upper.line == piece.line and upper.last_column == piece.column - 1:
+                    upper.last_column = piece.last_column
 
-        The cell before this one ends at the source's column `floor`. Of equal pieces the first is
-        taken, or the leftmost if `by_column`. In a header, one may be taken again: GFM fills spans.
+    def choose(self, cursor: Cursor, last: Piece | None, guide: Guide) -> Piece | None:
+        """The piece that stands at the cursor, after `last`. Of equal ones, the first is taken.
+
+        In a header, a piece may be taken again for the next column: GFM fills spans.
         """
         found = self._candidates(cursor, self.start if last is None else last.index)
         if len(found) < 2:
@@ -73,11 +112,13 @@ class Neighbours:
         best = found[0][0]
         least = 1 << 60
         for piece, end in found:
-            cost = self._doubts(piece, end, cursor, last, floor) << 40
-            if self.grid.placed:
-                cost += max(200 - len(piece.text), 0) << 30
-            if by_column:
-                cost += max(piece.left, floor) << 15
+            goes_on = last is not None and piece.stack > 1 and piece.index == last.index + 1
+            cost = int(cursor.opens or not goes_on)
+            cost = cost << 1 | int(not self._reads_on(piece, end, cursor, _LOOKAHEAD))
+            cost = cost << 1 | int(not cursor.in_header() and not self.is_due(piece))
+            cost = cost << 15 | guide.distance(piece, cursor)
+            cost = cost << 5 | self._doubts(piece, cursor, last)
+            cost = cost << 8 | (max(200 - len(piece.text), 0) if self.grid.placed else 0)
             if cost < least:
                 best, least = piece, cost
         return best
@@ -102,56 +143,93 @@ class Neighbours:
                     found.append((piece, end))
         return found
 
-    def _doubts(
-        self, piece: Piece, end: int, cursor: Cursor, last: Piece | None, floor: int
-    ) -> int:
+    def _doubts(self, piece: Piece, cursor: Cursor, last: Piece | None) -> int:
         """What speaks against a piece, as bits, the gravest the highest."""
-        in_table = cursor.in_table()
-        if piece.start >= 0:
-            is_early = not self._heads_more(piece, floor, _LOOKAHEAD)
-        else:
-            is_early = not self.is_due(piece)
-        is_apart = False
+        is_apart = is_behind = False
         if last is not None and not cursor.opens:
             is_beside = piece.index == last.index + 1 and piece.row == last.row
             is_signed = piece.kind >= OPENING_SIGN or last.kind >= OPENING_SIGN
             is_under = piece.index > last.index and _overlap(piece, last)
             is_apart = not is_under and not (is_beside and (is_signed or self.grid.placed))
-        is_behind = in_table and piece.right <= floor
-        if in_table and floor == 0 and not self.grid.placed:
+        elif last is not None and last.line == cursor.line:
+            is_behind = piece.right <= last.left or (piece.start < 0 and piece.right <= last.right)
+        elif cursor.in_table() and not self.grid.placed:
             is_behind = (cursor.column > 0) == (piece.left == self.grid.first_column)
         return (
-            int(not self._reads_on(piece, end, cursor, _LOOKAHEAD)) << 4
-            | int(is_early) << 3
-            | int(is_apart) << 2
-            | int(is_behind) << 1
+            int(piece.start < 0 and not self.is_due(piece)) << 4
+            | int(is_apart) << 3
+            | int(is_behind) << 2
+            | int(piece.start >= 0) << 1
             | int(piece.optional)
         )
 
-    def _heads_more(self, piece: Piece, floor: int, depth: int) -> bool:
-        """Whether a header that is written already stands over more than has been written."""
-        for lower in self.below(piece):
-            if lower.right > floor and lower.kind < OPENING_SIGN:
-                if lower.start < 0 and lower.left >= floor:
-                    return True
-                if lower.start >= 0 and depth > 0 and self._heads_more(lower, floor, depth - 1):
-                    return True
-        return False
-
     def _reads_on(self, piece: Piece, end: int, cursor: Cursor, depth: int) -> bool:
         """Whether the cell or line ends after this piece, or goes on with one of its neighbours."""
-        if depth == 0 or cursor.ends_cell(end):
+        if depth <= 0 or cursor.ends_cell(end):
             return True
         while is_space(ord(cursor.text[end])):
             end += 1
         following = self.below(piece)
-        if piece.index + 1 < self.stop:
+        if piece.index + 1 < self.stop and self.pieces[piece.index + 1] not in following:
             following.append(self.pieces[piece.index + 1])
         for other in following:
             further = match(other.text, cursor.text, end)
-            if further > end and self._reads_on(other, further, cursor, depth - 1):
+            if further > end and self._reads_on(other, further, cursor, depth - _step(other)):
                 return True
         return False
+
+
+def repeated_header(
+    pieces: list[Piece], start: int, stop: int, cursor: Cursor
+) -> list[tuple[Piece, Piece]]:
+    """The header of a table that runs on from the last page, each cell with its first copy."""
+    found, table = cursor.found, cursor.plain.tables[cursor.line]
+    if table < 0 or table == cursor.line or not found or found[-1].page == pieces[start].page:
+        return []
+    first = bisect_left(found, table, key=_line)
+    above = found[max(first - _TITLE_PIECES, 0) : first + _HEADER_PIECES]
+    heads: dict[str, list[Piece]] = {}
+    header = [piece for piece in above if cursor.plain.kinds[piece.line] != BODY_ROW]
+    for text, lines in _cells(sorted(header, key=_index)):
+        heads.setdefault(text, []).append(lines[0])
+    twins: list[tuple[Piece, Piece]] = []
+    row, whole_rows = pieces[start].row, 0
+    for text, lines in _cells(pieces[start : min(start + _HEADER_PIECES, stop)]):
+        if lines[0].row != row:
+            row, whole_rows = lines[0].row, len(twins)
+        copies = heads.get(text)
+        if copies:
+            twins.extend([(piece, copies[0]) for piece in lines])
+            copies.append(copies.pop(0))
+        elif not lines[0].optional:
+            return twins[:whole_rows]
+    return twins
+
+
+def _cells(pieces: list[Piece]) -> list[tuple[str, list[Piece]]]:
+    """Each cell's text without spaces, and its lines. They may wrap otherwise on another page."""
+    cells: list[list[Piece]] = []
+    for piece in pieces:
+        if piece.stack > 1 and cells:
+            cells[-1].append(piece)
+        elif piece.grid is not None:
+            cells.append([piece])
+    texts = ["".join([piece.text for piece in lines]) for lines in cells]
+    bare = [text.replace(" ", "").replace(JOINT, "") for text in texts]
+    return list(zip(bare, cells, strict=True))
+
+
+def _step(piece: Piece) -> int:
+    """The lines of one cell leave little choice, so many more of them are looked at."""
+    return 1 if piece.stack > 1 else _LOOKAHEAD // 4
+
+
+def _line(piece: Piece) -> int:
+    return piece.line
+
+
+def _index(piece: Piece) -> int:
+    return piece.index
 
 
 def _overlap(one: Piece, other: Piece) -> bool:

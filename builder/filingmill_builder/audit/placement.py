@@ -6,7 +6,6 @@ from typing import Final
 
 from filingmill_builder.audit.cursor import Cursor
 from filingmill_builder.audit.neighbours import Neighbours
-from filingmill_builder.audit.placed import faults_on_page
 from filingmill_builder.audit.witness import (
     AMOUNT,
     CLOSING_SIGN,
@@ -22,8 +21,10 @@ from filingmill_builder.readback.plain import BODY_ROW, HEADER_ROW
 # Words that may join the value after or before them, though they may be cells of their own too.
 _PREFIX: Final = re.compile(r"\(? ?[A-Z]{3} ?\(?")
 _SUFFIX: Final = re.compile(
-    r"(?:x|bps?|p?pts?\.?|pp|\.\d+)[ %)]*(?: ?(?:\(\w{1,2}\)|[*†‡]+),?)*|(?:\(\w{1,2}\),? ?|[*†‡])+"
+    r"(?:x|bps?|p?pts?\.?|pp|\.\d+[a-zA-Z]?)[ %)]*(?: ?(?:\(\w{1,2}\)|[*†‡]+),?)*"
+    r"|(?:\(\w{1,2}\),? ?|[*†‡])+"
 )
+_CAPTION: Final = re.compile(r"^\(.*[^\W\d]{2}.*\)$|단위|현재|기준")
 _LONGEST_MARKER: Final = 24
 _MOST_PLACES: Final = 400
 
@@ -62,9 +63,7 @@ def faults_in(
         check.order(found, first, neighbours)
     # A table that holds other tables comes in several parts, and is judged whole after its last.
     if grid.pieces[-1].index <= _last_index(found, first, neighbours):
-        if grid.placed:
-            return check.faults + faults_on_page(grid, cursor)
-        rows = _rows(grid)
+        rows = [] if grid.placed else _rows(grid)
         if rows:
             check.rows(rows)
             check.tables(rows, found, first)
@@ -116,6 +115,7 @@ class _Check:
         self.kinds = cursor.plain.kinds
         self.table_of = cursor.plain.tables
         self.faults: list[Fault] = []
+        self.folded: set[int] = set()
 
     def _misplaced(self, piece: Piece, cause: str) -> None:
         self.faults.append(Fault(piece, cause))
@@ -154,6 +154,7 @@ class _Check:
                 return
         elif _PREFIX.fullmatch(left.text) or _SUFFIX.fullmatch(right.text):
             if left.kind != AMOUNT or right.text[0] != "(" or self._is_glued(left, right):
+                self.folded.add(left.index if _PREFIX.fullmatch(left.text) else right.index)
                 return
         elif left.row != right.row and self.kinds[right.line] == HEADER_ROW:
             return
@@ -256,7 +257,8 @@ class _Check:
     def _needs_a_table(self, row: _Row, wide: list[_Row]) -> bool:
         if self.grid.pieces[-1].index - self.grid.pieces[0].index >= len(self.grid.pieces):
             return False  # it is a frame around other tables
-        if row.pieces[0].drift > 0:
+        is_caption = not row.has_amount and _CAPTION.search(row.pieces[-1].text) is not None
+        if row.pieces[0].drift > 0 or (is_caption and row is not wide[-1]):
             return False
         return len(wide) > 2 or (len(wide) > 1 and any(each.has_amount for each in wide))
 
@@ -293,7 +295,7 @@ class _Check:
         is_steady = True
         for row in rows:
             for piece in row.pieces:
-                if piece.kind < OPENING_SIGN and self.table_of[piece.line] == table:
+                if self._has_a_column(piece, table):
                     first = firsts.setdefault(piece.left << 16 | piece.right, piece)
                     is_steady = is_steady and first.column == piece.column
                     if first is not piece and not row.has_amount and piece.right - piece.left > 1:
@@ -327,6 +329,12 @@ class _Check:
                 if cause is not None and piece.kind < OPENING_SIGN:
                     self._misplaced(piece, cause)
 
+    def _has_a_column(self, piece: Piece, table: int) -> bool:
+        """A sign has the column of its value."""
+        if piece.kind >= OPENING_SIGN or self.table_of[piece.line] != table:
+            return False
+        return not self.folded or piece.index not in self.folded
+
     def _check_cover(self, upper: Piece, places: list[Piece], wrong: dict[int, str]) -> None:
         """A cell is written over all that it covers in the source, and over no other's figures."""
         last = -1
@@ -356,7 +364,7 @@ class _Check:
         alike: dict[int, dict[int, list[Piece]]] = {}
         for row in rows:
             for piece in row.pieces:
-                if piece.kind < OPENING_SIGN and self.table_of[piece.line] == table:
+                if self._has_a_column(piece, table):
                     columns = alike.setdefault(piece.left << 16 | piece.right, {})
                     columns.setdefault(piece.column, []).append(piece)
         for place, columns in alike.items():

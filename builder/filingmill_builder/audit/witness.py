@@ -5,7 +5,7 @@ import sys
 from typing import Final
 
 from filingmill_builder.base.characters import single_spaced
-from filingmill_builder.model.omissions import Omission
+from filingmill_builder.model.omissions import Omission, Reason
 
 JOINT: Final = "\u200b"
 """In a text: its two sides may be written together or apart."""
@@ -90,8 +90,7 @@ class Piece:
         self.kind = TEXT
         self.optional = False
         self.drift = 0
-        self.furniture = False
-        self.is_unseen = False
+        self.left_out_as: Reason | None = None
         self.indent = -1
         self.grid: Grid | None = None
         self.row = 0
@@ -122,6 +121,7 @@ class Witness:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
         self.page_starts: list[int] = []
+        self.has_inner_tables = False
         self.omissions: list[Omission] = []
         self.entries: list[str | list[list[Slot]] | None] = []
 
@@ -194,6 +194,11 @@ class Witness:
         for piece in pieces:
             piece.index = len(self.pieces)
             self.pieces.append(piece)
+
+    def end_page(self) -> None:
+        """Add a page break, unless the page is blank."""
+        if len(self.pieces) > (self.page_starts[-1] if self.page_starts else 0):
+            self.add_page_break()
 
     def add_page_break(self) -> None:
         self.entries.append(None)

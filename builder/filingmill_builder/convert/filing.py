@@ -116,7 +116,7 @@ class FilingDraft:
             documents.append(
                 Document(part.type, part.file_name, kind, start, end, blocks, resources)
             )
-            self._account_for(piece)
+            self._account_for(piece, texts)
         if not texts:
             raise InputError("has no text")
         audit, unread = combine(self._audits), tuple(self._unread)
@@ -154,14 +154,17 @@ class FilingDraft:
             texts.append((piece.written.markdown, piece.written.blocks))
         return texts
 
-    def _account_for(self, piece: Piece) -> None:
+    def _account_for(self, piece: Piece, texts: list[str]) -> None:
+        """`texts` are the filing's so far, this document's the last."""
         label = f"{_name(piece.part)}: " if piece.headed else ""
         self._unread += [label + cause for cause in piece.causes]
         if written := piece.written:
             self._unread += [label + cause for cause in written.reading.unread]
             audit = written.audit
-            if audit.missing:
-                audit = replace(audit, missing=tuple(label + loss for loss in audit.missing))
+            if audit.missing or audit.layout_faults:
+                lines = sum([text.count("\n") + 1 for text in texts])
+                lines -= written.markdown.count("\n") + 1 if written.markdown.strip() else 0
+                audit = audit.within(label.removesuffix(": "), lines)
             self._audits.append(audit)
 
     def _drop_copies(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from filingmill_builder.base.body import Body
-from filingmill_builder.base.decoding import decode
+from filingmill_builder.base.decoding import as_utf8, decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.omissions import Omission
@@ -20,17 +20,17 @@ lazy from filingmill_builder.audit.xml import audit_form
 lazy from filingmill_builder.audit.xml_keyed import audit_answers, audit_schedule
 lazy from filingmill_builder.convert.recognition import parse_pdf
 lazy from filingmill_builder.parse.dart import Node, parse_dart
+lazy from filingmill_builder.parse.html import Tree, parse_html
 lazy from filingmill_builder.parse.hwp import parse_hwp, parse_hwpml, parse_hwpx
 lazy from filingmill_builder.parse.xml.harvest import Parsed
 lazy from filingmill_builder.parse.xml.parsing import parse as parse_xml
 lazy from filingmill_builder.readers.dart import read_dart
 lazy from filingmill_builder.readers.ex27 import read_schedule
-lazy from filingmill_builder.readers.html import HtmlSource
-lazy from filingmill_builder.readers.html import open_source as open_html
+lazy from filingmill_builder.readers.html import read_html
 lazy from filingmill_builder.readers.hwp import read_hwp
 lazy from filingmill_builder.readers.nsar import read_answers
 lazy from filingmill_builder.readers.pdf import read_pdf
-lazy from filingmill_builder.readers.text import open_source as open_text
+lazy from filingmill_builder.readers.text import parse_text, read_text
 lazy from filingmill_builder.readers.xml import read_form
 
 # Text with a reader of its own. What that reader does not take is kept to the column.
@@ -52,12 +52,14 @@ class Source:
     """A parsed document of any format."""
 
     def __init__(self, body: Body, kind: str, options: Options) -> None:
+        self.kind = kind
         self._format = _format_named(kind)
         try:
             self.tree = self._format.parse(body, options)
         except InputError:
             if kind not in KEYED_TEXT:
                 raise
+            self.kind = "text"
             self._format = _format_named("text")
             self.tree = self._format.parse(body, options)
 
@@ -71,9 +73,9 @@ class Source:
 def _format_named(kind: str) -> Format[Any]:
     match kind:
         case "html":
-            return Format(open_html, _read, _audit_html)
+            return Format(_parse_html, read_html, lambda tree, text, _: audit_html(tree, text))
         case "text":
-            return Format(open_text, _read, lambda tree, *rest: audit_text(tree.text, *rest))
+            return Format(parse_text, read_text, lambda tree, text, _: audit_text(tree, text))
         case "xml":
             return Format(_parse_xml, read_form, lambda tree, text, _: audit_form(tree, text))
         case "ex27":
@@ -108,21 +110,14 @@ def _schedule(body: Body, options: Options) -> str:
     return text
 
 
-def _read(tree: Any) -> Reading:
-    reading: Reading = tree.read()
-    return reading
-
-
-def _audit_html(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    return audit_html(tree.tree(), tree.claims, markdown, omissions)
+def _parse_html(body: Body, options: Options) -> Tree:
+    return parse_html(as_utf8(body.read()))
 
 
 def _audit_dart(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
     if isinstance(tree.main, Node):
         return audit_dart(tree.main, markdown)
-    page = HtmlSource(tree.main)
-    page.raw_blocks()
-    return _audit_html(page, markdown, omissions)
+    return audit_html(tree.main, markdown)
 
 
 def _audit_hwp(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:

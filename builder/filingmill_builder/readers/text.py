@@ -15,18 +15,6 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f\x85\u2028\u2029]")
 _LATE_FORM_FEED = re.compile(r"\f(?<=[^\n\f]\f)(?![\f ]*(?:\n|\Z))")
 
 
-class TextSource:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def read(self) -> Reading:
-        return read_text(self.text)
-
-
-def open_source(body: Body, options: Options) -> TextSource:
-    return TextSource(parse_text(body, options))
-
-
 def parse_text(body: Body, options: Options) -> str:
     """The text with one kind of line end and no tabs. A form feed starts or ends its line."""
     text = decode(body.read()).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -5,16 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pages import BREAK, PROSE, convert, table
 
+import filingmill
 from filingmill_builder.audit.html import audit_html
-from filingmill_builder.audit.html_claims import Claims
-from filingmill_builder.base.body import Body
 from filingmill_builder.base.characters import is_bare_number, single_spaced
-from filingmill_builder.convert.formats import Source
-from filingmill_builder.layout import lay_out
-from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.html import parse_html
-from filingmill_builder.writers.markdown import write
 
 PAGE = (
     f"<p>{PROSE}</p><p>We closed 14 mills and 3 depots.</p>"
@@ -29,11 +23,10 @@ PAGE = (
 ).encode()
 
 
-def audit(change, omissions=()):
-    source = Source(Body.of(PAGE), "html", Options())
-    markdown = write(lay_out(source.read()))
+def audit(change):
+    markdown = filingmill.convert(PAGE).markdown
     changed = change(markdown)
-    return changed != markdown, source.audit(changed, list(omissions))
+    return changed != markdown, audit_html(parse_html(PAGE), changed)
 
 
 def test_a_whole_conversion_passes_with_its_figures():
@@ -56,7 +49,7 @@ def test_a_whole_conversion_passes_with_its_figures():
         pytest.param("(9,644)|(7,318)", "(7,318)|(9,644)", "Costs", id="swapped cells"),
         pytest.param("|Grants|120| |", "|Grants| |120|", "120", id="shifted row"),
         pytest.param("|Grants|120| |\n|Rent|", "|Rent|120| |\n|Grants|", "Grants", id="labels"),
-        pytest.param("**2024**|**2023**", "**2023**|**2024**", "column", id="swapped headers"),
+        pytest.param("**2024**|**2023**", "**2023**|**2024**", "2024", id="swapped headers"),
         pytest.param("Last words", "", "Last", id="text in no paragraph"),
         pytest.param("☒", "☐", "☒", id="box"),
     ],
@@ -65,20 +58,6 @@ def test_a_loss_is_caught_and_named(old, new, told):
     changed, result = audit(lambda markdown: markdown.replace(old, new))
     assert changed
     assert told in " ".join(result.missing)
-
-
-@pytest.mark.parametrize("reason", [Reason.FURNITURE, Reason.REPEATED_HEADER, Reason.HIDDEN])
-def test_a_false_reason_excuses_nothing(reason):
-    text = "We closed 14 mills and 3 depots."
-    assert not audit(lambda md: md.replace(text, ""), [Omission(reason, text)])[1].passed
-
-
-@pytest.mark.parametrize("kind", ["hidden", "symbols"])
-def test_a_false_claim_about_a_node_excuses_nothing(kind):
-    tree, claims = parse_html(b"<p>kept</p><p>ten</p>"), Claims()
-    text = tree.nodes.index("ten")
-    setattr(claims, kind, [text - 1, text])
-    assert "ten" in audit_html(tree, claims, "kept\n", []).missing[0]
 
 
 @pytest.mark.parametrize(

@@ -57,14 +57,13 @@ def test_tags_go_and_no_column_shifts():
 )
 def test_the_audit_catches(old, new):
     assert old in WRITTEN
-    audit = audit_text(SOURCE, WRITTEN.replace(old, new), PAGE)
+    audit = audit_text(SOURCE.expandtabs(), WRITTEN.replace(old, new))
     assert not audit.passed
-    assert audit.coverage < 1
 
 
-def test_a_false_claim_of_furniture_fails():
-    claims = [*PAGE, Omission(Reason.FURNITURE, "17")]
-    assert not audit_text(SOURCE, WRITTEN, claims).passed
+def test_a_lost_line_lowers_the_coverage():
+    audit = audit_text(SOURCE.expandtabs(), WRITTEN.replace("Weir          17           25\n", ""))
+    assert (audit.words - audit.words_kept, [each.kind for each in audit.findings]) == (3, ["lost"])
 
 
 PAGED = """ITEM 2.  DAMS AND
@@ -95,10 +94,9 @@ Note 1. Water. It is wet.
 )
 def test_the_audit_of_headings_and_pages_catches(old, new):
     result = convert(PAGED.encode())
-    omissions = list(result.audit.omissions)
     assert (result.audit.passed, result.audit.plain) == (True, 0)
     assert old in result.markdown
-    assert not audit_text(PAGED, result.markdown.replace(old, new), omissions).passed
+    assert not audit_text(PAGED, result.markdown.replace(old, new)).passed
 
 
 PIECES = [

@@ -3,7 +3,6 @@
 import re
 from typing import Final
 
-from filingmill_builder.audit.html_claims import Claims
 from filingmill_builder.base.symbol_fonts import to_unicode
 from filingmill_builder.model.blocks import LOWERED, MIDDLE, RAISED, Block, PageBreak
 from filingmill_builder.model.grid import Grid
@@ -60,9 +59,7 @@ class Walker:
     """Reads one tree. Nodes whose indexes are in `kept` are read even if they are unseen."""
 
     def __init__(self, tree: Tree, all_tags: list[Tag], kept: set[int]) -> None:
-        self.claims = Claims()
         self.unseen = Unseen(tree)
-        self.claims.hidden = self.unseen.nodes
         self._tree = tree
         self._tags = all_tags
         self._kept = kept
@@ -119,10 +116,7 @@ class Walker:
             if self._canvas.is_due():
                 self._canvas.empty_into(self._flow)
             if look.font and not look.fixed:
-                shown = to_unicode(text, look.font)
-                if shown != text:
-                    self.claims.symbols.append(index)
-                    text = shown
+                text = to_unicode(text, look.font)
             if look.size < 0.9 * self._last_size and self._starts_fraction(index, look):
                 text = " " + text
             self._last_size = look.size
@@ -416,7 +410,6 @@ class Walker:
 
     def _break_page(self, index: int, is_rule: bool) -> None:
         self._end_block()
-        self.claims.page_breaks.append(index)
         page_break = PageBreak()
         page_break.origin, page_break.origin_end, page_break.is_rule = index, index + 1, is_rule
         self._flow.add_block(page_break)
