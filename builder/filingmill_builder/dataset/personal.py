@@ -58,6 +58,7 @@ _OTHER_NUMBER = _pattern(
     r"|licen[sc]e|account|acct|product|catalog|sku)\b(?:[\s*:#.|\\]|no\b|number|id\w*)*+\Z"
 )
 _BANK = _pattern(r"bank|\baba\b|routing|checking|savings|\bwire|swift|deposit|계좌")
+_DIVIDER = re.compile(rb"\n\|(?::?-+:?\|)+\n")
 _DIGIT = re.compile(rb"\d")
 
 
@@ -131,11 +132,12 @@ def _by_label(text: bytes, outline: bytes, label: re.Match[bytes]) -> Iterator[F
 def _cells_below(outline: bytes, at: int) -> Iterator[int]:
     """Where each cell starts that is under the header cell at `at`."""
     line = outline.rfind(b"\n", max(at - 2000, 0), at) + 1
-    below = outline.find(b"\n", at, at + 2000) + 1
-    if not outline.startswith(b"|", line) or not below or b"\n|-" not in outline[at : below + 400]:
+    divider = next((m.start() for m in _DIVIDER.finditer(outline, at, at + 2000)), -1)
+    if not outline.startswith(b"|", line) or divider < 0 or b"\n\n" in outline[at : divider + 1]:
         return
     cell = re.compile(rb"\|(?:[^|\n]*+\|){%d}" % (outline.count(b"|", line, at) - 1))
-    while below and outline.startswith(b"|", below):
+    below = outline.find(b"\n", divider + 1) + 1
+    while below and outline.startswith(b"|", below) and not _DIVIDER.match(outline, below - 1):
         if match := cell.match(outline, below):
             yield match.end()
         below = outline.find(b"\n", below) + 1
