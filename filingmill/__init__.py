@@ -16,6 +16,7 @@ lazy from filingmill._retrieval import chunk, measure
 lazy from filingmill_builder.chunking import Chunk
 lazy from filingmill_builder.convert.batch import Outcome
 lazy from filingmill_builder.convert.result import Filing
+lazy from filingmill_builder.dataset.build.request import Problem, Summary
 lazy from filingmill_builder.figures import FilingTable as Table
 lazy from filingmill_builder.model.audit import Audit, Finding
 lazy from filingmill_builder.model.blocks import Block, Cell, Heading, Paragraph
@@ -47,9 +48,11 @@ __all__ = [
     "Outcome",
     "Page",
     "Paragraph",
+    "Problem",
     "Section",
     "ServiceError",
     "SetupError",
+    "Summary",
     "Table",
     "__version__",
     "build",

@@ -27,11 +27,10 @@ from filingmill_builder.dataset.folder import (
     open_dataset,
     start,
 )
-from filingmill_builder.dataset.lock import locked
 from filingmill_builder.dataset.manifest import MANIFEST, Shard
 from filingmill_builder.dataset.shards import list_shards
 from filingmill_builder.dataset.statistics import Stock
-from filingmill_builder.dataset.store import STATE, Store
+from filingmill_builder.dataset.store import STATE, Store, locked
 from filingmill_dedup.jobs import Crew, text_size
 from filingmill_dedup.recipe import Recipe, copy_shard, filings_of
 from filingmill_dedup.reports import Record, recipe_flags

@@ -22,8 +22,7 @@ import filingmill
 from filingmill import SetupError
 from filingmill_builder.dataset.build import ledger, planning, rows
 from filingmill_builder.dataset.folder import open_dataset
-from filingmill_builder.dataset.lock import locked
-from filingmill_builder.dataset.store import Store
+from filingmill_builder.dataset.store import Store, locked
 
 
 def test_more_inputs_add_only_those(build, converted, out, tmp_path):

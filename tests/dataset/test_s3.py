@@ -11,7 +11,7 @@ import pytest
 from small_filings import accession, contents, folder_of, submission, tar_gz
 
 import filingmill
-from filingmill_builder.dataset import lock
+from filingmill_builder.dataset import store as stores
 from filingmill_builder.dataset.store import Store
 
 s3fs = pytest.importorskip("s3fs")
@@ -84,7 +84,7 @@ def s3(tmp_path, monkeypatch, eventually):
 
 
 def test_a_dataset_is_built_grown_and_locked_on_s3(s3, tmp_path, monkeypatch, request):
-    monkeypatch.setattr(lock, "BEAT_SECONDS", 0.05)
+    monkeypatch.setattr(stores, "BEAT_SECONDS", 0.05)
     day = tar_gz({f"{n}.txt": submission(n) for n in range(3, 8)})
     inputs = folder_of(folder_of(tmp_path / "in", range(4)), {"day.tar.gz": day, "empty": b""})
     s3.put(str(inputs), "filings/in", recursive=True)
@@ -100,9 +100,9 @@ def test_a_dataset_is_built_grown_and_locked_on_s3(s3, tmp_path, monkeypatch, re
     summary = build("s3://filings/in", "s3://filings/out", withdraw=accession(0))
     assert (summary.processed, filingmill.stats("s3://filings/out")["filings"]) == (1, 8)
 
-    monkeypatch.setattr(lock, "BEAT_SECONDS", 0.5)
+    monkeypatch.setattr(stores, "BEAT_SECONDS", 0.5)
     with (
-        lock.locked(Store("s3://filings/out")),
+        stores.locked(Store("s3://filings/out")),
         pytest.raises(filingmill.SetupError, match="progress"),
     ):
         build(inputs, "s3://filings/out")

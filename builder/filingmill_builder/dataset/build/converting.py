@@ -29,10 +29,9 @@ from filingmill_builder.dataset.build.rows import (
     shown_name,
 )
 from filingmill_builder.dataset.editing import Row, day_of
-from filingmill_builder.dataset.lock import Claim
 from filingmill_builder.dataset.schema import table_of
 from filingmill_builder.dataset.shards import GROUP_BYTES, shelf_of, write_shard
-from filingmill_builder.dataset.store import Store
+from filingmill_builder.dataset.store import Claim, Store
 from filingmill_builder.inputs import Input, inputs_in
 from filingmill_builder.inputs.input import is_url
 from filingmill_builder.workers import Failure, Limits, Pool

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from filingmill_builder.dataset.build.index import Held, Index
 from filingmill_builder.dataset.build.rows import RowKey
-from filingmill_builder.dataset.lock import Claim
 from filingmill_builder.dataset.schema import SCHEMA, column_of
 from filingmill_builder.dataset.shards import (
     GROUP_BYTES,
@@ -19,6 +18,7 @@ from filingmill_builder.dataset.shards import (
     read_groups,
     write_shard,
 )
+from filingmill_builder.dataset.store import Claim
 
 SHARD_BYTES = 512_000_000
 SHARD_FILINGS = 100_000

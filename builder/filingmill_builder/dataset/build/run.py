@@ -23,9 +23,8 @@ from filingmill_builder.dataset.build.revising import Reviser, migrate, refilter
 from filingmill_builder.dataset.build.runners import ClusterRunner, LocalRunner, Runner
 from filingmill_builder.dataset.build.takedown import Takedown, with_deletions
 from filingmill_builder.dataset.folder import existing_manifest, finish, read_manifest, start
-from filingmill_builder.dataset.lock import Claim, locked
 from filingmill_builder.dataset.manifest import DELETED, Manifest
-from filingmill_builder.dataset.store import Store
+from filingmill_builder.dataset.store import Claim, Store, locked
 from filingmill_builder.inputs import Input, find_files
 from filingmill_builder.workers import Pool
 

@@ -18,7 +18,7 @@ from filingmill_builder.dataset.build.converting import Advance, Job, Saved, Wor
 from filingmill_builder.dataset.build.ledger import Entry, Place, Verdict, write_entries
 from filingmill_builder.dataset.build.packing import Packing, Sources, pack
 from filingmill_builder.dataset.build.rows import shown_name
-from filingmill_builder.dataset.lock import Claim
+from filingmill_builder.dataset.store import Claim
 from filingmill_builder.workers import Failure, Limits, Pool
 from filingmill_builder.workers.cluster import Parcel, cluster_errors, connect
 
