@@ -5,6 +5,7 @@ reference and labels that the outer table has. Which tables were moved is read f
 """
 
 import re
+from bisect import bisect_left
 from typing import Final
 
 from filingmill_builder.audit.witness import Grid, Piece, Witness
@@ -14,7 +15,10 @@ REFERENCE: Final = "[내부 표 "
 _REFERENCE: Final = re.compile(r"\[내부 표 \d+\]")
 _NO_LETTER: Final = re.compile(r"\[내부 표 \d+\]|[\W_]")
 _COMPARED: Final = 60
+_NEAR: Final = 400
 _LOOK_AHEAD: Final = 4
+_MOST_QUOTES: Final = 3
+"""The row's label, the column's header and a unit."""
 
 
 class InnerGrid(Grid):
@@ -29,14 +33,11 @@ class InnerGrid(Grid):
 class _Caption:
     """A line that names a moved table, with the letters that follow it and the row over it."""
 
-    def __init__(self, plain: Plain, line: int, cited_at: int) -> None:
+    def __init__(self, plain: Plain, line: int, cited_at: int, last: int) -> None:
         text = plain.lines[line].strip()
         self.text = text
         self.reference = text[: text.index("]") + 1]
         self.following = _letters(plain.lines[line + 1 : line + 1 + _COMPARED])
-        last = cited_at
-        while last + 1 < line and plain.tables[last + 1] == plain.tables[cited_at]:
-            last += 1
         self.rows_below = last - cited_at
         self.last_row = _letters([plain.lines[last]])
 
@@ -45,13 +46,15 @@ def follow_inner_tables(witness: Witness, plain: Plain) -> None:
     """Put the witness's pieces in the order that the references in `plain` announce."""
     cited: dict[str, int] = {}
     captions: list[_Caption] = []
+    last_lines = {table: line for line, table in enumerate(plain.tables)}
     for line, text in enumerate(plain.lines):
         if REFERENCE in text:
             for reference in _REFERENCE.findall(text):
                 if plain.tables[line] >= 0:
                     cited[reference] = line
                 elif reference in cited and text.lstrip().startswith(reference):
-                    captions.append(_Caption(plain, line, cited.pop(reference)))
+                    at = cited.pop(reference)
+                    captions.append(_Caption(plain, line, at, last_lines[plain.tables[at]]))
     if captions:
         pieces = _Mover(captions).arranged(witness.pieces, None)
         for piece in pieces:
@@ -95,7 +98,7 @@ class _Mover:
             else:
                 inner.nested = False
                 arranged.append(_in_cell(caption.reference, place, first))
-                last_row = _last_row(outer, place, caption)
+                last_row = last_row if waiting else _last_row(outer, place, caption)
                 waiting.append(Piece(_title(caption, outer, place), 0, first.origin, first.page))
                 waiting += self.arranged(held, inner)
             start = stop
@@ -161,8 +164,9 @@ def _in_cell(text: str, cell: Piece, like: Piece) -> Piece:
 def _last_row(outer: Grid, cell: Piece, caption: _Caption) -> int:
     """The outer table may be written in parts. This is the last row of the part with the cell."""
     rows: dict[int, str] = {}
-    for piece in outer.pieces:
-        if piece.row > cell.row and not piece.optional:
+    for at in range(_row_start(outer, cell.row + 1), len(outer.pieces)):
+        piece = outer.pieces[at]
+        if not piece.optional:
             if piece.row not in rows and len(rows) == caption.rows_below:
                 break
             rows[piece.row] = piece.text
@@ -172,15 +176,22 @@ def _last_row(outer: Grid, cell: Piece, caption: _Caption) -> int:
     return max(rows, default=cell.row)
 
 
+def _row_start(grid: Grid, row: int) -> int:
+    return bisect_left(grid.pieces, row, key=lambda piece: piece.row)
+
+
 def _title(caption: _Caption, outer: Grid, cell: Piece) -> str:
-    """The caption as written, if its words are from the cell's row or column."""
-    near = " ".join(
-        [
-            piece.text
-            for piece in outer.pieces
-            if piece.row == cell.row or (piece.row < cell.row and piece.left == cell.left)
-        ]
-    )
-    letters = _letters([near])
-    words = caption.text.removeprefix(caption.reference).split()
-    return caption.text if all(_letters([w]) in letters for w in words) else caption.reference
+    """The caption as written, if it only quotes the cell's row or column."""
+    start = _row_start(outer, cell.row)
+    above = outer.pieces[: min(start, _NEAR)] + outer.pieces[max(start - _NEAR, 0) : start]
+    near = [piece for piece in above if piece.left == cell.left]
+    near += outer.pieces[start : _row_start(outer, cell.row + 1)]
+    letters = _letters([piece.text for piece in near])
+    quotes, quote = 1, ""
+    for word in caption.text.removeprefix(caption.reference).split():
+        quote += _letters([word])
+        if quote not in letters:
+            quotes, quote = quotes + 1, _letters([word])
+            if quote not in letters or quotes > _MOST_QUOTES:
+                return caption.reference
+    return caption.text
