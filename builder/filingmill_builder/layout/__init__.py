@@ -21,7 +21,7 @@ from filingmill_builder.layout.prose import (
     set_indents,
 )
 from filingmill_builder.layout.rejoining import rejoin_sentences, rejoin_tables
-from filingmill_builder.layout.tables.rows import lift_titles, split_stacked_lines
+from filingmill_builder.layout.tables.rows import lift_titles
 from filingmill_builder.layout.tables.shaping import shape_plainly, shape_tables
 from filingmill_builder.layout.title_lines import join_cut_titles, split_run_in_titles
 from filingmill_builder.model.blocks import Block, PageBreak, Table
@@ -36,7 +36,6 @@ RULES: Final[list[tuple[Callable[[Draft], None], int]]] = [
     (divide_tables, KOREAN),
     (join_title_lines, KOREAN),
     (attach_lone_markers, ENGLISH),
-    (split_stacked_lines, ANY),
     (shape_tables, ANY),
     (rejoin_tables, ANY),
     (rejoin_sentences, ANY),

@@ -39,6 +39,7 @@ _CONTINUED: Final = re.compile(
     r"[-–—,:( ]*\b(?:continued|concluded|cont['’]d|cont\.)[).]*|\(계속\)"
 )
 _NOT_A_WORD: Final = re.compile(r"[\W_]+")
+_NO_LETTERS: Final = bytes([code for code in range(128) if not chr(code).isalnum()])
 _ROMAN: Final = {"i": 1, "v": 5, "x": 10}
 
 
@@ -75,11 +76,11 @@ class Line:
         self.folio: Folio | None = None
         self.rest = text
         lower = text.lower()
-        alone = _LONE_FOLIO.fullmatch(lower)
-        for found in [alone] if alone is not None else _FOLIO_IN_LINE.finditer(lower):
-            if len(lower) == len(text):
+        if len(lower) == len(text) and _may_have_folio(lower):
+            alone = _LONE_FOLIO.fullmatch(lower)
+            for found in [alone] if alone is not None else _FOLIO_IN_LINE.finditer(lower):
                 self._take_folio(found, lower)
-        self.continued = "ontinued" in lower or _CONTINUED.search(lower) is not None
+        self.continued = _may_be_continued(lower) and _CONTINUED.search(lower) is not None
         self.shape = shape_of(self.rest)
 
     def _take_folio(self, found: re.Match[str], lower: str) -> None:
@@ -117,9 +118,30 @@ def pages_in(blocks: list[Block]) -> list[Page]:
 
 def shape_of(text: str) -> str:
     lower = text.lower()
-    if "con" in lower or "계속" in lower:
+    if _may_be_continued(lower):
         lower = _CONTINUED.sub("", lower)
+    if lower.isascii():
+        return lower.encode().translate(None, _NO_LETTERS).decode()
     return _NOT_A_WORD.sub("", lower)
+
+
+def _may_be_continued(lower: str) -> bool:
+    return (
+        "ontinued" in lower
+        or "oncluded" in lower
+        or "계속" in lower
+        or "cont." in lower
+        or "’d" in lower
+        or "'d" in lower
+    )
+
+
+def _may_have_folio(lower: str) -> bool:
+    """A quick look, which spares most lines a search."""
+    if len(lower) < 30 or lower[-1].isdigit() or "|" in lower or "page" in lower:
+        return True
+    first, last = lower[: lower.find(" ")], lower[lower.rfind(" ") + 1 :]
+    return first[-1:].isdigit() or not first.strip("ivx") or not last.strip("ivx")
 
 
 def without_lines(block: Block, numbers: set[int]) -> Block | None:

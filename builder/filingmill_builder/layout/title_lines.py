@@ -50,8 +50,12 @@ def _goes_on(first: Paragraph, second: Paragraph) -> bool:
         numbering = numbering_of(text)
         if numbering is not None and numbering.end == len(text):
             return _is_name_of_section(second, is_alike)
-    is_cut = style & BOLD != 0 and text[-6:].lower().endswith(_CONNECTIVES)
-    return is_cut and is_alike and numbering_of(second.text) is None
+    if not style & BOLD or not text[-6:].lower().endswith(_CONNECTIVES):
+        return False
+    is_like_enough = is_alike or (
+        text.isupper() and second.text.isupper() and first.size == second.size
+    )
+    return is_like_enough and numbering_of(second.text) is None
 
 
 def _is_name_of_section(line: Paragraph, is_alike: bool) -> bool:

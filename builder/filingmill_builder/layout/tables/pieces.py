@@ -58,6 +58,11 @@ class TableDraft:
         self.may_be_cut = may_be_cut
         self.parts: list[TableDraft] = []
         self.width = 0
+        self.header_rows = 0
+        self.rows: list[list[Piece]] = []
+        self.take(table)
+
+    def take(self, table: Table) -> None:
         self.header_rows = table.header_rows
         self.rows = [[Piece(cell) for cell in row if shows_something(cell)] for row in table.rows]
         self.drop_empty_rows()

@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from filingmill_builder.layout.draft import Draft
+from filingmill_builder.layout.tables.pieces import Piece, TableDraft
 from filingmill_builder.model.blocks import (
     BOLD,
     BOTTOM,
@@ -78,28 +79,29 @@ def _is_title(line: Paragraph, table_size: float) -> bool:
     return is_larger or is_named or len(line.anchors) > 0
 
 
-def split_stacked_lines(draft: Draft) -> None:
+def split_stacked_lines(draft: TableDraft) -> None:
     """A row whose cells hold labels and figures line by line becomes a row for each line.
 
     |Cash<br>Stock|410<br>77|    becomes    |Cash|410|  and  |Stock|77|
     """
-    for block in draft.blocks:
-        if isinstance(block, Table):
-            _split_rows(block)
+    stacked = [at for at, row in enumerate(draft.rows) if _has_stacked_figures(row)]
+    if stacked:
+        table = draft.finish()
+        _split_rows(table, stacked)
+        draft.take(table)
 
 
-def _split_rows(table: Table) -> None:
+def _split_rows(table: Table, stacked: list[int]) -> None:
     added: dict[int, list[list[Cell]]] = {}
-    for number, row in enumerate(table.rows):
-        if len(row) > 1 and _has_stacked_figures(row):
-            cells = [cell for cell in row if shows_something(cell)]
-            lines = [_lines_of(cell) for cell in cells]
-            if len(cells) > 1 and all(lines):
-                rows = _as_rows(cells, lines)
-                if rows and number >= table.header_rows:
-                    added[number] = rows
-                else:
-                    _keep_level(cells, lines)
+    for number in stacked:
+        cells = table.rows[number]
+        lines = [_lines_of(cell) for cell in cells]
+        if all(lines):
+            rows = _as_rows(cells, lines)
+            if rows and number >= table.header_rows:
+                added[number] = rows
+            else:
+                _keep_level(cells, lines)
     if not added:
         return
     tops = [0]
@@ -111,17 +113,17 @@ def _split_rows(table: Table) -> None:
     table.rows = [part for at, row in enumerate(table.rows) for part in added.get(at) or [row]]
 
 
-def _has_stacked_figures(row: list[Cell]) -> bool:
-    for cell in row:
-        if cell.column > 0 and cell.blocks:
-            first = cell.blocks[0]
-            if isinstance(first, Paragraph) and first.runs:
-                text = first.runs[0].text
-                is_stacked = len(cell.blocks) > 1 or first.blank_before > 0 or "\n" in text
-                if (is_stacked or (len(first.runs) > 1 and "\n" in first.text)) and _are_figures(
-                    _lines_of(cell)
-                ):
-                    return True
+def _has_stacked_figures(row: list[Piece]) -> bool:
+    for at in range(1, len(row)):
+        piece = row[at]
+        line = piece.line
+        is_one_line = (
+            line is not None
+            and not line.blank_before
+            and (piece.kind != TEXT or "\n" not in piece.text)
+        )
+        if not is_one_line and _are_figures(_lines_of(piece.cell)):
+            return True
     return False
 
 

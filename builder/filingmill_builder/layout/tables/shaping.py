@@ -14,6 +14,7 @@ from filingmill_builder.layout.tables.labels import (
     remove_dot_leaders,
 )
 from filingmill_builder.layout.tables.pieces import TableDraft, drop_drawn_rules
+from filingmill_builder.layout.tables.rows import split_stacked_lines
 from filingmill_builder.layout.tables.signs import attach_signs
 from filingmill_builder.model.blocks import Block, Table
 
@@ -36,6 +37,7 @@ def cut_at_further_headers(draft: TableDraft) -> None:
 
 
 TABLE_RULES: Final[list[tuple[Callable[[TableDraft], None], int]]] = [
+    (split_stacked_lines, ANY),
     (drop_drawn_rules, ANY),
     (attach_signs, ANY),
     (merge_columns, ANY),
