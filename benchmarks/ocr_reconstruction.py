@@ -66,7 +66,7 @@ def rebuilt_by_model(texts: list[str], model: str, folder: Path) -> list[str]:
     chat = Chat(model.removeprefix("openai:"))
     tasks = [str(number) for number in range(len(texts))]
 
-    def rebuild(task: str) -> Record:
+    def rebuild(task: str, repeat: int) -> Record:
         reply = chat.ask(_PROMPT + texts[int(task)])
         return {"output": reply.pages[0], "raw": reply.raw}
 

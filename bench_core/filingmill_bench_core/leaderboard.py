@@ -1,16 +1,41 @@
 """A leaderboard as Markdown and as a page. Whatever is put in it stays text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+lazy from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from filingmill_bench_core.scatter import Scatter
+from filingmill_bench_core.intervals import Comparison, Interval
 from filingmill_builder.base.files import write_text
 from filingmill_builder.model.blocks import Block, Heading, Paragraph, Records, Run
 from filingmill_builder.writers.markdown import write
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    label: str
+    cost: float
+    score: Interval
+
+
+@dataclass(frozen=True, slots=True)
+class Scatter:
+    """Scores from 0 to 1 up the side, and costs from 0 along the bottom."""
+
+    cost_label: str
+    score_label: str
+    points: list[Point]
+
+    @property
+    def ticks(self) -> list[float]:
+        """Round costs, from 0 to just past the largest."""
+        largest = max((point.cost for point in self.points), default=0.0) or 1.0
+        power = 10.0 ** math.floor(math.log10(largest / 5))
+        step = next(power * size for size in (1, 2, 5, 10) if power * size * 6 > largest)
+        return [round(step * n, 9) for n in range(math.floor(largest / step) + 2)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +56,19 @@ class Report:
     markdown: str
     markdown_file: Path
     page_file: Path
+
+
+def comparison_section(comparisons: Sequence[Comparison], unit: str) -> Section:
+    """Paired comparisons as a table. `unit` names the tasks, such as "tables"."""
+    return Section(
+        "Paired comparisons",
+        ["Model", "Against", "Difference in points", "Higher on", "Lower on", "Of", "Verdict"],
+        [
+            [c.first, c.second, c.points(), str(c.better), str(c.worse), str(c.tasks), c.verdict()]
+            for c in comparisons
+        ],
+        f"Each difference is taken on the {unit} that both were scored on, with its 95% interval.",
+    )
 
 
 def write_report(

@@ -1,15 +1,21 @@
 """Reading the JSON that sets and runs are stored as, with errors that name the file."""
 
 import hashlib
-import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import SetupError
 
 Record = dict[str, Any]
+
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_LINE_END = re.compile(r"\r\n?")
 
 
 def read_manifest(path: Path, kind: str, version: int) -> Record:
@@ -33,35 +39,41 @@ def read_manifest(path: Path, kind: str, version: int) -> Record:
 
 
 def read_record(path: Path) -> Record:
-    return _parse(_text(path), str(path))
+    records = [record for _, record in read_lines(path)]
+    if len(records) != 1:
+        raise SetupError(f"{path}: is not one JSON object")
+    return records[0]
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, Record]]:
-    """Each object of a JSON Lines file, after the words that say where it stands."""
-    for number, line in enumerate(io.StringIO(_text(path), newline=None), 1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            yield place, _parse(line, place)
+    """Each object of a JSON Lines file, after the words that say where it stands.
+
+    The objects may also be indented over several lines, or be those of one JSON array.
+    """
+    text = _LINE_END.sub("\n", decode(path.read_bytes()))
+    # Not msgspec: a model's reply may hold half of a surrogate pair, which it rejects.
+    decoder = json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end())
+        start, place = gap.end(), f"{path}, line {line}"
+        try:
+            record, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise SetupError(f"{place}: is not JSON: {error}") from None
+        if not isinstance(record, dict):
+            raise SetupError(f"{place}: is not a JSON object")
+        yield place, record
+
+
+def typed[T](record: Record, kind: type[T], place: object) -> T:
+    """`record` as a msgspec Struct or a dataclass, or an error that names the place and field."""
+    try:
+        return msgspec.convert(record, kind)
+    except msgspec.ValidationError as error:
+        raise SetupError(f"{place}: {error}") from None
 
 
 def digest(value: Any) -> str:
     """The SHA-256 of anything that JSON can hold, such as a prompt or a set's contents."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode("ascii")).hexdigest()
-
-
-def _text(path: Path) -> str:
-    data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise SetupError(f"{path}: is not in UTF-8, as JSON must be: {error}") from None
-
-
-def _parse(text: str, place: str) -> Record:
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise SetupError(f"{place}: is not JSON: {error}") from None
-    if not isinstance(record, dict):
-        raise SetupError(f"{place}: is not a JSON object")
-    return record

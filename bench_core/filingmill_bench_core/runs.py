@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from urllib.parse import quote, unquote
+lazy from multiprocessing.pool import ThreadPool
 
-from filelock import FileLock, Timeout
+lazy from filelock import FileLock, Timeout
 
-from filingmill_bench_core.records import Record, read_manifest, read_record
+from filingmill_bench_core.records import Record, read_manifest, read_record, typed
 from filingmill_builder.base.errors import ServiceError, SetupError
 from filingmill_builder.base.files import write_json
 from filingmill_builder.base.outputs import output_folder
@@ -21,9 +21,29 @@ FORMAT_VERSION = 1
 _MANIFEST = "run.json"
 _LOCK = ".lock"
 _OUTAGES = "outages.json"
-_STORED = ("model", "set_hash", "prompt_hash", "settings")
 # So many failures in a row mean that the service is down, and waiting on each task is no use.
 _OUTAGES_IN_A_ROW = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """How a model is asked to write. What is None is left to the server.
+
+    `given()` goes into the run's `Identity.settings`, so a run resumes only with the same.
+    """
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    reasoning_effort: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.temperature is not None and not 0 <= self.temperature <= 2:
+            raise SetupError(f"the temperature must be from 0 to 2, not {self.temperature}")
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise SetupError(f"the token limit must be 1 or more, not {self.max_tokens}")
+
+    def given(self) -> Record:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +65,14 @@ class Run:
     identity: Identity
     set_folder: Path
 
-    def result(self, task: str) -> Record | None:
-        path = _result_path(self.folder, task)
-        return read_record(path) if path.is_file() else None
-
-    def results(self) -> dict[str, Record]:
-        paths = sorted((self.folder / "results").glob("*.json"))
+    def results(self, repeat: int = 1) -> dict[str, Record]:
+        paths = sorted(_results_folder(self.folder, repeat).glob("*.json"))
         return {unquote(path.stem): read_record(path) for path in paths}
+
+    def repeats(self) -> list[dict[str, Record]]:
+        """The results of each repeat that has begun. There is always a first."""
+        later = [path.name for path in (self.folder / "repeats").glob("*")]
+        return [self.results(n) for n in (1, *sorted(map(int, filter(str.isdecimal, later))))]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +100,10 @@ class Outcome:
 
 def open_run(folder: Path, benchmark: str) -> Run:
     manifest = read_manifest(folder / _MANIFEST, f"{benchmark}-run", FORMAT_VERSION)
-    try:
-        identity = Identity(benchmark, *(manifest[key] for key in _STORED))
-        return Run(folder, identity, Path(manifest["set_folder"]))
-    except KeyError as key:
-        raise SetupError(f"{folder / _MANIFEST}: has no {key}") from None
+    identity = typed(manifest | {"benchmark": benchmark}, Identity, folder / _MANIFEST)
+    if not isinstance(manifest.get("set_folder"), str):
+        raise SetupError(f"{folder / _MANIFEST}: has no set_folder")
+    return Run(folder, identity, Path(manifest["set_folder"]))
 
 
 def refuse_mix(runs: Sequence[Run]) -> None:
@@ -101,30 +121,39 @@ def execute(
     identity: Identity,
     set_folder: Path,
     tasks: Sequence[str],
-    work: Callable[[str], Record],
+    work: Callable[[str, int], Record],
     *,
+    repeats: int = 1,
     workers: int = 4,
     limit: int | None = None,
     stop: Callable[[], bool] = lambda: False,
     unit: str = "tasks",
     progress: bool = False,
 ) -> Outcome:
-    """Keep `work(task)` for each of the first `limit` tasks that has no result yet.
+    """Keep `work(task, repeat)` for each of the first `limit` tasks that has no result yet.
+
+    Repeats count from 1 and are taken one after another. A later call may ask for more of them.
 
     `work` raises ServiceError for an outage. That leaves no result, so it is never scored: the
     task is tried again once the others are through, and by the next call. No task starts while
     `stop()` is true.
     """
-    if workers < 1 or (limit is not None and limit < 1):
-        raise SetupError("the number of workers and the limit must be at least 1")
+    if workers < 1 or repeats < 1 or (limit is not None and limit < 1):
+        raise SetupError("the workers, the repeats and the limit must each be at least 1")
+    jobs = {
+        task if repeat == 1 else f"{task} (repeat {repeat})": _Job(task, repeat, folder)
+        for repeat in range(1, repeats + 1)
+        for task in tasks
+    }
+    due = set(tasks[:limit])
     with _claim(folder, identity, set_folder) as run:
-        have = {task for task in tasks if _result_path(folder, task).is_file()}
-        waiting = [task for task in tasks[:limit] if task not in have]
+        have = {name for name, job in jobs.items() if job.path.is_file()}
+        waiting = [name for name, job in jobs.items() if job.task in due and name not in have]
         # Tasks that always fail would otherwise end every later call before the rest had a turn.
         failed = read_record(folder / _OUTAGES) if (folder / _OUTAGES).is_file() else {}
         turns = {task: turn for turn, task in enumerate(failed, 1)}
         waiting.sort(key=lambda task: turns.get(task, 0))
-        attempts = _Attempts(folder, work, stop)
+        attempts = _Attempts(jobs, work, stop)
         # Its threads are daemons, so Ctrl-C does not wait for a reply that is on its way.
         with ThreadPool(workers) as pool, progress_bar(len(waiting), unit, progress) as bar:
             try:
@@ -134,14 +163,27 @@ def execute(
                     waiting = list(attempts.outages)
             finally:
                 attempts.ended = True
-                _note_outages(folder, failed, dict(attempts.outages))
-    return Outcome(run, len(tasks), len(have), attempts.done, attempts.outages)
+                _note_outages(folder, jobs, failed, dict(attempts.outages))
+    return Outcome(run, len(jobs), len(have), attempts.done, attempts.outages)
 
 
-def _note_outages(folder: Path, earlier: Record, latest: dict[str, str]) -> None:
+@dataclass(frozen=True, slots=True)
+class _Job:
+    task: str
+    repeat: int
+    run_folder: Path
+
+    @property
+    def path(self) -> Path:
+        return _results_folder(self.run_folder, self.repeat) / f"{quote(self.task, safe='')}.json"
+
+
+def _note_outages(
+    folder: Path, jobs: dict[str, _Job], earlier: Record, latest: dict[str, str]
+) -> None:
     """Keep the cause of each failure that still stands, the latest last."""
     causes = {task: cause for task, cause in earlier.items() if task not in latest} | latest
-    standing = {t: cause for t, cause in causes.items() if not _result_path(folder, t).is_file()}
+    standing = {t: cause for t, cause in causes.items() if t in jobs and not jobs[t].path.is_file()}
     if standing:
         write_json(folder / _OUTAGES, standing)
     else:
@@ -150,9 +192,9 @@ def _note_outages(folder: Path, earlier: Record, latest: dict[str, str]) -> None
 
 class _Attempts:
     def __init__(
-        self, folder: Path, work: Callable[[str], Record], stop: Callable[[], bool]
+        self, jobs: dict[str, _Job], work: Callable[[str, int], Record], stop: Callable[[], bool]
     ) -> None:
-        self._folder = folder
+        self._jobs = jobs
         self._work = work
         self._stop = stop
         self._lock = threading.Lock()
@@ -164,14 +206,15 @@ class _Attempts:
     def attempt(self, task: str) -> bool:
         if self.ended or self._in_a_row >= _OUTAGES_IN_A_ROW or self._stop():
             return False
+        job = self._jobs[task]
         try:
-            result = self._work(task)
+            result = self._work(job.task, job.repeat)
         except ServiceError as error:
             with self._lock:
                 self._in_a_row += 1
                 self.outages[task] = str(error)
             return False
-        write_json(_result_path(self._folder, task), result)
+        write_json(job.path, result)
         with self._lock:
             self._in_a_row = 0
             self.done += 1
@@ -195,13 +238,12 @@ def _claim(folder: Path, identity: Identity, set_folder: Path) -> Iterator[Run]:
     try:
         if resumed and any((folder / "results").glob("*.json")):
             _refuse_change(open_run(folder, identity.benchmark), identity)
-        stored = asdict(identity)
         manifest = {
             "kind": f"{identity.benchmark}-run",
             "format_version": FORMAT_VERSION,
             "version": VERSION,
             "set_folder": str(set_folder.resolve()),
-            **{key: stored[key] for key in _STORED},
+            **asdict(identity),
         }
         write_json(folder / _MANIFEST, manifest)
         yield Run(folder, identity, set_folder)
@@ -226,5 +268,5 @@ def _refuse_change(run: Run, wanted: Identity) -> None:
         )
 
 
-def _result_path(folder: Path, task: str) -> Path:
-    return folder / "results" / f"{quote(task, safe='')}.json"
+def _results_folder(folder: Path, repeat: int) -> Path:
+    return folder / "results" if repeat == 1 else folder / "repeats" / str(repeat)

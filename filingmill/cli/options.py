@@ -51,3 +51,21 @@ def conversion_options[Command: Callable[..., Any]](command: Command) -> Command
 def printable(line: str) -> str:
     """A filing's text must not drive the terminal."""
     return "".join([char if char.isprintable() else " " for char in line])
+
+
+repeats_option = click.option(
+    "--repeats",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Ask everything N times, and score the mean.",
+)
+temperature_option = click.option(
+    "--temperature", type=click.FloatRange(0, 2), help="By default, the server's own."
+)
+max_tokens_option = click.option(
+    "--max-tokens",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The most tokens in one reply. By default, the server's own limit.",
+)

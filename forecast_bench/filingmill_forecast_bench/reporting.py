@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from filingmill_bench_core.leaderboard import Report, Section, write_report
+from filingmill_bench_core.leaderboard import Point, Report, Scatter, Section, write_report
 from filingmill_bench_core.records import Record
-from filingmill_bench_core.scatter import Point, Scatter
 from filingmill_forecast_bench.entries import OWN_TOOLS, Entry, open_entries
 from filingmill_forecast_bench.figures import SCALE_WORDS
 from filingmill_forecast_bench.plots import figure, plot

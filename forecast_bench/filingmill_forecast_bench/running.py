@@ -71,7 +71,7 @@ def run(
     )
     tasks = _tasks(forecast_set, folder)
 
-    def work(task: str) -> Record:
+    def work(task: str, repeat: int) -> Record:
         instance = tasks[task]
         asked = {"instance": instance, "questions": forecast_set.questions(instance)}
         paused = folder / "paused" / f"{digest([asdict(identity), asked])[:16]}.json"

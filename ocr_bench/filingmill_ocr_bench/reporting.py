@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from filingmill_bench_core.leaderboard import Report, Section, write_report
+from filingmill_bench_core.leaderboard import Point, Report, Scatter, Section, write_report
 from filingmill_bench_core.runs import open_run, refuse_mix
-from filingmill_bench_core.scatter import Point, Scatter
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import write_bytes
 from filingmill_ocr_bench.scoring.totals import MEASURES, Scores, score_set

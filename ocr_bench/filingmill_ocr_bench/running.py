@@ -21,7 +21,7 @@ def run_set(
     engine = open_engine(spec)
     items = {item.id: item for item in tables.items}
 
-    def read(id: str) -> Record:
+    def read(id: str, repeat: int) -> Record:
         try:
             reply = engine.read(tables.image(items[id]))
         except InputError as refusal:

@@ -1,8 +1,8 @@
 import pytest
 
-from filingmill_bench_core.intervals import Interval, bootstrap
+from filingmill_bench_core.intervals import Interval, bootstrap, compare, mean_by_repeat
+from filingmill_bench_core.leaderboard import Point, Scatter
 from filingmill_bench_core.records import read_lines
-from filingmill_bench_core.scatter import Point, Scatter
 from filingmill_builder.base.errors import SetupError
 
 
@@ -44,10 +44,41 @@ def test_json_lines_as_people_save_them(tmp_path, encoding, end):
     [
         (b'{}\n{"a"', "line 2: is not JSON"),
         (b"[1]", "line 1: is not a JSON object"),
-        (b'{"a": "\x97"}', "is not in UTF-8"),
     ],
 )
 def test_bad_json_lines_name_the_place(tmp_path, data, message):
     (tmp_path / "a.jsonl").write_bytes(data)
     with pytest.raises(SetupError, match=message):
         list(read_lines(tmp_path / "a.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '[\n {\n  "a": "£5 — net"\n },\n {"a": 2}\n]'.encode(),
+        '{\n "a": "£5 — net"\n}\n{\n "a": 2\n}'.encode(),
+        '{"a": "£5 — net"}\n{"a": 2}'.encode("cp1252"),
+        '\ufeff{"a": "£5 — net"}\n\ufeff{"a": 2}'.encode(),
+    ],
+    ids=["array", "indented", "windows", "two files joined"],
+)
+def test_records_in_other_shapes(tmp_path, data):
+    (tmp_path / "a.json").write_bytes(data)
+    assert [record["a"] for _, record in read_lines(tmp_path / "a.json")] == ["£5 — net", 2]
+
+
+def test_pairing_tells_apart_runs_whose_intervals_overlap():
+    worse = {str(task): task / 40 for task in range(30)}
+    better = {task: score + 0.02 for task, score in worse.items()} | {"unshared": 0.0}
+    assert bootstrap([*better.values()]).low < bootstrap([*worse.values()]).mean
+
+    comparison = compare(("a", worse), ("b", better))
+    assert comparison.summary() == (
+        "a less b: -2.0 (-2.0 to -2.0) points; higher on 0 and lower on 30 of 30: b is better"
+    )
+    assert not compare(("a", worse), ("a", worse)).is_clear
+    assert not compare(("a", {"1": 1.0}), ("b", {"1": 0.0})).is_clear
+
+
+def test_repeats_are_compared_on_the_tasks_that_all_have():
+    assert mean_by_repeat([{"a": 1.0, "b": 0.0}, {"a": 0.5}]) == [1.0, 0.5]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from filingmill_bench_core.runs import Identity, execute, open_run, refuse_mix
+from filingmill_bench_core.runs import Identity, Sampling, execute, open_run, refuse_mix
 from filingmill_builder.base.errors import ServiceError, SetupError
 
 IDENTITY = Identity("edgar-ocr", "model", "set", "prompt", {"effort": "low"})
@@ -23,7 +23,7 @@ def down(task):
 @pytest.fixture
 def run(tmp_path):
     def run(work=answer, identity=IDENTITY, name="run", **options):
-        return execute(tmp_path / name, identity, tmp_path, TASKS, work, **options)
+        return execute(tmp_path / name, identity, tmp_path, TASKS, lambda t, _: work(t), **options)
 
     return run
 
@@ -146,3 +146,20 @@ def test_a_run_of_another_kind_or_a_later_format_is_refused(run):
     (folder / "run.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(SetupError, match="upgrade filingmill"):
         open_run(folder, "edgar-ocr")
+
+
+def test_repeats_are_kept_apart_and_can_be_added_later(tmp_path):
+    def ask(repeats):
+        folder = tmp_path / "run"
+        return execute(folder, IDENTITY, tmp_path, "ab", lambda t, n: {t: n}, repeats=repeats)
+
+    assert ask(1).done == 2
+    outcome = ask(3)
+    assert (outcome.total, outcome.reused, outcome.done) == (6, 2, 4)
+    assert outcome.run.repeats() == [{"a": {"a": n}, "b": {"b": n}} for n in (1, 2, 3)]
+
+
+def test_sampling_records_only_what_was_given():
+    assert Sampling(temperature=0).given() == {"temperature": 0}
+    with pytest.raises(SetupError, match="temperature"):
+        Sampling(temperature=float("nan"))
