@@ -12,7 +12,7 @@ from benchmarks.common import offline, peer_python
 PEERS = {
     "doc2dict": (
         ["doc2dict==0.7.1", "selectolax<1"],
-        5,
+        3,
         "from doc2dict import html2dict, flatten_dict\n"
         "def convert(text): return flatten_dict(html2dict(text), 'markdown')",
     ),

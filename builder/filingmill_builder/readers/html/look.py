@@ -49,6 +49,7 @@ class Look:
         self.background = WHITE
         self.paint = SEEN
         self.visible = True
+        self.outlined = False
         self.clear = False
         self.clipped = False
 
@@ -78,6 +79,7 @@ class Look:
         if style.color != INHERIT or style.background != TRANSPARENT:
             self.repaint(style.color, style.background)
         self.visible = parent.visible if style.visibility == INHERIT else style.visibility == 1
+        self.outlined = parent.outlined or style.is_outlined
         self.clear = parent.clear or style.is_clear
         self.clipped = parent.clipped or style.is_clipped
 
@@ -92,11 +94,12 @@ class Look:
                 self.paint = UNSEEN
 
     def shows(self, text: str) -> bool:
-        if not self.visible or self.clear or self.clipped or self.paint == UNSEEN:
+        paint = SEEN if self.outlined else self.paint
+        if not self.visible or self.clear or self.clipped or paint == UNSEEN:
             return False
         if self.text_indent + self.margin <= css.OFF_THE_PAGE or self.size < NO_SIZE:
             return False
-        return (self.paint == SEEN and self.size > _FAINT_SIZE) or _has_letter(text)
+        return (paint == SEEN and self.size > _FAINT_SIZE) or _has_letter(text)
 
     def set_inline(self, parent: Look, style: Style) -> None:
         """Agents raise text by moving it, and underline it with a border."""

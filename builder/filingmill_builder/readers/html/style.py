@@ -333,11 +333,9 @@ class Style:
             self.children = STACKED
         if self.position == ABSOLUTE:
             self.floats = ""
-        # Something that we cannot see may lie behind the text, or draw it.
+        # Something that we cannot see may lie behind the text.
         if self.has_backdrop or (self.position == ABSOLUTE and self.background == TRANSPARENT):
             self.background = UNKNOWN
-        if self.is_outlined:
-            self.color = self.background = UNKNOWN
         is_box = self.display != INLINE or self.floats != "" or self.position == ABSOLUTE
         self.is_clipped = (
             (self.is_clipped and self.position == ABSOLUTE)

@@ -48,7 +48,7 @@ def test_filler_does_not_join_a_figure_and_is_recorded(html):
         '<div style="background:var(--sea);color:white">',
         '<link rel=stylesheet href=a.css><div class=band><font color="white">',
         '<div style="color:white;position:absolute">',
-        '<div style="color:white;text-shadow:1px 1px black">',
+        '<div style="color:white;text-shadow:1px 1px black"><span style="background:white">',
         '<div style="font-size:0"><span style="font-size:9pt">',
         '<font color=white style="color:inherit">',
         "<font color=white><table><tr><td>",
