@@ -94,7 +94,10 @@ def converted(page: Page, rng: Random, sheet: str, samples: list[str]) -> str:
 
 
 def compare_seen(page: Page, rng: Random) -> Comparison:
-    sheet, samples = f"section{{height:{SLOT_PIXELS}px}} a{{text-decoration:none}}", []
+    sheet, samples = (
+        f"section{{height:{SLOT_PIXELS - 20}px;padding:10px 0}} a{{text-decoration:none}}",
+        [],
+    )
     classes = count()
     for number in range(SAMPLES):
         sample = f"Word{number}x"
