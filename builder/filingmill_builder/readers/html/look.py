@@ -180,5 +180,6 @@ class Unseen:
 
     def omissions(self) -> list[Omission]:
         """Return a record of each text that was left out, by its first words."""
-        texts = [self._tree.text_of(index).lstrip()[:_RECORDED] for index in self.nodes]
+        texts = [self._tree.text_of(index).replace("\u200b", "") for index in self.nodes]
+        texts = [text.lstrip()[:_RECORDED] for text in texts]
         return [Omission(Reason.HIDDEN, single_spaced(text)) for text in texts if text]

@@ -20,7 +20,7 @@ _COLUMNS: Final = re.compile(
 )
 _LONE_FIGURE: Final = re.compile(rf" {{12,}}(?:{_FIGURE})")
 _LONGEST_LINE: Final = 200
-_MOST_BETWEEN: Final = 3
+_MOST_BETWEEN: Final = 8
 _HEADER_INDENT: Final = " " * 20
 
 
