@@ -13,7 +13,6 @@ from filingmill_builder.audit.filled_spans import take_out_copies
 from filingmill_builder.audit.inner_tables import InnerGrid, follow_inner_tables
 from filingmill_builder.audit.witness import AMOUNT, JOINT, Grid, Piece, Witness, kind_of
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.blocks import IMAGE, MATH
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.parse import dart
 from filingmill_builder.parse.hancom import standard
@@ -184,7 +183,7 @@ class _HwpWalk:
         below: list[tuple[int, list[_Part]]] = []
         for item in paragraph.items:
             if isinstance(item, hwp.Span):
-                text += _shown(item)
+                text += item.shown
             elif isinstance(item, hwp.Note):
                 text += JOINT + item.mark + JOINT
                 note = self.parts_of(item.nodes)
@@ -220,12 +219,6 @@ class _HwpWalk:
 
 def _text_of(pieces: list[Piece]) -> str:
     return "\n".join([piece.text for piece in pieces]).replace(JOINT, "")
-
-
-def _shown(span: hwp.Span) -> str:
-    if span.style & IMAGE:
-        return ""
-    return f"${span.text}$" if span.style & MATH else span.text
 
 
 def _line_of(nodes: list[hwp.Node], inside: list[_Part]) -> str | None:

@@ -182,6 +182,8 @@ def _are_labels(lines: _Lines) -> bool:
     texts = [line.text for line in lines if line is not None]
     if len(texts) < 2 or not all(kind in (TEXT, YEAR) for kind in _kinds(lines)):
         return False
+    if not any(map(str.isalpha, "".join(texts))) and YEAR not in _kinds(lines):
+        return False  # figures with note marks
     return len(texts) > 2 or not texts[1][:1].islower()
 
 

@@ -75,6 +75,13 @@ class Span(Item):
         self.size = size
         self.link = link
 
+    @property
+    def shown(self) -> str:
+        """What a reader sees: nothing of a picture's name, and an equation between dollars."""
+        if self.style & IMAGE:
+            return ""
+        return f"${self.text}$" if self.style & MATH else self.text
+
 
 class Note(Item):
     """A footnote or an endnote, at the mark that cites it."""
