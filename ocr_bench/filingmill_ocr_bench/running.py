@@ -32,7 +32,7 @@ def run_set(
             "seconds": round(reply.seconds, 4),
             "input_tokens": reply.input_tokens,
             "output_tokens": reply.output_tokens,
-            "cut_short": reply.cut_short,
+            "finish_reason": reply.stop,
             "raw": reply.raw,
         }
 

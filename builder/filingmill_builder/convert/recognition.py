@@ -14,8 +14,9 @@ from filingmill_builder.model.blocks import block_text
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.pdf import isolation
 from filingmill_builder.parse.pdf.page import Pdf, Recognised
-lazy from filingmill_builder.ocr import PDF, PNG, Engine, open_engine
+lazy from filingmill_builder.ocr import PDF, PNG, STOP_CAUSES, Engine, open_engine
 lazy from filingmill_builder.ocr.page import page_blocks
+lazy from filingmill_builder.ocr.stops import stop_of
 
 CACHE_VERSION = 1
 
@@ -40,18 +41,19 @@ class _Cache:
         key = hashlib.sha256(self._engine + digest.encode()).hexdigest()
         return self._folder / key[:2] / f"{key}.json"
 
-    def get(self, digest: str) -> tuple[str, bool] | None:
-        """A page's text, and whether the engine stopped short of its end."""
+    def get(self, digest: str) -> str | None:
         try:
             entry = json.loads(self._path(digest).read_bytes())
         except FileNotFoundError, ValueError:
             return None
         if entry["format_version"] > CACHE_VERSION:
             raise SetupError(f"the OCR cache in {self._folder} needs a newer filingmill")
-        return entry["text"], entry["cut_short"]
+        # Version 0.1 also kept pages that were cut off or refused.
+        text = str(entry["text"])
+        return None if entry.get("cut_short") or stop_of(None, text) else text
 
-    def put(self, digest: str, text: str, cut_short: bool) -> None:
-        entry = {"format_version": CACHE_VERSION, "text": text, "cut_short": cut_short}
+    def put(self, digest: str, text: str) -> None:
+        entry = {"format_version": CACHE_VERSION, "text": text, "cut_short": False}
         write_json(self._path(digest), entry)
 
 
@@ -78,7 +80,7 @@ def parse_pdf(body: Body, options: Options) -> Pdf:
 def _recognise(
     body: Body, wanted: list[int], options: Options
 ) -> tuple[dict[int, str], dict[int, str]]:
-    """The text of the `wanted` pages, and why any has none or not all. Blank pages have neither."""
+    """The text of the `wanted` pages, and why any has none. Blank pages have neither."""
     if not wanted:
         return {}, {}
     engine = _engine(options.ocr)
@@ -97,14 +99,12 @@ def _recognise(
     for index, digest in digests.items():
         if digest is None:
             trouble[index] = "cannot be drawn"
-        elif (entry := store.get(digest)) is None:
+        elif (text := store.get(digest)) is None:
             trouble[index] = refusals.get(fresh[digest], over_budget)
-        elif not entry[0].strip():
+        elif not text.strip():
             trouble[index] = f"{engine.name} found no text on it"
         else:
-            texts[index] = entry[0]
-            if entry[1]:
-                trouble[index] = f"{engine.name} stopped before its end"
+            texts[index] = text
     return texts, trouble
 
 
@@ -158,4 +158,7 @@ class _Sender:
                 self._read(batch[len(batch) // 2 :])
             return
         for index, text in zip(batch, reply.pages, strict=True):
-            self._store.put(str(self._digests[index]), text, reply.cut_short)
+            if reply.stop:
+                self._refusals[index] = f"{self._engine.name} {STOP_CAUSES[reply.stop]}"
+            else:
+                self._store.put(str(self._digests[index]), text)

@@ -1,12 +1,21 @@
 """OCR engines behind one interface, for PDF pages and for the EDGAR-OCR benchmark."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from filingmill_builder.base.errors import SetupError, require
 
 PDF = "application/pdf"
 PNG = "image/png"
+
+type Stop = Literal["cut_off", "refused", "filtered"]
+"""Why a model gave no whole answer: its token limit, its own refusal, or its service's filter."""
+
+STOP_CAUSES = frozendict(
+    cut_off="was cut off at its token limit",
+    refused="refused to read it",
+    filtered="was stopped by a content filter",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +23,7 @@ class Reply:
     """What an engine read. Each page is Markdown with HTML tables, for `page.page_blocks`.
 
     `raw` is the service's own JSON, and `seconds` the time of the attempt that succeeded.
-    `cut_short` says that the model ran out of tokens before the page's end.
+    With a `stop`, the page has not been read, whatever text came with it.
     """
 
     pages: list[str]
@@ -22,7 +31,7 @@ class Reply:
     seconds: float
     input_tokens: int | None = None
     output_tokens: int | None = None
-    cut_short: bool = False
+    stop: Stop | None = None
 
 
 class Engine(Protocol):
@@ -45,9 +54,13 @@ class Engine(Protocol):
         """
 
 
-def open_engine(spec: str) -> Engine:
+def open_engine(
+    spec: str, temperature: float | None = None, max_tokens: int | None = None
+) -> Engine:
     """The engine named `mistral[:MODEL]`, `openai:MODEL` or `tesseract[:LANGUAGES]`."""
     kind, _, detail = spec.partition(":")
+    if kind in ("mistral", "tesseract") and (temperature, max_tokens) != (None, None):
+        raise SetupError(f"{kind} takes no temperature or token limit: only openai:MODEL does")
     if kind == "mistral":
         require("ocr", "mistralai", "markdown_it")
         from filingmill_builder.ocr.mistral import MistralEngine
@@ -57,7 +70,7 @@ def open_engine(spec: str) -> Engine:
         require("ocr", "openai", "markdown_it")
         from filingmill_builder.ocr.vision import VisionEngine
 
-        return VisionEngine(detail)
+        return VisionEngine(detail, temperature, max_tokens)
     if kind == "tesseract":
         require("ocr", "numpy", "PIL", "markdown_it")
         from filingmill_builder.ocr.tesseract import TesseractEngine

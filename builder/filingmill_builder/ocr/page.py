@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 
 from filingmill_builder.model.blocks import BULLET, Block, Fixed, Heading, Paragraph
+from filingmill_builder.ocr.markup import plain_reply
 from filingmill_builder.readback.inline import read_inline
 from filingmill_builder.readback.tables import split_tables
 
 # Only the blocks are parsed here: `<Table 1>` is a caption to us, and no tag.
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference", "code"])
-_WHOLE_REPLY_FENCED = re.compile(r"\s*```(?:markdown|md|html)\n(.*)\n```\s*", re.DOTALL)
+_WHOLE_REPLY_FENCED = re.compile(r"\s*```(?:markdown|md|html|latex)\n(.*)\n```\s*", re.DOTALL)
 
 
 def page_blocks(text: str) -> list[Block]:
     """Headings, paragraphs, list items and tables. The tables are not yet shaped."""
+    text = plain_reply(text)
     fenced = _WHOLE_REPLY_FENCED.fullmatch(text)
     blocks: list[Block] = []
     for part in split_tables(fenced[1] if fenced and "```" not in fenced[1] else text):

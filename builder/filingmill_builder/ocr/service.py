@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import threading
 import time
 from http import HTTPStatus
@@ -11,7 +12,27 @@ import httpx2
 
 from filingmill_builder.base.errors import FilingmillError, InputError, ServiceError, SetupError
 
-_WRONG_SETUP = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+_WRONG_SETUP = (
+    HTTPStatus.UNAUTHORIZED,
+    HTTPStatus.PAYMENT_REQUIRED,
+    HTTPStatus.FORBIDDEN,
+    HTTPStatus.NOT_FOUND,
+)
+_WILL_NOT_TAKE = (
+    HTTPStatus.BAD_REQUEST,
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
+    HTTPStatus.UNPROCESSABLE_CONTENT,
+)
+_NO_SUCH_MODEL = re.compile(
+    r"invalid[_ ]model|model[_ ](?:not[_ ]found|decommissioned)|not a valid model", re.IGNORECASE
+)
+# Servers also answer 400 for these, which would be the same for every picture.
+_FOR_EVERY_PICTURE = re.compile(
+    r"temperature|max_(?:completion_)?tokens['\"`]? (?:is|must)|unsupported[_ ]parameter|api[_ ]key"
+    r"|credit|billing|multimodal|only supported by certain models|not support (?:image|vision)",
+    re.IGNORECASE,
+)
 
 
 class TimedClient(httpx2.Client):
@@ -51,8 +72,12 @@ def failure(engine: str, status: int, body: str, key: str) -> FilingmillError:
     """The error for a reply that the SDK gave up on, without the key that some servers quote."""
     said = " ".join((body.replace(key, "[key]") if key else body).split())[:300]
     message = f"{engine} answered {status}: {said}"
+    if status in (*_WILL_NOT_TAKE, HTTPStatus.NOT_FOUND) and _NO_SUCH_MODEL.search(body):
+        kind = engine.partition(":")[0]
+        advice = f"the model is retired or misspelled: name a current one, as {kind}:MODEL"
+        return SetupError(f"{message} ({advice})")
     if status in _WRONG_SETUP:
         return SetupError(f"{message} (check the key, the model's name and the address)")
-    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-        return InputError(message)
+    if status in _WILL_NOT_TAKE:
+        return SetupError(message) if _FOR_EVERY_PICTURE.search(body) else InputError(message)
     return ServiceError(message)

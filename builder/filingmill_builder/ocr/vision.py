@@ -4,7 +4,7 @@ from filingmill_builder.ocr import PNG, Reply
 from filingmill_builder.ocr.chat import Chat
 from filingmill_builder.ocr.service import data_url
 
-_PROMPT = """\
+PROMPT = """\
 Transcribe this image exactly, in reading order, and add nothing of your own.
 Write headings, paragraphs and lists as Markdown.
 Write each table as an HTML <table>, with one <td> for each cell that you see, colspan and rowspan
@@ -16,12 +16,12 @@ subscripts with <sub>, and each level of indent with one &emsp;.
 
 
 class VisionEngine:
-    prompt = _PROMPT
+    prompt = PROMPT
     pdf_pages = 0
     concurrency = 4
 
-    def __init__(self, model: str) -> None:
-        self._chat = Chat(model)
+    def __init__(self, model: str, temperature: float | None, max_tokens: int | None) -> None:
+        self._chat = Chat(model, temperature, max_tokens)
         self.name = self._chat.name
 
     def read(self, data: bytes, media_type: str = PNG) -> Reply:

@@ -59,7 +59,7 @@ def test_a_vision_model_gets_the_prompt_and_the_picture(serve):
     assert server.requests[0].json["model"] == "org/seer:7b"
     assert text["text"] == engine.prompt
     assert base64.b64decode(image["image_url"]["url"].split(",")[1]) == b"picture"
-    assert (reply.pages, reply.cut_short) == ([TABLE], True)
+    assert (reply.pages, reply.stop) == ([TABLE], "cut_off")
     assert (reply.input_tokens, reply.output_tokens) == (100, 20)
 
 
@@ -91,7 +91,9 @@ def test_a_rate_limit_is_waited_out_and_is_no_part_of_the_latency(serve, spec):
     ("reply", "error", "message"),
     [
         ((500, b"broken", SOON), ServiceError, "500: broken"),
-        ((400, {"message": "no such option"}, {}), ServiceError, "no such option"),
+        ((400, {"message": "no such option"}, {}), InputError, "no such option"),
+        ((400, {"message": "temperature is fixed"}, {}), SetupError, "temperature is fixed"),
+        ((400, {"type": "invalid_model", "code": "1500"}, {}), SetupError, "retired or misspelled"),
         ((401, {"message": f"bad key {KEY}"}, {}), SetupError, r"bad key \[key\].*check the key"),
         ((404, b"", {}), SetupError, "the model's name"),
         ((413, b"too large", {}), InputError, "too large"),
@@ -132,3 +134,37 @@ def test_an_address_with_no_scheme_is_a_wrong_setup(serve, monkeypatch, spec):
         monkeypatch.setenv(f"{service}_BASE_URL", address)
     with pytest.raises(SetupError, match="_BASE_URL must start with http"):
         open_engine(spec)
+
+
+def refusal():
+    reply = completion(None)
+    reply["choices"][0]["message"]["refusal"] = "No."
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("reply", "stop"),
+    [
+        (completion(TABLE), None),
+        (completion("I cannot help noting that sales rose.\n\n" + TABLE), None),
+        (completion("<think>The first row", "length"), "cut_off"),
+        (completion(TABLE, "content_filter"), "filtered"),
+        ((400, {"error": {"code": "content_filter", "message": "no"}}, {}), "filtered"),
+        (refusal(), "refused"),
+        (completion("I'm sorry, but I can't assist with that."), "refused"),
+    ],
+)
+def test_a_reply_says_why_it_is_no_whole_answer(serve, reply, stop):
+    serve(reply)
+    assert open_engine("openai:seer").read(b"picture").stop == stop
+
+
+def test_temperature_and_token_limit_are_sent_only_if_given(serve):
+    server = serve(completion(TABLE))
+    open_engine("openai:seer").read(b"picture")
+    open_engine("openai:seer", 0, 500).read(b"picture")
+    plain, set_ = (request.json for request in server.requests)
+    assert plain.keys() == {"model", "messages"}
+    assert (set_["temperature"], set_["max_tokens"]) == (0, 500)
+    with pytest.raises(SetupError, match="takes no temperature"):
+        open_engine("mistral", 0)
