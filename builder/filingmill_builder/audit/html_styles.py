@@ -145,6 +145,8 @@ class Style:
     def _size(self, value: str) -> None:
         if _NUMBER.match(value):
             size = points(value)
+            if size == 0 and value.lstrip("0.")[:1].isdigit():
+                return  # a browser ignores a size in no known unit, such as `12p`
             if size == 0 or not value.endswith(("%", "em", "ex")) or value.endswith("rem"):
                 self._flag(TINY, size < _SMALLEST_TYPE)
                 self._flag(SMALL, size <= _SIZE_OF_FILLER)

@@ -80,3 +80,13 @@ def test_blank_lines_in_a_cell_are_counted():
     [table] = read_blocks(parse_xml(dart(f"<TABLE><TR>{cell}</TR></TABLE>")))
     lines = [(line.blank_before, line.text) for line in table.rows[0][0].blocks]
     assert lines == [(1, "1,388\n20"), (2, "3,064"), (1, "5"), (0, "6")]
+
+
+def test_a_mistyped_size_in_the_viewers_style_sheet_hides_nothing():
+    page = (
+        '<html><head><link href="/css/report_xml.css"><style>.TD {FONT-SIZE:12p}</style></head>'
+        '<body><p>재무제표</p><p class="TD">현금은 1,200원입니다.</p></body>'
+    )
+    filing = filingmill.convert(page.encode())
+    assert "1,200원" in filing.markdown
+    assert (filing.audit.passed, filing.audit.plain) == (True, 0)
