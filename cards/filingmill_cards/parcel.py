@@ -154,10 +154,11 @@ def _check_all(store: Store, recorded: dict[str, str | None], progress: bool) ->
 
 
 def _dataset_files(store: Store) -> dict[str, str | None]:
-    shards = finished_manifest(store.read(MANIFEST) or b"", store.name).shards
-    if not shards:
+    manifest = finished_manifest(store.read(MANIFEST) or b"", store.name)
+    # A takedown may take the last filing, and must still reach the Hub.
+    if not manifest.shards and not manifest.withdrawals:
         raise SetupError(f"{store.name} has no filings to publish")
-    hashes: dict[str, str | None] = {shard.path: shard.sha256 for shard in shards}
+    hashes: dict[str, str | None] = {shard.path: shard.sha256 for shard in manifest.shards}
     return hashes | dict.fromkeys([STATS, *report_paths(store)])
 
 

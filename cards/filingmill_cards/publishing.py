@@ -14,8 +14,8 @@ from filingmill_builder.base.errors import ServiceError, SetupError
 from filingmill_builder.base.files import StrPath
 from filingmill_builder.base.progress import progress_bar
 from filingmill_builder.dataset.folder import Dataset, open_dataset
+from filingmill_builder.dataset.manifest import FORMAT_VERSION, MANIFEST, STATS
 from filingmill_builder.dataset.manifest import KIND as DATASET
-from filingmill_builder.dataset.manifest import MANIFEST, STATS
 from filingmill_builder.dataset.store import Store
 from filingmill_cards import card, findings
 from filingmill_cards.card import Choices
@@ -152,12 +152,15 @@ def _check_request(request: Request, kind: str, store: Store) -> None:
 def _refuse_personal_data(dataset: Dataset) -> None:
     if flagged := dataset.flagged_ids():
         name = dataset.store.name
-        where = "the dataset that it was derived from" if dataset.manifest.parent else name
+        folder = "PARENT" if dataset.manifest.parent else name
+        report = f"{folder}/personal_data.jsonl"
+        if dataset.manifest.format_version < FORMAT_VERSION:
+            report += f", which `filingmill build -o {folder}` writes"
         raise SetupError(
             f"{name}: social security, bank account or resident registration numbers seem to be in"
-            f" {counted(len(flagged), 'filing')} ({some(flagged)}). Nothing was sent. See"
-            f" personal_data.jsonl in {where}, and run `filingmill build -o DATASET` on that with"
-            " --mask ID, --withdraw ID or --accept ID. `--mask all` masks every one"
+            f" {counted(len(flagged), 'filing')} ({some(flagged)}). Nothing was sent."
+            f" Read {report}. Then run `filingmill build -o {folder}` with --mask ID,"
+            " --withdraw ID or --accept ID" + ", and derive again" * bool(dataset.manifest.parent)
         )
 
 

@@ -51,7 +51,7 @@ def compare(parcel: Parcel, hub: Repository, releases: list[Release]) -> Success
     withdrawn = set(ours.withdrawn)
     # A copy that was cut short gives way to the whole one, which may have another id.
     lost = [id_ for id_, whole in gone.items() if id_ not in withdrawn and (whole or not continues)]
-    returning = {each.name for each in live.withdrawals} - withdrawn
+    returning = {each.name for each in live.withdrawals if each.id not in withdrawn}
     returning -= {each.name for each in ours.withdrawals}
     result = Succession(
         added=max(_filings(ours) - _filings(live) + len(gone), 0),
@@ -68,11 +68,7 @@ def compare(parcel: Parcel, hub: Repository, releases: list[Release]) -> Success
         result.warnings.append(f"this undoes {_named(returning, 'withdrawal')}")
     elif returning:
         result.losses.append(f"undo {_named(returning, 'withdrawal')}")
-    edited = {*ours.masked, *(each.name for each in ours.withdrawals if each.document)}
-    result.erases_text = bool(
-        result.withdrawn
-        or (stored and edited - {*live.masked, *(each.name for each in live.withdrawals)})
-    )
+    result.erases_text = bool(result.withdrawn or (stored and _edited(ours) - _edited(live)))
     if result.losses:
         result.losses[-1] += f". The Hub has {_filings(live):,} and this folder {_filings(ours):,}"
     return result
@@ -157,6 +153,11 @@ def _losses_of_set(parcel: Parcel, hub: Repository, releases: list[Release]) -> 
     known = {release.snapshot for release in read_releases(parcel.store)}
     if reviewed and releases and releases[-1].snapshot and releases[-1].snapshot not in known:
         yield "undo a review of its questions that was published from elsewhere"
+
+
+def _edited(manifest: Manifest) -> set[str]:
+    """Return the names of the filings that were masked, and of the documents withdrawn."""
+    return {*manifest.masked, *(each.name for each in manifest.withdrawals if each.document)}
 
 
 def _filings(manifest: Manifest) -> int:

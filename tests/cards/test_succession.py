@@ -144,6 +144,33 @@ def test_withdrawn_text_leaves_the_card_the_reports_and_with_purge_the_history(
     assert b"| v1 (removed) |" in repo.files["README.md"]
 
 
+def test_a_takedown_of_the_last_filing_is_published(hub, client, built):
+    client.publish(built("dataset", [1]), NAME)
+
+    client.publish(built("dataset", [1], withdraw=["0000000001-24-000001"]), NAME, purge=True)
+
+    assert not hub.repos[NAME].large
+    assert not any(path.startswith("data/") for path in hub.repos[NAME].files)
+
+
+def test_a_masked_number_leaves_the_quotes_and_no_older_copy_brings_it_back(
+    hub, client, built, tmp_path
+):
+    line = f"{SECRET}. His social security number is 536-90-4399."
+    (tmp_path / "in.txt").write_text(submission(7, line))
+    (tmp_path / "web.jsonl").write_text(json.dumps({"text": line}))
+    folder = tmp_path / "dataset"
+    filingmill.build(tmp_path / "in.txt", folder, workers=1, progress=False)
+    filingmill.overlap(folder, tmp_path / "web.jsonl")
+    assert b"536-90" in next(folder.glob("reports/overlap*")).read_bytes()
+    shutil.copytree(folder, tmp_path / "backup")
+
+    client.publish(built("dataset", [], mask="all"), NAME)
+
+    assert not any(b"536-90" in data for data in hub.repos[NAME].all_bytes())
+    refused(hub, client, built("backup", [], accept="all"), "change the text")
+
+
 def test_a_withdrawn_filing_leaves_the_clusters(built, tmp_path):
     folder = built("dataset", [2, 3, 4])
     filingmill.dedup(folder)
