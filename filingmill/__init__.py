@@ -10,7 +10,7 @@ lazy import filingmill.forecast as forecast
 lazy import filingmill.ocr as ocr
 lazy from filingmill._build import build, stats
 lazy from filingmill._cards import card, publish
-lazy from filingmill._convert import convert, convert_all, view
+lazy from filingmill._convert import audit, convert, convert_all, view
 lazy from filingmill._dedup import dedup, derive, overlap
 lazy from filingmill._retrieval import chunk, measure
 lazy from filingmill_builder.chunking import Chunk
@@ -55,6 +55,7 @@ __all__ = [
     "Summary",
     "Table",
     "__version__",
+    "audit",
     "build",
     "card",
     "chunk",

@@ -11,7 +11,9 @@ from filingmill_builder.convert.batch import Outcome, OutputFormat, convert_many
 from filingmill_builder.convert.options import checked_options
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.inputs import Input, Paths, find_inputs, inputs_in, only_input
+from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Dialect
+lazy from filingmill_builder.convert.verify import audit_filing
 
 if TYPE_CHECKING:
     from filingmill_builder.view import View
@@ -38,6 +40,20 @@ def convert(
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
     with _one_filing(source) as found:
         return convert_input(found, options)
+
+
+def audit(source: StrPath | bytes, markdown: str) -> Audit:
+    """Check any converter's `markdown` against a filing, given by its path, URL or bytes.
+
+    >>> audit(b"<p>We do not agree.</p>", "We do agree.").missing
+    ('lost "not" from "We do not agree." (page 1; Markdown line 1)',)
+
+    The result has `.passed` and `.findings`. Raises InputError if the filing cannot be read.
+    """
+    if not isinstance(markdown, str):
+        raise TypeError(f"markdown must be the text itself, not {type(markdown).__name__}")
+    with _one_filing(source) as found, found.open() as body:
+        return audit_filing(body, found.name, markdown)
 
 
 def convert_all(

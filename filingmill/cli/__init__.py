@@ -12,6 +12,7 @@ from filingmill_builder.base.version import VERSION
 
 _COMMANDS = {
     "convert": "Convert filings to MultiMarkdown, and audit each.",
+    "audit": "Check any converter's Markdown against its filing.",
     "view": "Show a filing beside its conversion.",
     "chunk": "Cut filings into chunks for retrieval.",
     "measure": "Score any extractor's tables against the originals.",

@@ -47,11 +47,15 @@ class Written(NamedTuple):
     """A document's Markdown, with what its reader and the audit say of it."""
 
     body: Body
-    source_format: str
+    kind: str
     markdown: str
     blocks: list[Block]
     reading: Reading
     audit: Audit
+
+    @property
+    def source_format(self) -> str:
+        return "text" if self.kind in KEYED_TEXT else self.kind
 
 
 def format_of(body: Body, korean: bool = True) -> str | None:
@@ -105,8 +109,7 @@ class _Conversion:
         kept: list[Block] = []
         markdown = write(blocks, self._dialect, self._heading_shift, kept)
         reading.blocks = ()
-        kind = "text" if self._kind in KEYED_TEXT else self._kind
-        return Written(self._body, kind, markdown, kept, reading, _NOT_YET)
+        return Written(self._body, self._kind, markdown, kept, reading, _NOT_YET)
 
     def _with_audit(self, written: Written) -> Written:
         omissions = written.reading.omissions

@@ -135,4 +135,4 @@ def test_output_that_cannot_be_mended_is_written_and_says_what_is_missing(monkey
 def test_what_is_left_out_is_not_taken_on_trust(monkeypatch, reason, text):
     monkeypatch.setattr(filing, "reason_to_omit", lambda part: reason)
     audit = convert(submission(document(text, "XML", "a.xml"))).audit
-    assert audit.missing == (f"a.xml was left out, but is no {reason}",)
+    assert audit.missing == (f'lost "a.xml" was left out as {reason}, but is none',)
