@@ -70,7 +70,9 @@ class Text:
         return range(self.divider(table) + 1, table.stop)
 
     def rows(self) -> list[int]:
-        return [at for table in self.tables for at in self.body(table) if "](" not in self.lines[at]]
+        return [
+            at for table in self.tables for at in self.body(table) if "](" not in self.lines[at]
+        ]
 
     def cells(self, at: int) -> list[str]:
         return re.split(r"(?<!\\)\|", self.lines[at])[1:-1]
@@ -283,7 +285,9 @@ def figures_swapped_in_a_column(text: Text) -> None:
 
 @kind
 def figures_swapped_in_a_row(text: Text) -> None:
-    text.swap_in_row([x for at in text.rows() for x in text.unlike_neighbours(at, text.figures(at))])
+    text.swap_in_row(
+        [x for at in text.rows() for x in text.unlike_neighbours(at, text.figures(at))]
+    )
 
 
 @kind

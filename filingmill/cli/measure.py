@@ -10,7 +10,7 @@ from filingmill.cli.options import printable
 from filingmill_builder.base.files import json_bytes
 from filingmill_builder.retrieval.measure import measure
 from filingmill_builder.retrieval.measure.report import Report
-from filingmill_builder.retrieval.measure.scoring import MOST_MISSES, total
+from filingmill_builder.retrieval.measure.scoring import MEASURES, MOST_MISSES, total
 
 _PATH = click.Path(path_type=Path)
 
@@ -22,7 +22,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--freeze", type=_PATH, help="Keep the originals' rows in this new golden set.")
 @click.option(
     "--show",
-    type=click.IntRange(0, 3 * MOST_MISSES, clamp=True),
+    type=click.IntRange(0, len(MEASURES) * MOST_MISSES, clamp=True),
     default=0,
     metavar="N",
     help="Misses to print for each document.",

@@ -208,7 +208,7 @@ class Alignment:
                 self._take_chosen(chosen)
                 last = self._note(chosen)
                 index = max(chosen.index + 1, owed)
-            elif last is not None and self._take_label_again(last):
+            elif last is not None and self._take_label_again(last, owed):
                 continue
             elif owed == stop:
                 return
@@ -288,10 +288,14 @@ class Alignment:
         cursor.move_to(cursor.end_of_cell())
         return True
 
-    def _take_label_again(self, last: Piece) -> bool:
+    def _take_label_again(self, last: Piece, owed: int) -> bool:
         """GFM writes a label again in each row that the stacked lines beside it have become."""
         cursor = self.cursor
         if not cursor.opens or not cursor.repeats(cursor.line - 1, cursor.column):
+            return False
+        following = self.pieces[min(owed, len(self.pieces) - 1)]
+        goes_on = following.start < 0 and following.grid is last.grid and following.row == last.row
+        if last.line != cursor.line and not goes_on:
             return False
         for at in range(len(cursor.found) - 1, -1, -1):
             piece = cursor.found[at]

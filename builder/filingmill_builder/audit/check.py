@@ -13,10 +13,11 @@ from filingmill_builder.audit.inner_tables import follow_inner_tables
 from filingmill_builder.audit.witness import AMOUNT, ANY, JOINT, SOFT_HYPHEN, Fault, Piece, Witness
 from filingmill_builder.model.audit import Audit, Finding, Kind, audit_with
 from filingmill_builder.model.omissions import Omission, Reason
-from filingmill_builder.readback.plain import ABOVE, FENCED, read_back
+from filingmill_builder.readback.plain import ABOVE, FENCED, LIST_MARK, read_back
 
 _TOKEN: Final = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d_]+|\S")
 _NOT_SHOWN: Final = re.compile(f"[{JOINT}{SOFT_HYPHEN}{ANY}{ABOVE}]")
+_NOT_WRITTEN: Final = re.compile(f"[{JOINT}{ABOVE}]|^{LIST_MARK}(?= )", re.MULTILINE)
 _HAS_COLUMNS: Final = re.compile(r"[\w)%](?: {3,}|\.{3,} *)[$(]* *-?[\d,.]*\d[)%]*(?: {2}|$)")
 _NOT_A_SPACE: Final = re.compile(r"\S")
 _MOST_COMPARED: Final = 300
@@ -182,7 +183,7 @@ class _Report:
         written = _Words()
         for addition in gap.additions:
             written.extend(
-                _NOT_SHOWN.sub(" ", text[addition.start : addition.end]), addition.start, 1
+                _NOT_WRITTEN.sub(" ", text[addition.start : addition.end]), addition.start, 1
             )
         nearest = min(gap.index, len(self.pieces) - 1)
         differences = _differences(source.words, written.words)

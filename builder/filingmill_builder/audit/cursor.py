@@ -75,6 +75,8 @@ class Cursor:
             self.opens = False
         else:
             self.move_to(end)
+            if self.line == piece.line:
+                piece.last_column = self.column
 
     def pass_over(self, end: int, index: int) -> None:
         """Record the text up to `end` as added where the piece at `index` was due."""

@@ -19,11 +19,12 @@ _FIELD: Final = re.compile(
 )
 _LETTERS: Final = re.compile(r"[a-z]+")
 # Words for labels that the header itself does not use.
-_LABELS: Final = frozenset(
-    "abroad accepted and changed cik class contract documents effective filed form formerly group"
-    " id in incorporated irs item items member office period phone sec series sic ticker until"
-    " filer owner reporting".split()
-)
+_OUR_LABELS: Final = """
+abroad accepted and changed cik class contract documents effective filed filer form formerly group
+id in incorporated irs item items member office owner period phone reporting sec series sic ticker
+until
+"""
+_LABELS: Final = frozenset(_OUR_LABELS.split())
 _SAID_ONCE: Final = re.compile(r"TYPE|STREET|CITY|STATE|ZIP|COUNTRY|NON.US")
 _NEARBY: Final = 60
 
@@ -169,7 +170,9 @@ def audit_left_out(body: Body, omission: Omission) -> Audit:
         holds = omission.reason is Reason.COMPANION and _is_made_from_xbrl(head)
     if holds:
         return Audit(omissions=(omission,))
-    return audit_with([Finding("lost", omission.text, f"was left out as {omission.reason}, but is none")])
+    return audit_with(
+        [Finding("lost", omission.text, f"was left out as {omission.reason}, but is none")]
+    )
 
 
 def _is_made_from_xbrl(head: bytes) -> bool:

@@ -223,6 +223,12 @@ class _Check:
 
     def tables(self, rows: list[_Row], found: list[Piece], first: int) -> None:
         """A table of data stays one table, unless a new header starts another."""
+        for at in range(1, len(rows)):
+            upper, lower = rows[at - 1].bottom, rows[at].top
+            is_parted = self.table_of[upper] < self.table_of[lower] and rows[at].cells > 1
+            if is_parted and self.kinds[upper] == HEADER_ROW == self._last_kind(upper):
+                cause = "is parted from its header"
+                self.faults.extend([Fault(piece, cause) for piece in rows[at].pieces])
         wide = [row for row in rows if row.cells > 1 and not _is_marked_text(row)]
         table = -1
         has_body = False
@@ -253,6 +259,12 @@ class _Check:
                 is_framed = other.nested
                 if not is_framed and other.pieces[0].row < other.pieces[-1].row:
                     self._misplaced(piece, "starts a table, but is written under another's headers")
+
+    def _last_kind(self, line: int) -> int:
+        """What the last row of a line's table is."""
+        while self.table_of[line + 1] == self.table_of[line]:
+            line += 1
+        return self.kinds[line]
 
     def _needs_a_table(self, row: _Row, wide: list[_Row]) -> bool:
         if self.grid.pieces[-1].index - self.grid.pieces[0].index >= len(self.grid.pieces):
@@ -292,12 +304,15 @@ class _Check:
     def _columns_of(self, rows: list[_Row], table: int) -> None:
         firsts: dict[int, Piece] = {}
         spanning: list[Piece] = []
+        filled: list[Piece] = []
         is_steady = True
         for row in rows:
             for piece in row.pieces:
                 if self._has_a_column(piece, table):
                     first = firsts.setdefault(piece.left << 16 | piece.right, piece)
                     is_steady = is_steady and first.column == piece.column
+                    if piece.last_column > piece.column and _is_value(piece):
+                        filled.append(piece)
                     if first is not piece and not row.has_amount and piece.right - piece.left > 1:
                         spanning.append(piece)
         if not is_steady:
@@ -305,6 +320,11 @@ class _Check:
         if len(firsts) > _MOST_PLACES:
             return
         places = list(firsts.values())
+        for piece in filled:
+            last = piece.last_column
+            there = [p for p in places if p.column == last and p.kind != TEXT]
+            if there and not any(_overlap(piece, other) for other in there):
+                self._misplaced(piece, "is written in a column that is not its own")
         for piece in self.grid.pieces:
             twin = piece.twin
             if twin is not None and self.table_of[twin.line] == table:

@@ -43,7 +43,7 @@ def test_other_dialects_pass_and_can_fail(dialect, line_end):
     result = filingmill.audit(PAGE, markdown)
     assert (result.missing, result.cells, result.cells_kept) == ((), 4, 4)
     swapped = markdown.replace("8,410", "@").replace("7,905", "8,410").replace("@", "7,905")
-    assert [each.kind for each in filingmill.audit(PAGE, swapped).findings] == ["misplaced"]
+    assert {each.kind for each in filingmill.audit(PAGE, swapped).findings} == {"misplaced"}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_other_dialects_pass_and_can_fail(dialect, line_end):
     [
         (" by 4%", "", "lost", "by 4%", 4),
         ("Sales __rose__", "Sales never __rose__", "added", "never", 4),
-        ("* Two mills\n+ One depot", "+ One depot\n* Two mills", "moved", "Two mills", 7),
+        ("* Two mills\n+ One depot", "+ One depot\n* Two mills", "moved", "One depot", 6),
         ("|Year||", "|Year| |", "misplaced", "2023", 10),
     ],
 )

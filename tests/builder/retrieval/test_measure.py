@@ -1,6 +1,7 @@
 """Scoring an extractor, and telling one document in two formats."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hangul import hwpx, paragraph, table
@@ -34,6 +35,25 @@ def test_keeping_every_cell_is_not_keeping_the_rows(folders):
     assert shares(filingmill.measure(folders / "originals", folders / "naive")) == [1, 0, 0]
 
 
+def test_only_column_integrity_sees_reversed_columns(folders):
+    rows = [f"|{row[0]}|{row[2]}|{row[1]}|" for row in ROWS[1:]]
+    markdown = "\n".join(["|구분|예산|집행|", "|-|-|-|", *rows])
+    (folders / "naive/a.txt").write_text(markdown, "utf-8")
+    report = filingmill.measure(folders / "originals", folders / "naive")
+    assert (shares(report), report.as_json()["column_integrity"]) == ([1, 1, 1], 0)
+    right = filingmill.measure(folders / "originals", folders / "ours")
+    assert (right.total.column_integrity.hits, right.total.column_integrity.total) == (4, 4)
+
+
+def test_a_released_golden_set_and_report_still_serve(folders):
+    released = Path(__file__).parents[2] / "released" / "measure"
+    report = filingmill.measure(
+        released / "golden.json", folders / "ours", before=released / "report.json"
+    )
+    assert (shares(report), report.as_json()["column_integrity"]) == ([1, 1, 1], None)
+    assert [move.measure for move in report.moved] == ["row_integrity", "label_number_pairing"]
+
+
 def test_a_golden_set_stands_for_the_originals_and_a_comparison_names_what_moved(cli, folders):
     golden = folders / "golden.json"
     filingmill.measure(folders / "originals", folders / "ours", freeze=golden)
@@ -48,6 +68,7 @@ def test_a_golden_set_stands_for_the_originals_and_a_comparison_names_what_moved
     assert {(one["document"], one["measure"]) for one in moved} == {
         ("a.hwpx", "row_integrity"),
         ("a.hwpx", "label_number_pairing"),
+        ("a.hwpx", "column_integrity"),
     }
 
 

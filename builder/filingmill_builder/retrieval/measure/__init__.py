@@ -17,11 +17,11 @@ from filingmill_builder.retrieval.measure.files import (
 )
 from filingmill_builder.retrieval.measure.report import Report
 from filingmill_builder.retrieval.measure.scoring import Score, score
-from filingmill_builder.retrieval.measure.truth import Row, rows_of
+from filingmill_builder.retrieval.measure.truth import Truth, truth_of
 from filingmill_builder.sniff import NotAFilingError
 from filingmill_builder.workers import Failure, spread
 
-_Original = tuple[str, Input | list[Row]]
+_Original = tuple[str, Input | Truth]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class _Measured:
 
     scores: tuple[Score, ...] = ()
     failure: str = ""
-    rows: tuple[Row, ...] = ()
+    truth: Truth | None = None
 
 
 def measure(originals: Path, outputs: Path, before: Path | None, freeze: Path | None) -> Report:
@@ -50,7 +50,7 @@ def measure(originals: Path, outputs: Path, before: Path | None, freeze: Path | 
         if folder.is_file() and len(scored) > 1:
             raise SetupError(f"{folder}: is one file, but there are {len(scored)} originals")
     if freeze is not None:
-        write_golden_set(freeze, {name: list(result.rows) for name, result in scored.items()})
+        write_golden_set(freeze, {name: one.truth for name, one in scored.items() if one.truth})
     if len(folders) > 1:
         earlier = {name: result.scores[1] for name, result in scored.items()}
     skipped = tuple(name for name in results if name not in scored and name not in failures)
@@ -79,22 +79,22 @@ def _measure_all(
 def _measure(folders: list[Path], keeps_rows: bool, original: _Original) -> _Measured:
     name, source = original
     try:
-        rows = source if isinstance(source, list) else _rows_in(source)
+        truth = source if isinstance(source, Truth) else _truth_in(source)
     except InputError as error:
         return _Measured(failure=str(error))
-    if not rows:
+    if not truth.rows:
         return _Measured()
     outputs = [_output(folder, name) for folder in folders]
-    scores = tuple(score(rows, text) for text, _ in outputs)
-    return _Measured(scores, outputs[0][1], tuple(rows) if keeps_rows else ())
+    scores = tuple(score(truth, text) for text, _ in outputs)
+    return _Measured(scores, outputs[0][1], truth if keeps_rows else None)
 
 
-def _rows_in(found: Input) -> list[Row]:
+def _truth_in(found: Input) -> Truth:
     try:
         with found.open() as body:
-            return rows_of(body)
+            return truth_of(body)
     except NotAFilingError:
-        return []
+        return Truth([], [])
     finally:
         found.discard()
 

@@ -5,10 +5,12 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import msgspec
+
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import write_json
-from filingmill_builder.retrieval.measure.scoring import MEASURES, Score, Share
-from filingmill_builder.retrieval.measure.truth import Row
+from filingmill_builder.retrieval.measure.scoring import Score
+from filingmill_builder.retrieval.measure.truth import Row, Text, Truth
 
 FORMAT_VERSION = 1
 GOLDEN_SET = "golden-set"
@@ -16,42 +18,38 @@ REPORT = "measure-report"
 _SUFFIXES = (".md", ".txt", ".html", ".mmd", ".markdown")
 
 
-def write_golden_set(path: Path, documents: dict[str, list[Row]]) -> None:
-    rows = {name: [asdict(row) for row in rows] for name, rows in documents.items()}
-    write_json(path, {"kind": GOLDEN_SET, "format_version": FORMAT_VERSION, "documents": rows})
+def write_golden_set(path: Path, documents: dict[str, Truth]) -> None:
+    rows = {name: [asdict(row) for row in truth.rows] for name, truth in documents.items()}
+    texts = {name: truth.texts for name, truth in documents.items()}
+    head = {"kind": GOLDEN_SET, "format_version": FORMAT_VERSION}
+    write_json(path, head | {"documents": rows, "texts": texts})
 
 
-def read_golden_set(path: Path) -> dict[str, list[Row]] | None:
-    """The frozen rows, or None if `path` is no golden set."""
-    documents = _documents(path, GOLDEN_SET)
-    if documents is None:
+def read_golden_set(path: Path) -> dict[str, Truth] | None:
+    """The frozen originals, or None if `path` is no golden set. One may have rows and no texts."""
+    saved = _saved(path, GOLDEN_SET)
+    if saved is None:
         return None
     try:
-        return {
-            name: [Row(tuple(map(str, row["cells"])), int(row["room"])) for row in rows]
-            for name, rows in documents.items()
-        }
-    except (KeyError, TypeError, ValueError) as error:
-        raise SetupError(f"{path}: each row needs its cells and room ({error!r})") from error
+        rows = msgspec.convert(saved["documents"], dict[str, list[Row]])
+        texts = msgspec.convert(saved.get("texts", {}), dict[str, list[Text]])
+    except msgspec.ValidationError as error:
+        raise SetupError(f"{path}: each row needs its cells and room ({error})") from error
+    return {name: Truth(rows[name], texts.get(name, [])) for name in rows}
 
 
 def read_report(path: Path) -> dict[str, Score] | None:
     """Each document's score, or None if `path` is no saved report."""
-    documents = _documents(path, REPORT)
-    if documents is None:
+    saved = _saved(path, REPORT)
+    if saved is None:
         return None
     try:
-        return {name: _score(saved) for name, saved in documents.items()}
-    except (KeyError, TypeError, ValueError) as error:
-        raise SetupError(f"{path}: is a damaged report ({error!r})") from error
+        return msgspec.convert(saved["documents"], dict[str, Score])
+    except msgspec.ValidationError as error:
+        raise SetupError(f"{path}: is a damaged report ({error})") from error
 
 
-def _score(saved: dict[str, Any]) -> Score:
-    kept, whole, paired = (Share(int(saved[m]["hits"]), int(saved[m]["total"])) for m in MEASURES)
-    return Score(kept, whole, paired)
-
-
-def _documents(path: Path, kind: str) -> dict[str, Any] | None:
+def _saved(path: Path, kind: str) -> dict[str, Any] | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:
@@ -61,7 +59,7 @@ def _documents(path: Path, kind: str) -> dict[str, Any] | None:
         saved = json.loads(path.read_bytes())
         if saved["format_version"] > FORMAT_VERSION:
             raise SetupError(f"{path}: was written by a newer filingmill; upgrade to read it")
-        return dict(saved["documents"])
+        return dict(saved, documents=saved["documents"])
     except (KeyError, TypeError, ValueError) as error:
         raise SetupError(f"{path}: is a damaged {kind} ({error})") from error
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import unescape
 
-from filingmill_builder.retrieval.measure.truth import Row
+from filingmill_builder.retrieval.measure.columns import figures_in_place
+from filingmill_builder.retrieval.measure.truth import Truth
 
 MOST_MISSES = 20
 
@@ -40,26 +41,27 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """Cells whose text is anywhere, rows on one line, and numbers on their label's line."""
+    """Cells kept, rows on one line, numbers on their label's line, and figures under headers."""
 
     cell_preservation: Share = Share()
     row_integrity: Share = Share()
     label_number_pairing: Share = Share()
     misses: tuple[str, ...] = ()
+    column_integrity: Share = Share()
 
     @property
     def shares(self) -> dict[str, Share]:
         return {name: getattr(self, name) for name in MEASURES}
 
 
-MEASURES = ("cell_preservation", "row_integrity", "label_number_pairing")
+MEASURES = ("cell_preservation", "row_integrity", "label_number_pairing", "column_integrity")
 
 
 def total(scores: Iterable[Score]) -> Score:
     sums = [Share()] * len(MEASURES)
     for each in scores:
         sums = [sum_ + share for sum_, share in zip(sums, each.shares.values(), strict=True)]
-    return Score(sums[0], sums[1], sums[2])
+    return Score(sums[0], sums[1], sums[2], (), sums[3])
 
 
 class _Wanted:
@@ -76,12 +78,12 @@ class _Wanted:
         self.keys = [key for key in keys if len(key) > 1]
 
 
-def score(rows: list[Row], output: str) -> Score:
+def score(truth: Truth, output: str) -> Score:
     lines = _Lines(output)
     kept: list[tuple[bool, str]] = []
     whole: list[tuple[bool, str]] = []
     paired: list[tuple[bool, str]] = []
-    for row in rows:
+    for row in truth.rows:
         cells = [cell for cell in map(_Wanted, row.cells) if cell.number or cell.keys]
         intact = bool(cells) and lines.have_together(cells, row.room)
         kept += [(intact or lines.have(cell), cell.text) for cell in cells]
@@ -92,13 +94,14 @@ def score(rows: list[Row], output: str) -> Score:
             if label and cell.number:
                 together = intact or lines.have_together([label, cell], row.room)
                 paired.append((together, f"{label.text}: {cell.text}"))
-    found = {"lost": kept, "unpaired": paired, "broken row": whole}
+    placed = figures_in_place(truth.texts, output)
+    found = {"lost": kept, "unpaired": paired, "broken row": whole, "out of its column": placed}
     misses = [
         f"{fault}: {text[:160]}"
         for fault, results in found.items()
         for text in [text for hit, text in results if not hit][:MOST_MISSES]
     ]
-    return Score(_share(kept), _share(whole), _share(paired), tuple(misses))
+    return Score(_share(kept), _share(whole), _share(paired), tuple(misses), _share(placed))
 
 
 def _share(results: list[tuple[bool, str]]) -> Share:

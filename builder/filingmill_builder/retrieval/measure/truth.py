@@ -2,11 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
 
+from filingmill_builder.audit.witness import JOINT
 from filingmill_builder.base.body import Body
 from filingmill_builder.convert.document import format_of
 from filingmill_builder.convert.formats import Source
-from filingmill_builder.model.blocks import IMAGE, RAISED, Block, Cell, Heading, Paragraph, Table
+from filingmill_builder.model.blocks import (
+    BULLET,
+    IMAGE,
+    RAISED,
+    Block,
+    Cell,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Table,
+    block_text,
+)
 from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.envelope import is_submission, open_envelope
 from filingmill_builder.sniff.saved import as_filed
@@ -28,18 +42,66 @@ class Row:
     room: int
 
 
-def rows_of(body: Body) -> list[Row]:
-    """The rows of every real table in a filing. PDF and fixed-width text have none."""
+class Text(NamedTuple):
+    """A line of an original. In a cell, it has the number of its table from 1, and its place."""
+
+    text: str
+    table: int = 0
+    row: int = 0
+    bottom: int = 0
+    left: int = 0
+    right: int = 0
+    nested: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """An original's rows, and all its lines in order, with an empty one at each page's end."""
+
+    rows: list[Row]
+    texts: list[Text]
+
+
+def truth_of(body: Body) -> Truth:
+    """Every real table of a filing. PDF and fixed-width text have none."""
+    truth = Truth([], [])
+    _add_filing(body, truth, count(1))
+    return truth
+
+
+def _add_filing(body: Body, truth: Truth, numbers: Iterator[int]) -> None:
     body = as_filed(body)
     bodies = [part.body for part in open_envelope(body).parts] if is_submission(body) else [body]
-    rows: list[Row] = []
     for document in bodies:
         if (kind := format_of(document) or "") in _WITH_TABLES:
             reading = Source(document, kind, Options()).read()
-            rows += _rows_in(list(reading.blocks), 0)
+            blocks = list(reading.blocks)
+            truth.rows.extend(_rows_in(blocks, 0))
+            truth.texts.extend(_texts_in(blocks, Text(""), numbers))
             for attached in reading.attachments:
-                rows += rows_of(attached.body)
-    return rows
+                _add_filing(attached.body, truth, numbers)
+
+
+def _texts_in(blocks: list[Block], place: Text, numbers: Iterator[int]) -> Iterator[Text]:
+    for block in blocks:
+        if isinstance(block, Table):
+            table = next(numbers)
+            for top, row in enumerate(block.rows):
+                for cell in row:
+                    box = top, top + cell.rowspan, cell.column, cell.column + cell.colspan
+                    yield from _texts_in(
+                        cell.blocks, Text("", table, *box, place.table > 0), numbers
+                    )
+        elif isinstance(block, PageBreak):
+            yield Text("")
+        else:
+            text = block_text(block)
+            if isinstance(block, Paragraph):
+                marker = "" if block.marker in ("", BULLET) else block.marker + " "
+                text = marker + JOINT.join(
+                    [run.text for run in block.runs if not run.style & IMAGE]
+                )
+            yield from (place._replace(text=line) for line in text.split("\n") if line.strip())
 
 
 def _rows_in(blocks: list[Block], outer_length: int) -> Iterator[Row]:
