@@ -12,6 +12,7 @@ from filingmill_builder.convert.options import checked_options
 from filingmill_builder.inputs import Paths
 from filingmill_builder.model.reading import Dialect
 from filingmill_builder.retrieval.chunks import Settings, checked_items, chunk_many
+lazy from filingmill_builder.retrieval.tables import TablesSummary, write_figures
 
 if TYPE_CHECKING:
     from filingmill_builder.retrieval.measure.report import Report
@@ -62,6 +63,25 @@ def _flattened(
             problems.append(f"{outcome.input}: {'; '.join(outcome.causes[:1]) or outcome.status}")
     if problems:
         raise InputError("\n".join(problems))
+
+
+def tables(
+    inputs: Paths,
+    output: StrPath,
+    *,
+    workers: int | None = None,
+    dialect: Dialect = "mmd",
+    ocr: str | None = None,
+    ocr_all: bool = False,
+    ocr_budget: int | None = None,
+    ocr_cache: StrPath | None = None,
+) -> TablesSummary:
+    """Write the figures of every filing in `inputs`, or in a dataset, to a Parquet or CSV file.
+
+    A bad input raises nothing: it is among the summary's `problems`.
+    """
+    options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
+    return write_figures(inputs, output, options, workers)
 
 
 def measure(

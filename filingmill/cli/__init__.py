@@ -14,6 +14,7 @@ _COMMANDS = {
     "convert": "Convert filings to MultiMarkdown, and audit each.",
     "audit": "Check any converter's Markdown against its filing.",
     "view": "Show a filing beside its conversion.",
+    "tables": "Write the figures of filings as one long table.",
     "chunk": "Cut filings into chunks for retrieval.",
     "measure": "Score any extractor's tables against the originals.",
     "fetch": "Download filings from EDGAR or DART.",

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -40,6 +41,11 @@ class Filing:
     """The blocks that say what a submission's header says, before its first document."""
 
     @property
+    def knows_items(self) -> bool:
+        """False only for a row of a dataset that was written without sections."""
+        return True
+
+    @property
     def complete(self) -> bool:
         return not self.unread
 
@@ -61,7 +67,7 @@ class Filing:
     def tables(self) -> list[FilingTable]:
         """Every table in order, with its cells, title, footnotes and figures."""
         tables: list[FilingTable] = []
-        parts = [(each.blocks, each.xbrl_resources) for each in self.documents]
+        parts = [(self._with_tables(each), each.xbrl_resources) for each in self.documents]
         for blocks, resources in [(self.header, ""), *parts]:
             document = DocumentTables(blocks, self.markdown, self.metadata, resources)
             for index, block in enumerate(blocks):
@@ -73,6 +79,9 @@ class Filing:
     def figures(self) -> list[Figure]:
         """Each number of each table, with its value, unit and period. Read on first use."""
         return [figure for table in self.tables for figure in table.figures]
+
+    def _with_tables(self, document: Document) -> Sequence[Block]:
+        return document.blocks
 
     def _table_in(self, block: Block) -> Table | None:
         if isinstance(block, Fixed) and block.table:

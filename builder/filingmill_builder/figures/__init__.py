@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
+lazy import pyarrow as pa
+
+from filingmill_builder.base.errors import require
 from filingmill_builder.model.blocks import Block, Cell, Table
 from filingmill_builder.model.metadata import Metadata
 lazy from filingmill_builder.figures.context import Context
+lazy from filingmill_builder.figures.frames import wide_table
 lazy from filingmill_builder.figures.reading import Reader
 lazy from filingmill_builder.figures.sheet import Sheet
 lazy from filingmill_builder.figures.surroundings import Surroundings, footnotes_under
@@ -89,6 +94,15 @@ class FilingTable:
     @property
     def figures(self) -> list[Figure]:
         return self._document.figures[self.number]
+
+    def to_arrow(self) -> pa.Table:
+        """The rows under the joined headers, with the figures' values as numbers."""
+        return wide_table(self.block, self.figures)
+
+    def to_pandas(self) -> Any:
+        """`to_arrow` as a pandas DataFrame."""
+        require("pandas", "pandas")
+        return self.to_arrow().to_pandas()
 
     def __repr__(self) -> str:
         return f"<Table {self.number}, {len(self.rows)} by {self.width}: {self.title}>"

@@ -1,17 +1,19 @@
 """A dataset's row as a filing again, with its blocks read back from its text."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 from filingmill_builder.convert.result import Filing
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.blocks import Heading
+from filingmill_builder.model.blocks import Block, Fixed, Heading, PageTurn, Table, block_text
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Filer, Metadata
 from filingmill_builder.model.sections import Page
 from filingmill_builder.retrieval.cutting import stored_blocks
+lazy from filingmill_builder.layout.fixed_width import split_fixed
 
 _IDENTITY = tuple(field.name for field in fields(Metadata))
 COLUMNS = (*_IDENTITY, "text", "documents", "sections", "pages", "unread", "part")
@@ -24,6 +26,38 @@ class _StoredFiling(Filing):
     """The text does not show where pages begin, so they are taken from the row."""
 
     stored_pages: tuple[Page, ...] = ()
+    has_sections: bool = True
+
+    @property
+    def knows_items(self) -> bool:
+        return self.has_sections
+
+    def _with_tables(self, document: Document) -> Sequence[Block]:
+        """A fence does not show its tables, so they are found again, by their alignment."""
+        blocks = [part for block in document.blocks for part in self._parts(block)]
+        pages = [page for page in self.pages if document.start <= page.start < document.end]
+        starts = [page.start for page in pages]
+        for block in blocks:
+            first = bisect_right(starts, block.start)
+            for page in pages[max(first - 1, 0) : first]:
+                block.page, block.page_index = page.page, page.page_index
+            if isinstance(block, Table):
+                block.turns = tuple(
+                    self._turn(block, x) for x in pages[first : bisect_left(starts, block.end)]
+                )
+        return blocks
+
+    def _turn(self, table: Table, page: Page) -> PageTurn:
+        rows_after = self.markdown.count("\n", page.start, table.end) + 1
+        return PageTurn(len(table.rows) - rows_after, page.page_index, page.page)
+
+    def _parts(self, block: Block) -> list[Block]:
+        parts = split_fixed([block], titles=False) if isinstance(block, Fixed) else []
+        end = block.start
+        for part in parts:
+            part.start = self.markdown.index(block_text(part), end)
+            part.end = end = part.start + len(block_text(part))
+        return parts or [block]
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -43,7 +77,15 @@ def stored_filing(row: dict[str, Any]) -> Filing:
         Page(p["page_index"], p["page"], p["start"], p["end"], bisect_right(starts, p["start"]) - 1)
         for p in row["pages"] or ()
     )
-    return _StoredFiling(text, metadata, documents, Audit(), header=header, stored_pages=pages)
+    return _StoredFiling(
+        text,
+        metadata,
+        documents,
+        Audit(),
+        header=header,
+        stored_pages=pages,
+        has_sections=row["sections"] is not None,
+    )
 
 
 def _document(text: str, listed: dict[str, Any], sections: dict[int, dict[str, Any]]) -> Document:
