@@ -1,4 +1,4 @@
-"""The parts of a filing as JSON. docs/json.md specifies them."""
+"""The parts of a filing as JSON. docs/sections.md specifies them."""
 
 from typing import Any
 
