@@ -12,7 +12,7 @@ HOT = [
     "model/blocks.py",
     "model/grid.py",
     "model/numbers.py",
-    "model/periods.py",
+    "model/wording.py",
     "model/runs.py",
     "parse/html/[a-z]*.py",
     "parse/hancom.py",

@@ -7,15 +7,8 @@ from typing import NamedTuple
 from filingmill_builder.chunking.passages import Passage
 from filingmill_builder.model.blocks import IMAGE, RAISED, Fixed, Heading, Paragraph, Table
 from filingmill_builder.model.numbers import VALUE, kind_of
-from filingmill_builder.model.periods import YEAR_IN_TEXT
+from filingmill_builder.model.wording import YEAR_IN_TEXT, states_unit
 
-_UNIT = re.compile(
-    r"단\s*위\s*[:：]|[(\[]\s*단\s*위"
-    r"|\([^()\d]{0,20}(?:[천만억조] ?[원불명]|달러|%)[^()\d]{0,20}\)"
-    r"|\bin\s+(?:thousands|millions|billions)\b|\(\s*[$]?\s*000'?s?\b"
-    r"|\((?:[$] ?|dollars,? )?(?:thousands|millions|billions)\b",
-    re.I,
-)
 _BRACKETED = re.compile(r"\([^()]{1,120}\)")
 _NOTE = re.compile(r"\(?\*|※|\(?주\d*[):]|자료 ?:|Source:|\(F\d+\)")
 _ENDING = re.compile(r"(?:(:|같(?:습니다|다|음)\.?)|[.!?])\Z")
@@ -43,11 +36,6 @@ class _Line(NamedTuple):
     markdown: str
     words: str
     is_note: bool
-
-
-def _is_unit(text: str) -> bool:
-    """Whether `text` states a table's unit, as `(단위: 백만원)` and `(In thousands)` do."""
-    return _UNIT.search(text) is not None
 
 
 def captioned(
@@ -78,7 +66,7 @@ def _is_unit_in_a_row(passage: Passage) -> bool:
     table = passage.block
     if not isinstance(table, Table) or len(table.rows) != 1:
         return False
-    if passage.end - passage.start > _LONGEST_LINE or not _is_unit(passage.words()):
+    if passage.end - passage.start > _LONGEST_LINE or not states_unit(passage.words()):
         return False
     return not any(kind_of(cell.text) == VALUE for cell in table.rows[0])
 
@@ -136,13 +124,13 @@ def _unit(lines: list[_Line]) -> str:
         if line.is_note and not re.search(r"단\s*위", words):
             continue
         if len(words) <= _LONGEST_TITLE and not _ENDING.search(words):
-            if _is_unit(words):
+            if states_unit(words):
                 return line.markdown
-        elif units := [*filter(_is_unit, _BRACKETED.findall(line.markdown[-_LONGEST_LINE:]))]:
+        elif units := [*filter(states_unit, _BRACKETED.findall(line.markdown[-_LONGEST_LINE:]))]:
             return " ".join(units[-1].split()) + "\n\n"
         elif len(words) > _LONGEST_LINE:
             break
-        elif line is lines[-1] and _is_unit(words):
+        elif line is lines[-1] and states_unit(words):
             return line.markdown
     return ""
 
@@ -150,7 +138,7 @@ def _unit(lines: list[_Line]) -> str:
 def _count_titles(lines: list[_Line]) -> int:
     """How many of the last lines are titles, up to a sentence that leads to the table."""
     for count, line in enumerate(reversed(lines)):
-        if len(line.words) > _LONGEST_LINE or (line.is_note and not _is_unit(line.words)):
+        if len(line.words) > _LONGEST_LINE or (line.is_note and not states_unit(line.words)):
             return count
         if ending := _ENDING.search(line.words):
             return count + bool(ending[1])

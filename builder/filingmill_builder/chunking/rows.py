@@ -12,7 +12,7 @@ from filingmill_builder.chunking.frames import TextFrame
 from filingmill_builder.chunking.passages import Passage
 from filingmill_builder.model.blocks import Cell, Fixed, Paragraph, Table
 from filingmill_builder.model.numbers import NIL, VALUE, kind_of
-from filingmill_builder.model.periods import YEAR_IN_TEXT, is_period
+from filingmill_builder.model.wording import YEAR_IN_TEXT, is_period
 
 _DIVIDER = re.compile(r"^\|(?:-\|)+$\n?", re.M)
 _LINE_START = re.compile(r"\n(?=[^\n])")

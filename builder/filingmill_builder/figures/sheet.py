@@ -9,8 +9,8 @@ from filingmill_builder.figures.scales import Scale, currency_in, scale_in
 from filingmill_builder.figures.surroundings import Surroundings
 from filingmill_builder.model.blocks import BOLD, IMAGE, RAISED, Cell, Paragraph, Table
 from filingmill_builder.model.numbers import NIL, TEXT, VALUE, YEAR, kind_of
-from filingmill_builder.model.periods import is_period
 from filingmill_builder.model.runs import baseline_text, shared_style
+from filingmill_builder.model.wording import is_period
 
 _MARKS: Final = re.compile(r"(?:\(\w{1,2}\)[, ]*|[*†‡]+)+")
 _TRAILING_MARKS: Final = re.compile(r"(?:\s*\(\w\)|\s*\(\d\d\),?|[*†‡])+$")

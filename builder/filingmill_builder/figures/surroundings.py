@@ -16,7 +16,7 @@ from filingmill_builder.model.blocks import (
     Table,
     block_text,
 )
-from filingmill_builder.model.periods import is_period
+from filingmill_builder.model.wording import is_period
 
 _REACH: Final = 12
 _LONGEST_TITLE: Final = 160

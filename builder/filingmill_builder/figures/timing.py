@@ -14,7 +14,7 @@ from filingmill_builder.figures.periods import (
     period_from,
 )
 from filingmill_builder.figures.sheet import Row, Sheet
-from filingmill_builder.model.periods import is_period
+from filingmill_builder.model.wording import is_period
 
 _PLAIN: Final = 0
 _OPENING: Final = 1

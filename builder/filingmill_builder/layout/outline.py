@@ -9,6 +9,7 @@ from filingmill_builder.layout.titles import Title
 _PART: Final = 3000.0
 _ITEM: Final = 2000.0
 _SUBDIVISION: Final = 1990.0
+_NEAR: Final = 3
 _CLOSES_ITEMS: Final = re.compile(r"signatures?|exhibit index|index to exhibits", re.IGNORECASE)
 _FOLLOWS_NOTES: Final = re.compile(
     r"(?:management.s )?report of|independent auditor|schedule (?:[ivx]+|\d)\b"
@@ -65,9 +66,10 @@ class _Outline:
                 return False
             title.rank = _PART
         elif not is_new_part and numbering.items[0] in self._items and _ITEM in ranks:
-            if not numbering.is_subdivision and _words(title) == _words(
-                self._open[ranks.index(_ITEM)]
-            ):
+            opened = self._open[ranks.index(_ITEM)]
+            # So near, the first may be an entry of the contents.
+            is_far = title.index - opened.index > _NEAR
+            if is_far and not numbering.is_subdivision and _words(title) == _words(opened):
                 return False
             title.rank = _SUBDIVISION if numbering.is_subdivision else _ITEM
             numbering.items = () if numbering.is_subdivision else numbering.items

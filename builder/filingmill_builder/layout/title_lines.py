@@ -7,9 +7,9 @@ from filingmill_builder.layout.draft import Draft
 from filingmill_builder.layout.numbering import numbering_of
 from filingmill_builder.model.blocks import BOLD, ITALIC, UNDERLINE, Block, Paragraph, Run
 from filingmill_builder.model.runs import joined, shared_style, split_lines, text_lines
+from filingmill_builder.model.wording import is_unfinished
 
 _LONGEST_TITLE: Final = 160
-_CONNECTIVES: Final = (" of", " and", " for", " to", " the", " on", " &", " with", " about")
 _SENTENCE: Final = re.compile(r"\b[a-z]{2,}\.$|[:,;]$|^(?i:none|not applicable|n/a|omitted)\b")
 _EMPHASIS: Final = BOLD | ITALIC | UNDERLINE
 
@@ -49,8 +49,11 @@ def _goes_on(first: Paragraph, second: Paragraph) -> bool:
     if len(text) < 14:
         numbering = numbering_of(text)
         if numbering is not None and numbering.end == len(text):
-            return _is_name_of_section(second, is_alike)
-    if not style & BOLD or not text[-6:].lower().endswith(_CONNECTIVES):
+            is_part = numbering.part is not None and not numbering.items
+            return _is_name_of_section(second, is_alike) and (
+                not is_part or "information" in second.text.lower()
+            )
+    if not style & BOLD or text[-1] in ",/-" or "(" in text or not is_unfinished(text):
         return False
     is_like_enough = is_alike or (
         text.isupper() and second.text.isupper() and first.size == second.size

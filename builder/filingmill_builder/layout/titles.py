@@ -22,13 +22,13 @@ _NO_TITLE: Final = re.compile(
     |(?:\w+\ ){1,4}(?:ended|ending))\b)
     | (?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]*\ \d
     | (?i:(?:(?:united\ states|u\.s\.)\ ?)?(?:securities\ (?:and|&)\ exchange\ commission.*)?)$
-    | (?i:washington,?\ d\.?\ ?c.*|commission\ file.*)$
+    | (?i:washington,?\ d\.?\ ?c.*|commission\ file.*|date\ of\ report.*)$
     | (?i:or|and|none|n/a|not\ applicable|unaudited|table\ of\ contents?\ \d.*)\.?$
     | .*(?:,\ [A-Z][\w.\ ]+\ \d{5}(?:-\d{4})?$|\d{3}-\d{4}|[☐☑☒]|___)""",
     re.VERBOSE,
 )
 _FIELD_CAPTION: Final = re.compile(
-    r"\((?:exact name|state|jurisdiction|address|translation|title of|name(?: of|,| and)|former"
+    r"\((?:state|jurisdiction|address|translation|title of|name(?: of|,| and)|former"
     r"|registrant.s|i\.?r\.?s|commission file|zip|cusip|date of)",
     re.IGNORECASE,
 )
@@ -55,9 +55,14 @@ def english_titles(blocks: list[Block]) -> list[Title]:
     titles: list[Title] = []
     last_note = -1
     """The last Note's place in its count: 0 under the notes' own title, and -1 outside them."""
+    anchors: set[str] = set()
     for index, block in enumerate(blocks):
+        if block.anchors:
+            anchors.update(block.anchors)
         if not isinstance(block, Paragraph) or block.marker:
             continue
+        if block.targets and block.targets[0] not in anchors and not block.anchors:
+            continue  # it links to a place further on, as an entry of the contents does
         title = _title(index, block, size, last_note)
         if title is None or _is_field(blocks, index):
             continue
@@ -80,7 +85,7 @@ def _title(index: int, paragraph: Paragraph, body: float, last_note: int) -> Tit
     text = baseline_text(runs)
     if not 2 < len(text) <= _LONGEST_ITEM or text.count("\n") > 2:
         return None
-    if "\n(" in text and _FIELD_CAPTION.search(text):
+    if "\n(" in text and (_FIELD_CAPTION.search(text) or "\n(exact name" in text.lower()):
         return None
     text = text.replace("\n", " ")
     style = shared_style(runs)
@@ -90,7 +95,7 @@ def _title(index: int, paragraph: Paragraph, body: float, last_note: int) -> Tit
     stands_out = stands_out or paragraph.is_listed
     numbering = numbering_of(text)
     if numbering is not None:
-        if not paragraph.is_listed and _is_entry(paragraph, text, numbering):
+        if not paragraph.is_listed and _CONTENTS_ENTRY.search(text, numbering.end):
             return None
         is_marked = runs[0].style & (BOLD | UNDERLINE) != 0 or _is_plain_title(text)
         is_title = stands_out or (is_marked and len(text) <= _LONGEST_TITLE)
@@ -103,16 +108,6 @@ def _title(index: int, paragraph: Paragraph, body: float, last_note: int) -> Tit
     title = Title(index, paragraph, text, style)
     title.numbering = numbering
     return title
-
-
-def _is_entry(paragraph: Paragraph, text: str, numbering: Numbering) -> bool:
-    """A line of the contents ends in a page number, or links to its section."""
-    is_link = (
-        len(paragraph.targets) > 0
-        and not paragraph.anchors
-        and not shared_style(paragraph.runs) & BOLD
-    )
-    return is_link or _CONTENTS_ENTRY.search(text, numbering.end) is not None
 
 
 def _next_note(text: str, last_note: int) -> Numbering | None:

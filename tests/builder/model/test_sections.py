@@ -92,6 +92,16 @@ def test_a_part_of_an_item_lies_within_it_and_its_twin_opens_nothing():
     assert outline(*titles) == [(1, titles[0]), (2, titles[1]), (1, titles[3])]
 
 
+def test_a_bold_entry_that_links_onward_is_not_the_item():
+    html = f"<p><a href=#a><b>Item 5.02 Directors</b></a></p>{TEXT * 5}<p id=a><b>Item 5.02 Directors</b></p>"
+    assert convert(html + TEXT).item("5.02").text.count("The mill") == 3
+
+
+def test_a_part_takes_only_its_own_name_from_the_next_line():
+    parts = ["<p><b>PART I</b></p>", "Outlook", "<p><b>PART II</b></p>", "OTHER INFORMATION"]
+    assert outline(*parts) == [(1, "PART I"), (2, "Outlook"), (1, "PART II OTHER INFORMATION")]
+
+
 def test_an_exhibit_index_closes_only_the_last_item():
     titles = ["PART IV", "Item 15. Exhibits", "Exhibit Index", "Item 16. Summary", "SIGNATURES"]
     assert [level for level, _ in outline(*titles)] == [1, 2, 3, 2, 1]

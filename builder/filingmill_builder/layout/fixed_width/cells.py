@@ -5,7 +5,7 @@ from typing import Final
 
 from filingmill_builder.layout.fixed_width.lines import Field, Line, joined
 from filingmill_builder.model.blocks import CENTER, LEFT, RIGHT, Block, Cell, Paragraph, Run
-from filingmill_builder.model.periods import names_period
+from filingmill_builder.model.wording import names_period
 
 MOST_COLUMNS: Final = 60
 _POINTS_A_CHARACTER: Final = 6.0

@@ -14,7 +14,7 @@ from filingmill_builder.layout.fixed_width.cells import (
 from filingmill_builder.layout.fixed_width.lines import Line
 from filingmill_builder.layout.tables.shaping import shape
 from filingmill_builder.model.blocks import Fixed, Table, TableTags
-from filingmill_builder.model.periods import names_period
+from filingmill_builder.model.wording import names_period
 
 _MAY_HAVE_FIGURE: Final = re.compile(
     r"(?:  |\.\.|\. \.) ?[$(]*(?:\.?\d[\d,.]*[%)]*|--?|N/A)(?![\w,.-]| [a-zA-Z])"

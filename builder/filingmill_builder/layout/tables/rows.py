@@ -19,6 +19,7 @@ from filingmill_builder.model.blocks import (
 )
 from filingmill_builder.model.numbers import NIL, TEXT, VALUE, YEAR, kind_of
 from filingmill_builder.model.runs import baseline_text, shared_style, split_lines
+from filingmill_builder.model.wording import is_unfinished
 
 _MOST_TITLE_ROWS: Final = 6
 _LONGEST_TITLE: Final = 160
@@ -164,7 +165,9 @@ def _as_rows(cells: list[Cell], lines: list[_Lines]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [[] for _ in range(height)]
     for cell, own in zip(cells, lines, strict=True):
         is_text = TEXT in _kinds(own) and not _are_figures(own)
-        if cell.rowspan > 1 or (is_text and len(own) < height and cell.column == cells[0].column):
+        if cell.rowspan > 1 or (
+            is_text and (len(own) < height or _wraps(own)) and cell is cells[0]
+        ):
             rows[0].append(cell)  # it labels all of the lines
             continue
         if len(own) < height and cell.valign == MIDDLE:
@@ -179,12 +182,13 @@ def _as_rows(cells: list[Cell], lines: list[_Lines]) -> list[list[Cell]]:
 
 def _are_labels(lines: _Lines) -> bool:
     """Words or years, and no label that merely wraps."""
+    kinds = _kinds(lines)
+    return len(kinds) > 1 and all(kind in (TEXT, YEAR) for kind in kinds) and not _wraps(lines)
+
+
+def _wraps(lines: _Lines) -> bool:
     texts = [line.text for line in lines if line is not None]
-    if len(texts) < 2 or not all(kind in (TEXT, YEAR) for kind in _kinds(lines)):
-        return False
-    if not any(map(str.isalpha, "".join(texts))) and YEAR not in _kinds(lines):
-        return False  # figures with note marks
-    return len(texts) > 2 or not texts[1][:1].islower()
+    return len(texts) == 2 and (texts[1][:1].islower() or is_unfinished(texts[0]))
 
 
 def _keep_level(cells: list[Cell], lines: list[_Lines]) -> None:

@@ -1,4 +1,4 @@
-"""Telling the words that name a period or a date, as column heads and row labels have them."""
+"""What words say about their place: they name a period, state a unit, or break off."""
 
 import re
 from typing import Final
@@ -17,6 +17,27 @@ _ONLY_PERIOD_WORDS: Final = re.compile(
     r"|as|of|at|for|the|to|from|through|and|unaudited|restated|continued|fy|q|[a-d])(?![a-z]))++",
     re.IGNORECASE,
 )
+_UNIT: Final = re.compile(
+    r"단\s*위\s*[:：]|[(\[]\s*단\s*위"
+    r"|\([^()\d]{0,20}(?:[천만억조] ?[원불명]|달러|%)[^()\d]{0,20}\)"
+    r"|\bin\s+(?:thousands|millions|billions)\b|\(\s*[$]?\s*000['’]?s?\b"
+    r"|\((?:[$] ?|dollars,? )?(?:thousands|millions|billions)\b",
+    re.IGNORECASE,
+)
+_UNFINISHED: Final = re.compile(
+    r"(?i:[,&/]|\w-|\b(?:and|or|of|to|for|in|on|from|by|with|at|the|an|(?-i:a)|per|before|under"
+    r"|about))$"
+)
+
+
+def states_unit(text: str) -> bool:
+    """Return True for text such as `(In thousands)` or `(단위: 백만원)`."""
+    return _UNIT.search(text) is not None
+
+
+def is_unfinished(text: str) -> bool:
+    """Return True for text that cannot be a whole label or title: `Proceeds from sales of`."""
+    return _UNFINISHED.search(text[-8:]) is not None or text.count("(") > text.count(")")
 
 
 def names_period(text: str) -> bool:
