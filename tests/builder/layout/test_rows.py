@@ -35,11 +35,9 @@ def test_lines_that_cannot_be_paired_keep_their_blanks():
     assert body(HEADER, row) == "|Assets:<br>Cash<br>Stock<br>Debts|<br>410<br>77|<br>3<br>6|"
 
 
-def test_a_wrapped_name_labels_all_of_the_stacked_lines():
+def test_a_wrapped_name_is_not_cut_between_rows():
     row = "Shares in<br>Private Mills|Price<br>Yield|12<br>5%"
-    assert body("<b>Asset|<b>Input|<b>Range", row) == lines(
-        "|Shares in<br>Private Mills|Price|12|", "|^^|Yield|5%|"
-    )
+    assert body("<b>Asset|<b>Input|<b>Range", row) == f"|{row}|"
 
 
 def test_a_wrapped_label_is_not_cut_beside_a_stacked_figure():

@@ -93,7 +93,8 @@ def test_a_part_of_an_item_lies_within_it_and_its_twin_opens_nothing():
 
 
 def test_a_bold_entry_that_links_onward_is_not_the_item():
-    html = f"<p><a href=#a><b>Item 5.02 Directors</b></a></p>{TEXT * 5}<p id=a><b>Item 5.02 Directors</b></p>"
+    title = "<b>Item 5.02 Directors</b>"
+    html = f"<p><a href=#a>{title}</a></p>{TEXT * 5}<p id=a>{title}</p>"
     assert convert(html + TEXT).item("5.02").text.count("The mill") == 3
 
 

@@ -159,15 +159,15 @@ def _are_figures(lines: _Lines) -> bool:
 def _as_rows(cells: list[Cell], lines: list[_Lines]) -> list[list[Cell]]:
     """A row for each line, or none where the source leaves open which lines are level."""
     height = max([len(each) for each in lines])
+    if _wraps(lines[0]):
+        return []
     labels = [each for each in lines if len(each) == height and _are_labels(each)]
     if not labels or not any(len(each) == height and _are_figures(each) for each in lines):
         return []
     rows: list[list[Cell]] = [[] for _ in range(height)]
     for cell, own in zip(cells, lines, strict=True):
         is_text = TEXT in _kinds(own) and not _are_figures(own)
-        if cell.rowspan > 1 or (
-            is_text and (len(own) < height or _wraps(own)) and cell is cells[0]
-        ):
+        if cell.rowspan > 1 or (is_text and len(own) < height and cell is cells[0]):
             rows[0].append(cell)  # it labels all of the lines
             continue
         if len(own) < height and cell.valign == MIDDLE:
@@ -181,12 +181,13 @@ def _as_rows(cells: list[Cell], lines: list[_Lines]) -> list[list[Cell]]:
 
 
 def _are_labels(lines: _Lines) -> bool:
-    """Words or years, and no label that merely wraps."""
+    """Whether the lines are words or years."""
     kinds = _kinds(lines)
-    return len(kinds) > 1 and all(kind in (TEXT, YEAR) for kind in kinds) and not _wraps(lines)
+    return len(kinds) > 1 and all(kind in (TEXT, YEAR) for kind in kinds)
 
 
 def _wraps(lines: _Lines) -> bool:
+    """Whether two lines are one label, which must not be cut between two rows."""
     texts = [line.text for line in lines if line is not None]
     return len(texts) == 2 and (texts[1][:1].islower() or is_unfinished(texts[0]))
 
