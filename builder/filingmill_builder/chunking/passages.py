@@ -48,7 +48,7 @@ class Passage:
     @property
     def is_table(self) -> bool:
         block = self.block
-        return bool(block.table) if isinstance(block, Fixed) else isinstance(block, Table | Records)
+        return block.is_table if isinstance(block, Fixed) else isinstance(block, Table | Records)
 
     def words(self) -> str:
         """The text on one line, without any typed rule."""
@@ -105,7 +105,7 @@ def _leads(passage: Passage) -> bool:
             return True
         is_short = passage.end - passage.start <= LONGEST_EMPHASISED_TITLE
         return is_short and is_emphasised(block)
-    if isinstance(block, Fixed) and not block.table:
+    if isinstance(block, Fixed) and not block.is_table:
         if len(block.text) > _LONGEST_TYPED_TITLE:
             return block.text.endswith(":")
         words = passage.words()

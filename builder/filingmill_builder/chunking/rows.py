@@ -38,9 +38,10 @@ class TableFrame(TextFrame):
         super().__init__(markdown, passage)
         self._caption = caption
         block = passage.block
-        if isinstance(block, Fixed):
-            self.body = passage.first + (block.row_starts[0] if block.row_starts else 0)
-            self._header = block.header
+        self._typed = block.typed_rows() if isinstance(block, Fixed) else None
+        if self._typed:
+            self.body = passage.first + (self._typed.starts[0] if self._typed.starts else 0)
+            self._header = self._typed.header
         else:
             divider = _DIVIDER.search(markdown, passage.start, passage.end)
             self.body = divider.end() if divider else passage.start
@@ -50,8 +51,8 @@ class TableFrame(TextFrame):
     def row_starts(self) -> Iterator[int]:
         """Where each row of the body starts. A bulk table has millions, so they are not listed."""
         passage = self._passage
-        if isinstance(passage.block, Fixed):
-            yield from (passage.first + start for start in passage.block.row_starts)
+        if self._typed:
+            yield from (passage.first + start for start in self._typed.starts)
         elif self.body < passage.end:
             yield self.body
             yield from (

@@ -93,9 +93,7 @@ class Surroundings:
 
 
 def is_table(block: Block) -> bool:
-    return isinstance(block, Table | Records) or (
-        isinstance(block, Fixed) and block.table is not None
-    )
+    return isinstance(block, Table | Records) or (isinstance(block, Fixed) and block.is_table)
 
 
 def footnotes_under(blocks: Sequence[Block], index: int) -> dict[str, str]:

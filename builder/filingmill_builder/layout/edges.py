@@ -185,7 +185,7 @@ def _lines_of(block: Block, index: int) -> list[Line]:
             return []
         texts = [(at, " | ".join([cell.text for cell in row if cell.text])) for at, row in rows]
         return _lines(block, index, texts, CENTER if len(rows) == 1 else LEFT)
-    if isinstance(block, Fixed) and block.table is None:
+    if isinstance(block, Fixed) and not block.is_table:
         typed = block.text.split("\n", _MOST_LINES)
         is_centred = len(typed) == 1 and not typed[0][:_TYPED_MARGIN].strip()
         return _lines(block, index, list(enumerate(typed)), CENTER if is_centred else LEFT)

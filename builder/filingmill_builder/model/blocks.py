@@ -4,6 +4,7 @@ These classes are made by the million, so they are plain, which also compiles be
 classes need `__getnewargs__` to be sent between processes.
 """
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 BOLD: Final = 1
@@ -170,6 +171,21 @@ class TableTags:
         return (0,)
 
 
+class TypedRows:
+    """A fixed-width table: its cells, and where each of its body's rows `starts` in the text.
+
+    `header` is its column heads as typed, which may stand on an earlier page.
+    """
+
+    def __init__(self, table: Table, starts: tuple[int, ...], header: str) -> None:
+        self.table = table
+        self.starts = starts
+        self.header = header
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return (self.table, (), "")
+
+
 class Fixed(Block):
     """Fixed-width text, kept to the column. Layout cuts it into paragraphs, titles and tables."""
 
@@ -181,18 +197,30 @@ class Fixed(Block):
     """From a reader: the tables that tags mark."""
     is_title: bool = False
     """It may be a heading."""
-    table: Table | None = None
-    """The table that the text is, if it is one."""
-    row_starts: tuple[int, ...] = ()
-    """Where each of the table's body rows starts in `text`."""
-    header: str = ""
-    """The table's column heads as typed, which may stand on an earlier page."""
+    read_table: Callable[[str], TypedRows] | None = None
+    """If the text is a table, what reads it. That is left until someone asks for the table."""
+    _rows: TypedRows | None = None
 
     def __init__(self, text: str) -> None:
         self.text = text
 
     def __getnewargs__(self) -> tuple[object, ...]:
+        self.typed_rows()  # only the result can be sent
         return ("",)
+
+    @property
+    def is_table(self) -> bool:
+        return self.read_table is not None or self._rows is not None
+
+    def typed_rows(self) -> TypedRows | None:
+        if self.read_table is not None:
+            self._rows, self.read_table = self.read_table(self.text), None
+        return self._rows
+
+    @property
+    def table(self) -> Table | None:
+        rows = self.typed_rows()
+        return None if rows is None else rows.table
 
 
 class Notice(Block):

@@ -101,7 +101,7 @@ class _Splitter:
             self._add_paragraphs(start, table.start)
             if self._last_table is not None:
                 table.continue_from(self._last_table)
-            table.read_into(self._add_lines(table.start, table.end), self._lines)
+            self._add_lines(table.start, table.end).read_table = table.read
             self._last_table, start = table, table.end
         self._add_paragraphs(start, end)
 
@@ -181,7 +181,7 @@ def close_fences(blocks: list[Block], offers: Offers) -> list[Block]:
 
 
 def _goes_on(first: Fixed, second: Fixed) -> bool:
-    if first.page_index == second.page_index or first.table is not None or second.table is not None:
+    if first.page_index == second.page_index or first.is_table or second.is_table:
         return False
     line = first.text[first.text.rfind("\n") + 1 :]
     words = second.text.lstrip(" ")

@@ -13,7 +13,7 @@ from filingmill_builder.layout.fixed_width.cells import (
 )
 from filingmill_builder.layout.fixed_width.lines import Line
 from filingmill_builder.layout.tables.shaping import shape
-from filingmill_builder.model.blocks import Fixed, Table, TableTags
+from filingmill_builder.model.blocks import Table, TableTags, TypedRows
 from filingmill_builder.model.wording import names_period
 
 _MAY_HAVE_FIGURE: Final = re.compile(
@@ -52,20 +52,21 @@ class TypedTable:
             heads = [n for n in earlier.header if len(n.fields) != 1 or not names_period(n.text)]
             self.header = self.header + heads
 
-    def read_into(self, block: Fixed, lines: list[str]) -> None:
-        """Give the `block` that holds these lines its shaped table, header and rows' starts."""
+    def read(self, text: str) -> TypedRows:
+        """The shaped table. `text` is its lines, from `start` to `end`."""
         head = header_rows(self.header, self.columns)
         body = body_rows(self.body, self.columns)
         offsets = [0]
-        for line in lines[self.start : self.end]:
+        for line in text.split("\n"):
             offsets.append(offsets[-1] + len(line) + 1)
         starts = {id(cell): offsets[number - self.start] for number, row in body for cell in row}
-        block.table = table = shape(Table(head + [row for _, row in body], len(head)))
+        table = shape(Table(head + [row for _, row in body], len(head)))
         rows = table.rows[table.header_rows :]
-        block.row_starts = tuple([starts.get(id(row[0]), 0) if row else 0 for row in rows])
-        first = block.row_starts[0] if rows else 0
+        row_starts = tuple([starts.get(id(row[0]), 0) if row else 0 for row in rows])
+        first = row_starts[0] if rows else 0
         top = [line for line in self.body if offsets[line.number - self.start] < first]
-        block.header = "".join([line.text + "\n" for line in self.header + top if line.fields])
+        header = "".join([line.text + "\n" for line in self.header + top if line.fields])
+        return TypedRows(table, row_starts, header)
 
 
 def find_tables(texts: list[str], start: int, end: int, tags: TableTags | None) -> list[TypedTable]:
