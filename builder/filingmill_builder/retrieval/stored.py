@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from filingmill_builder.convert.result import Filing
+from filingmill_builder.dataset.cutting import stored_blocks
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Heading, PageTurn, Table, block_text
 from filingmill_builder.model.document import Document
 from filingmill_builder.model.metadata import Filer, Metadata
 from filingmill_builder.model.sections import Page
-from filingmill_builder.retrieval.cutting import stored_blocks
 lazy from filingmill_builder.layout.fixed_width import split_fixed
 
 _IDENTITY = tuple(field.name for field in fields(Metadata))

@@ -10,7 +10,7 @@ from pages import PROSE, convert, table
 
 import filingmill
 from filingmill_builder.base.tokens import load_tokenizer
-from filingmill_builder.retrieval.cutting import cut
+from filingmill_builder.dataset.cutting import cut
 
 ROWS = [f"Mill number {n}|{n},100|{n},200" for n in range(1, 60)]
 REPORT = (

@@ -31,7 +31,7 @@ from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.submission.corrections import correction_in
 from filingmill_builder.readers.submission import header_metadata
 from filingmill_builder.sniff.saved import says_cut_off
-lazy from filingmill_builder.retrieval.cutting import cut
+lazy from filingmill_builder.dataset.cutting import cut
 
 PDF, ORIGINAL = "pdf", "original"
 
