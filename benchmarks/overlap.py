@@ -18,7 +18,7 @@ import numpy as np
 import filingmill
 from benchmarks.common import corpus, offline, peer_python
 from filingmill_builder.dataset.folder import open_dataset
-from filingmill_dedup.reference_files import file_parts
+from filingmill_dedup.reference import file_parts
 from filingmill_dedup.scan import index_stem, load_scan, scan_part
 from filingmill_dedup.words import Index
 

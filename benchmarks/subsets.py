@@ -11,14 +11,15 @@ import random
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import batched
 from pathlib import Path
+from typing import Any
 
 import filingmill
 from benchmarks.build_runs import measured
-from benchmarks.common import ROOT, corpus
+from benchmarks.common import ROOT, best_seconds, corpus
 from filingmill_builder.dataset.editing import Row
 from filingmill_builder.dataset.folder import finish, open_dataset, start
 from filingmill_builder.dataset.manifest import Manifest, Settings
@@ -67,21 +68,24 @@ def copies(rows: list[Row], text_bytes: int) -> Iterator[Row]:
         yield row | facts | {"text": row["text"].encode().translate(table), "filing_date": 19_800}
 
 
+def derive_afresh(parent: Path, output: Path, options: dict[str, Any]) -> None:
+    shutil.rmtree(output, ignore_errors=True)
+    filingmill.derive(parent, output, workers=1, progress=False, **options)
+
+
 def time_derive(home: Path) -> None:
     folders = [corpus(f"edgar/{name}") for name in ("html", "submissions", "legacy", "xml", "feed")]
     rows = real_rows(folders, home / "real")
     short = [row for row in rows if row["text_bytes"] < 5000]
-    for name, chosen, size in (("all filings", rows, 300_000_000), ("short", short, 100_000_000)):
+    for name, chosen, size in (("all filings", rows, 200_000_000), ("short", short, 50_000_000)):
         write_dataset(home / name, copies(chosen, size))
         stats = filingmill.stats(home / name)
         print(f"{name}: {stats['filings']:,} filings, {stats['text_bytes'] / 1e6:.0f} MB of text")
         for label, recipe in _RECIPES.items():
             options = recipe or {"sample_tokens": stats["tokens"] // 10}
-            started = time.process_time()
-            filingmill.derive(home / name, home / "new", workers=1, progress=False, **options)
-            rate = stats["text_bytes"] / 1e6 / (time.process_time() - started)
+            work = partial(derive_afresh, home / name, home / "new", options)
+            rate = stats["text_bytes"] / 1e6 / best_seconds(work)
             print(f"  {label:<28}{rate:>7,.0f} MB of the parent's text a CPU second", flush=True)
-            shutil.rmtree(home / "new")
 
 
 def invented_forms(model: Row, count: int) -> Iterator[Row]:

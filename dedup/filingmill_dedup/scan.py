@@ -11,7 +11,7 @@ import numpy as np
 
 from filingmill_builder.base.errors import InputError, ServiceError
 from filingmill_dedup import arrays
-from filingmill_dedup.reference_files import Page, Part
+from filingmill_dedup.reference import Page, Part
 from filingmill_dedup.reports import Record
 from filingmill_dedup.words import (
     GRAM_WORDS,

@@ -13,7 +13,7 @@ from hub_client import hub_and_client
 
 import filingmill
 from filingmill_builder.base.errors import SetupError
-from filingmill_dedup import jobs, reference_files, scan, words
+from filingmill_dedup import jobs, scan, words
 
 overlap = partial(filingmill.overlap, progress=False)
 
@@ -156,7 +156,9 @@ def as_parquet(path):
 def test_every_format_gives_the_same_in_any_number_of_parts(planted, pages, monkeypatch, resave):
     folder, texts = planted
     path = pages(texts, "web pages/A.JSONL")
-    monkeypatch.setattr(reference_files, "PART_BYTES", len(path.read_bytes().splitlines(True)[0]))
+    monkeypatch.setattr(
+        "filingmill_dedup.reference.PART_BYTES", len(path.read_bytes().splitlines(True)[0])
+    )
     path.write_bytes(resave(path))
     (path.parent / "README.md").write_text("About these pages", encoding="utf-8")
 
