@@ -4,14 +4,17 @@ It is decided from the source alone, and in doubt a line must stay.
 """
 
 import re
+from string import punctuation
 from typing import Final
 
 from filingmill_builder.audit.witness import JOINT, Piece, Witness
+from filingmill_builder.base.characters import single_spaced
 from filingmill_builder.model.omissions import Reason
 
 _HEAD_LINES: Final = 9
 _FOOT_LINES: Final = 6
 _LONGEST_LINE: Final = 200
+_LONGEST_NUMBER: Final = 28
 _MOST_CELLS: Final = 6
 _FEWEST_PAGES: Final = 3
 _WIDEST_GAP: Final = 4
@@ -24,18 +27,16 @@ _PAGE_NUMBER: Final = re.compile(
     rf"[-–—\[|~ ]*(?:page:? ?)?\(?(?:\d{{1,2}}[-–])?{_FOLIO}\)?"
     r"(?: ?(?:of|/) ?\d+)?(?: pages)?[-–—\]|.~ ]*"
 )
-_FOLIO_IN_LINE: Final = (
-    re.compile(rf"\bpage:? {_FOLIO}\b(?: ?(?:of|/) ?\d+)?"),
-    re.compile(rf"(?<![^ |])[-–]? ?{_FOLIO}(?: ?(?:of|/) ?\d+)? ?[-–.]?$"),
-    re.compile(rf"^{_FOLIO}(?![^ |])"),
-)
+_FOLIO_AFTER_PAGE: Final = re.compile(rf"\bpage:? {_FOLIO}\b(?: ?(?:of|/) ?\d+)?")
+_FOLIO_AT_END: Final = re.compile(rf"(?<![^ |])[-–]? ?{_FOLIO}(?: ?(?:of|/) ?\d+)? ?[-–.]?$")
+_FOLIO_AT_START: Final = re.compile(rf"^{_FOLIO}(?![^ |])")
 _NAVIGATION: Final = re.compile(
     r"(?:\W*(?:(?:back|return|link|go|jump) to (?:the )?)?(?:main |financial )?"
     r"(?:table of contents?|contents|toc|top|index(?: to(?: [a-z]+){1,4})?))+\W*"
 )
 _CONTINUED: Final = re.compile(r"\bcont(?:inued|['’]d|\.)|\bconcluded|계속")
 _TURN_OVER: Final = re.compile(r"(?:table)?(?:(?:on|from|to)(?:the)?[a-z]{4,9}page)?")
-_NOT_SHAPE: Final = re.compile(r"[\W_]+")
+_NOT_SHAPE: Final = str.maketrans("", "", punctuation + " –—‑’“”•·")
 _NAMES_THE_DOCUMENT: Final = re.compile(
     r"\b(?:inc|incorporated|corp|corporation|company|companies|co|ltd|limited|llc|l\.?l?\.?p|plc"
     r"|n\.?v|s\.?a|ag|bancorp|holdings|group|subsidiaries|form|10-?[kq]|20-f|report|statements?"
@@ -67,23 +68,31 @@ class _Wording:
         self.shape = ""
         self.continues = False
         self.is_navigation = False
-        number = _PAGE_NUMBER.fullmatch(lower)
+        number = _PAGE_NUMBER.fullmatch(lower) if len(lower) < _LONGEST_NUMBER else None
         self.is_number = number is not None
         if number is not None:
             self.folios.append(_value(number[1]))
             self.shapes.append("")
             return
-        self.is_navigation = _NAVIGATION.fullmatch(lower) is not None
-        if "con" in lower or "계속" in lower:
+        # Most lines are none of these things, and plain searches tell so sooner than patterns.
+        if "content" in lower or "index" in lower or lower.endswith(("top", "toc")):
+            self.is_navigation = _NAVIGATION.fullmatch(lower) is not None
+        if "cont" in lower or "concluded" in lower or "계속" in lower:
             lower = _CONTINUED.sub("", lower)
             self.continues = len(lower) < len(self.lower)
-        self.shape = _NOT_SHAPE.sub("", lower)
-        for pattern in _FOLIO_IN_LINE:
-            number = pattern.search(lower)
-            if number is not None:
-                self.folios.append(_value(number[1]))
-                rest = lower[: number.start()] + lower[number.end() :]
-                self.shapes.append(_NOT_SHAPE.sub("", rest))
+        self.shape = lower.translate(_NOT_SHAPE)
+        if "page" in lower:
+            self._add_folio(_FOLIO_AFTER_PAGE.search(lower))
+        end = lower.rstrip(" -–.")[-1:]
+        if end.isdigit() or end in "ivxl":
+            self._add_folio(_FOLIO_AT_END.search(lower, max(len(lower) - _LONGEST_NUMBER, 0)))
+        self._add_folio(_FOLIO_AT_START.match(lower))
+
+    def _add_folio(self, number: re.Match[str] | None) -> None:
+        if number is not None:
+            self.folios.append(_value(number[1]))
+            rest = number.string[: number.start()] + number.string[number.end() :]
+            self.shapes.append(rest.translate(_NOT_SHAPE))
 
     def stands_anywhere(self) -> bool:
         """Whether it says what it is, so that it need not be outermost on the page."""
@@ -184,7 +193,7 @@ def _side(
         text = first.text if len(row) == 1 else " ".join([piece.text for piece in row])
         wording = known.get(text)
         if wording is None:
-            wording = known[text] = _Wording(" ".join(text.replace(JOINT, "").split()) or "-")
+            wording = known[text] = _Wording(single_spaced(text.replace(JOINT, "")) or "-")
         side.append(_Line(row, wording, page, at_foot))
     return side
 
@@ -256,7 +265,7 @@ def _was_said(line: _Line, pieces: list[Piece]) -> bool:
     while start > 0 and first.page - pieces[start - 1].page <= _WIDEST_GAP:
         start -= 1
     earlier = [each.text for each in pieces[start : first.index] if len(each.text) < _LONGEST_LINE]
-    return shape in _NOT_SHAPE.sub("", _CONTINUED.sub("", " ".join(earlier).lower()))
+    return shape in _CONTINUED.sub("", " ".join(earlier).lower()).translate(_NOT_SHAPE)
 
 
 def _mark_running_titles(lines: list[_Line]) -> None:

@@ -20,6 +20,7 @@ from filingmill_builder.parse.html.css import UNKNOWN, points
 _NEAR_A_PICTURE: Final = 200
 _SMALLEST_PICTURE: Final = 30.0
 _WORD: Final = re.compile(r"[^\W\d_]{2,}")
+_KEEPS_SPACES: Final = styles.TYPED | styles.KEEPS_LINES
 _RECORDED: Final = 200
 _SAME_LINE: Final = 3.0
 _NUMERALS: Final = (
@@ -132,7 +133,7 @@ class _Walk:
             elif isinstance(node, Element):
                 tag = tags[node.number]
                 table = self._table
-                if tag.role == styles.CELL and table is not None and tag.sets & styles.GONE == 0:
+                if tag.role == styles.CELL and table is not None and tag.sets & styles.REMOVED == 0:
                     table.start_cell(tag)
                     if nodes[index + 1] is None and not tag.is_unusual:
                         index += 2
@@ -157,7 +158,7 @@ class _Walk:
     def _add_text(self, text: str, look: Look, index: int) -> None:
         parts = self._parts
         is_typed = look.flags & styles.TYPED != 0
-        if text.isspace() and not is_typed and look.flags & styles.KEEPS_LINES == 0:
+        if text.isspace() and (look.flags & styles.REMOVED or not look.flags & _KEEPS_SPACES):
             if parts and look.flags & styles.GONE == 0:
                 parts.append(" ")
             elif parts:
@@ -222,8 +223,9 @@ class _Walk:
                 piece.left_out_as = Reason.HIDDEN
             return
         self._omit(text, index)
-        if look.flags & styles.TYPED and look.flags & styles.GONE == 0:
-            self._parts.append("".join([each if each.isspace() else " " for each in text]))
+        if look.flags & styles.TYPED and look.flags & styles.REMOVED == 0:
+            self._is_typed = self._is_typed or not self._parts
+            self._parts.append("".join([each if each.isspace() else " " for each in text]) + JOINT)
         elif self._parts:
             self._parts.append(JOINT)
 
@@ -280,7 +282,7 @@ class _Walk:
 
     def _enter(self, tag: Tag, look: Look, index: int) -> None:
         role = tag.role
-        if look.flags & styles.GONE and tag.style.display == "none":
+        if look.flags & styles.REMOVED:
             return
         if role == styles.PICTURE or role == styles.INPUT:
             self._add_field(tag, look, index)
@@ -305,6 +307,7 @@ class _Walk:
         elif role == styles.TABLE:
             if self._placed and not self._open_placed:
                 self._settle_placed()
+            self._add_lone_marker()
             self._outer_tables.append(table)
             self._table = _Table(table)
             self.witness.has_inner_tables = self.witness.has_inner_tables or table is not None
@@ -323,7 +326,7 @@ class _Walk:
         role = tag.role
         if role >= styles.PICTURE and not tag.is_unusual:
             return
-        if look.flags & styles.GONE and tag.style.display == "none":
+        if look.flags & styles.REMOVED:
             return
         if role != styles.INLINE:
             self._end_line()
@@ -339,9 +342,10 @@ class _Walk:
                 if table.footer is not None:
                     self._move_footer(table, table.footer[0], table.footer[1])
                 self._table = self._outer_tables.pop()
-        if role == styles.LIST:
+        if role == styles.ITEM:
+            self._add_lone_marker()
+        elif role == styles.LIST:
             self._lists.pop()
-            self._marker = ""
         if tag.style.is_placed and self._table is None and self._open_placed:
             self._end_line()
             self._gather_placed()
@@ -397,6 +401,14 @@ class _Walk:
                 items += depth == 0 and node.name == "li"
                 depth += 1
         self._lists.append(_List(numbering, count_in(attributes.get("start", ""), items), -1))
+
+    def _add_lone_marker(self) -> None:
+        """The number of an item that has no text of its own may be left out."""
+        if self._marker:
+            self._parts.append(self._marker)
+            self._marker, self._is_typed = "", False
+            self._end_line()
+            self.witness.pieces[-1].optional = True
 
     def _start_item(self, tag: Tag) -> None:
         if self._lists:

@@ -41,6 +41,7 @@ GONE: Final = 8
 RAISED: Final = 16
 TYPED: Final = 32
 ON_ANY_GROUND: Final = 64
+REMOVED: Final = 256
 
 INHERITED: Final = -3
 _ROLES: Final = {
@@ -219,7 +220,7 @@ class Tag:
         self.columns = self.rows = 1
         display = style.display
         if display == "none":
-            self.sets |= GONE
+            self.sets |= GONE | REMOVED
         elif display and (self.role <= LINE or self.role == ITEM):
             if display.startswith("inline") or display == "contents":
                 self.role = INLINE

@@ -118,9 +118,10 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
         elif is_typed_marker(written, place):
             is_free = True
             place += 1
-        elif not begun and found == ord(LIST_MARK):
+        elif not begun and found == ord(LIST_MARK) and written[place + 1] != "\t":
             place += 1
-            if text[at] in BULLETS or text[at] in "-–*+":
+            is_mark = text[at] in BULLETS or text[at] in "-–*+"
+            if is_mark and not written.startswith(" " + text[at], place):
                 at += 1
                 end = place
         elif not begun and text[at] in BULLETS and at + 1 < length:

@@ -8,6 +8,7 @@ from filingmill_builder.audit.cursor import Cursor
 from filingmill_builder.audit.neighbours import Neighbours
 from filingmill_builder.audit.witness import (
     AMOUNT,
+    BULLETS,
     CLOSING_SIGN,
     NIL,
     OPENING_SIGN,
@@ -24,6 +25,7 @@ _SUFFIX: Final = re.compile(
     r"(?:x|bps?|p?pts?\.?|pp|\.\d+[a-zA-Z]?)[ %)]*(?: ?(?:\(\w{1,2}\)|[*†‡]+),?)*"
     r"|(?:\(\w{1,2}\),? ?|[*†‡])+"
 )
+_PART: Final = re.compile(r"\d+\. ?[가-힣]")
 _CAPTION: Final = re.compile(r"^\(.*[^\W\d]{2}.*\)$|단위|현재|기준")
 _LONGEST_MARKER: Final = 24
 _MOST_PLACES: Final = 400
@@ -95,7 +97,7 @@ def _rows(grid: Grid) -> list[_Row]:
     rows: list[_Row] = []
     number = -1
     for piece in grid.pieces:
-        if piece.start >= 0 and not piece.optional:
+        if piece.start >= 0 and (not piece.optional or piece.text in BULLETS):
             if piece.row == number:
                 rows[-1].add(piece)
             else:
@@ -239,6 +241,10 @@ class _Check:
                     self.faults.extend([Fault(piece, "is in no table") for piece in row.pieces])
             elif table >= 0 and here != table:
                 is_headed = has_body and self._heads(rows, row, here)
+                # A form may be drawn as one table, with its prose and its numbered parts.
+                is_apart = row.top > wide[at - 1].bottom + 1 or _PART.match(row.pieces[0].text)
+                if has_body and is_apart and not any(each.has_amount for each in wide[at:]):
+                    is_headed = True
                 if not is_headed and not self._is_framed(wide[at - 1], row):
                     cause = "is parted from the top of its table"
                     parted = [each for each in wide[at:] if self.table_of[each.bottom] == here]
