@@ -74,12 +74,18 @@ def block(random: Random, depth: int = 0) -> str:
     if draw < 0.46 and depth < 2:
         return f"<table><tr><td>{random.choice(LABELS)}<td>{block(random, depth + 1)}</table>"
     tag = random.choice(BLOCKS)
-    return f"<{tag}>{phrase(random)}</{tag.split()[0]}>"
+    return f"<{tag}>{'Note ' * ('float' in tag)}{phrase(random)}</{tag.split()[0]}>"
 
 
 def page(random: Random) -> str:
     head = random.choice(["", "<p>Quenby Optical, Inc.</p>", "<p>Table of Contents</p>"])
-    foot = random.choice(["", "<p align=center>{}</p>", "<p align=center>- {} -</p>"])
+    foot = random.choice(
+        [
+            "",
+            "<p align=center style=clear:both>{}</p>",
+            "<p align=center style=clear:both>- {} -</p>",
+        ]
+    )
     sheets = [
         head + "".join(block(random) for _ in range(random.randint(1, 4))) + foot.format(number + 1)
         for number in range(random.choice([1, 1, 1, 2, 4]))

@@ -18,7 +18,7 @@ from filingmill_builder.audit.witness import (
     Piece,
     Witness,
 )
-from filingmill_builder.readback.plain import FENCED, LIST_MARK, Plain
+from filingmill_builder.readback.plain import LIST_MARK, PROSE, Plain
 
 _LONGEST_OPTIONAL_RUN: Final = 60
 _ATTEMPTS: Final = 3
@@ -37,6 +37,7 @@ class Alignment:
         self._neighbours: Neighbours | None = None
         self._spanning: dict[int, Piece] = {}
         self._guide = self._no_guide = Guide([], self.cursor)
+        self._is_last_try = False
         self._run()
 
     def _run(self) -> None:
@@ -119,7 +120,7 @@ class Alignment:
             text[at] == LIST_MARK and not (cursor.in_table() and cursor.ends_cell(at + 1))
         ):
             end = at + 1
-        if cursor.plain.kinds[cursor.line] == FENCED and is_typed_marker(text, at):
+        if cursor.plain.kinds[cursor.line] != PROSE and is_typed_marker(text, at):
             end = at + 1
         cursor.at = end
         return end > at
@@ -153,6 +154,7 @@ class Alignment:
                     pieces[index].twin = None
             for piece, twin in twins:
                 piece.twin = twin if way < _ATTEMPTS else None
+            self._is_last_try = way % _ATTEMPTS == _ATTEMPTS - 1
             faults = self._attempt(start, stop, grid)
             count = len(faults) + len(cursor.additions) - before.additions
             if len(cursor.found) - before.found < stop - start:
@@ -195,6 +197,7 @@ class Alignment:
                     index += 1
                     continue
             is_copied = last is not None and self._guide.distance(last, cursor) == 0
+            is_copied = is_copied and not (self._is_last_try and cursor.in_header())
             if last is not None and is_copied and self._take_copy_from_left(last):
                 continue
             while owed < stop and not _is_owed(pieces[owed]):
@@ -323,6 +326,8 @@ class Alignment:
             if piece.last_column == cursor.column - 1:
                 copied.append(piece)
         if all(piece.right - piece.left == 1 for piece in copied if piece.grid is last.grid):
+            return False
+        if cursor.in_header() and any(x.right - x.left == 1 and x.kind == TEXT for x in copied):
             return False
         for piece in copied:
             piece.last_column = cursor.column

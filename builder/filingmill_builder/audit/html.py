@@ -113,6 +113,7 @@ class _Walk:
         self._pictures: list[int] | None = None
         self._last_unseen = -1
         self._body_color = 0
+        self._has_blanks = False
         self._follows_picture = False
 
     def run(self) -> None:
@@ -226,6 +227,7 @@ class _Walk:
         if look.flags & styles.TYPED and look.flags & styles.REMOVED == 0:
             self._is_typed = self._is_typed or not self._parts
             self._parts.append("".join([each if each.isspace() else " " for each in text]) + JOINT)
+            self._has_blanks = True
         elif self._parts:
             self._parts.append(JOINT)
 
@@ -267,9 +269,11 @@ class _Walk:
         if self._is_typed:
             for line in text.replace("\xa0", " ").expandtabs().splitlines():
                 if table is None or not table.in_cell:
-                    self.witness.add_typed(line, self._origin)
+                    # Unseen text in other sizes leaves no columns to check.
+                    self.witness.add_typed(line + JOINT * self._has_blanks, self._origin)
                 else:
                     self._add_to_cell(table, line)
+            self._has_blanks = False
         elif table is None or not table.in_cell:
             self.witness.add_text(text, self._origin)
         else:

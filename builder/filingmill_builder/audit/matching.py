@@ -115,10 +115,10 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
         elif is_unseen(found) or (begun and found == ord("_")):
             is_free = is_free or found == ord(JOINT)
             place += 1
-        elif is_typed_marker(written, place):
+        elif is_typed_marker(written, place) and (begun or written[place + 1] != "\n"):
             is_free = True
             place += 1
-        elif not begun and found == ord(LIST_MARK) and written[place + 1] != "\t":
+        elif not begun and found == ord(LIST_MARK) and written[place + 1] == " ":
             place += 1
             is_mark = text[at] in BULLETS or text[at] in "-–*+"
             if is_mark and not written.startswith(" " + text[at], place):

@@ -35,7 +35,8 @@ _TAG: Final = re.compile(
     r"|<((?:https?://|mailto:)[^\s<>]++)>",
     re.IGNORECASE,
 )
-_AFTER_A_DIGIT: Final = re.compile(r"(?<=\d)(?=\**(?:[\^~]|<su[pb]>)\**\d)")
+_MARKS: Final = r"(?:[*\[]|</?[bius]>|\]\([^\s()]*+\)){0,12}+"
+_AFTER_A_DIGIT: Final = re.compile(rf"(?<=\d)(?={_MARKS}(?:[\^~]|<su[pb]>){_MARKS}\d)")
 _BEFORE_A_PICTURE: Final = re.compile(r"(?<!\\)(?=!\[)")
 _DIVIDER: Final = re.compile(r" {0,3}\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *")
 _FENCE: Final = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")

@@ -9,7 +9,8 @@ _SHORT: Final = 40
 _MARKUP: Final = re.compile(
     r"""[\^~`|\t\r\n]
     | \\(?![^\W_]|\ )              # a backslash escapes only punctuation
-    | \*(?:(?<!\ \*)|(?!\ ))       # a star between spaces is no emphasis
+    | \*(?:(?<!\ \*)|(?!\ ))       # a star between spaces is no emphasis,
+    | \*(?:(?<=^\ \*)|(?=\ $))     # unless a marker takes the place of one
     | \]\(
     | <(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)
     | &(?=\#?\w{1,32};)

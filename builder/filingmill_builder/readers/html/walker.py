@@ -257,7 +257,8 @@ class Walker:
 
     def _open_block(self, frame: _Frame, style: Style) -> None:
         flow = self._flow
-        if not flow.only_floats or style.clears or flow.boxes_width > 0.8 * _PAGE_WIDTH:
+        starts_line = style.clears or style.is_list_item  # an item has its marker to put first
+        if not flow.only_floats or starts_line or flow.boxes_width > 0.8 * _PAGE_WIDTH:
             flow.end_paragraph()
         frame.look.margin += style.margin_left + style.padding_left
         if style.border_top and self._grids and not flow.blocks:
