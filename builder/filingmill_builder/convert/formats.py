@@ -83,7 +83,7 @@ def _format_named(kind: str) -> Format[Any]:
         case "nsar":
             return Format(_text, read_answers, lambda text, md, _: audit_answers(text, md))
         case "pdf":
-            return Format(parse_pdf, read_pdf, audit_pdf)
+            return Format(parse_pdf, read_pdf, lambda tree, text, _: audit_pdf(tree, text))
         case "dart":
             return Format(lambda body, _: parse_dart(body.read()), read_dart, _audit_dart)
         case "hwp":

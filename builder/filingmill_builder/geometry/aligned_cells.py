@@ -30,18 +30,21 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     columns = Columns(dividers, placed)
     valued = [has_values(line) for line in lines]
     count = _to_closing_rule(_header_lines(placed, valued, area), lines, area)
+    count = 0 if area.plain else count
     rows = _Rows(lines, valued, columns, area)
     for index in range(count, len(lines)):
         entries = placed[index]
         if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
             widen(entries, [], columns, area.rules)
-        if _opens_section(lines, index):
+        if area.plain or _opens_section(lines, index):
             rows.rows.append(entries)
         else:
             rows.add(entries, _leans_down(lines, index))
     header = header_rows(placed[:count], columns, area.rules)
     cells = [[_cell(entry, columns, area) for entry in row] for row in header + rows.rows]
-    return Table(cells, len(header))
+    table = Table(cells, len(header))
+    area.place(table, lines[0].top + lines[0].size / 3, lines[-1].bottom - lines[-1].size / 3)
+    return table
 
 
 def _header_lines(placed: list[list[Entry]], valued: list[bool], area: Area) -> int:

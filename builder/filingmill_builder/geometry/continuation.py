@@ -80,8 +80,8 @@ def fits_under(upper: Grid, lower: Grid) -> bool:
     return shared > 0 and 2 * shared >= min(len(above), len(below))
 
 
-def drop_repeated_header(upper: Grid, lower: Grid) -> list[str]:
-    """Remove the rows that start both tables, and give the text of each."""
+def drop_repeated_header(upper: Grid, lower: Grid) -> None:
+    """Remove from `lower` the rows that start both tables."""
     depth = 0.0
     for first, again in zip(upper.cells, lower.cells, strict=False):
         if _text(first) != _text(again) or abs(first.left - again.left) > _NEAR:
@@ -92,13 +92,9 @@ def drop_repeated_header(upper: Grid, lower: Grid) -> list[str]:
             depth = again.bottom
     header = [cell for cell in lower.cells if cell.top < depth]
     if len(header) == len(lower.cells) or sum([not cell.empty for cell in header]) < 2:
-        return []
+        return
     lower.cells = lower.cells[len(header) :]
     lower.top = depth
-    rows: dict[float, list[str]] = {}
-    for cell in header:
-        rows.setdefault(cell.top, []).append(_text(cell))
-    return [" ".join(texts) for texts in rows.values()]
 
 
 def join(upper: Grid, lower: Grid) -> None:

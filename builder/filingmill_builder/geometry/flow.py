@@ -29,8 +29,6 @@ def margins(boxes: list[Box]) -> tuple[float, float]:
 
 
 def flow(lines: list[Line], area: Area) -> list[Block]:
-    if area.plain:
-        return [Paragraph(list(line.whole().runs)) for line in lines]
     found = find_gutter(lines)
     if found is None:
         return _single_column(lines, area)
@@ -56,8 +54,9 @@ def across_columns(left: list[Block], right: list[Block], area: Area) -> list[Bl
     if isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.size == first.size:
         before, after = last.text, first.text
         cut = after[0].islower() or is_unfinished(before[-8:])
-        if cut and not ends_sentence(before) and not starts_with_number(after):
+        if cut and not area.plain and not ends_sentence(before) and not starts_with_number(after):
             run_on(last.runs, first.runs, False, area.usage)
+            last.origin = min(last.origin, first.origin)
             return left + right[1:]
     return left + right
 

@@ -33,9 +33,11 @@ class Region:
 
 
 class Grid:
-    """Cells that tile a rectangle. A table that a page cuts may be open at its top or bottom."""
+    """Cells that tile a rectangle. A table that a page cuts may be open at its top or bottom.
 
-    __slots__ = ("bottom", "cells", "left", "open_bottom", "open_top", "right", "top")
+    One that has taken in the next pages' has the height and index of each in `turns`, and ends at
+    `origin_end`.
+    """
 
     def __init__(self, cells: list[Region], open_top: bool, open_bottom: bool) -> None:
         self.cells = cells
@@ -43,6 +45,8 @@ class Grid:
         self.top = cells[0].top
         self.right = max([cell.right for cell in cells])
         self.bottom = max([cell.bottom for cell in cells])
+        self.turns: list[tuple[float, int]] = []
+        self.origin_end = 0
         self.open_top = open_top
         self.open_bottom = open_bottom
 

@@ -268,7 +268,7 @@ def _space_between(before: Box, box: Box) -> bool:
 
 def _is_one_amount(before: Box, box: Box) -> bool:
     first, second = before.text, box.text
-    return (opens_figure(first) and is_figure(second)) or (
+    return (opens_figure(first) and not first.isalpha() and is_figure(second)) or (
         closes_figure(second) and is_figure(first)
     )
 

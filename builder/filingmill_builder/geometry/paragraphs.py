@@ -26,6 +26,7 @@ def find_paragraphs(lines: list[Line], area: Area) -> list[Paragraph]:
             paragraphs.append(Paragraph([Run("\n".join([line.text for line in group]))]))
         else:
             paragraphs.append(Paragraph(wrapped_runs(group, area.usage), offset, align, size))
+        area.place(paragraphs[-1], group[0].top + size / 3, group[-1].bottom - size / 3)
     return paragraphs
 
 
@@ -36,7 +37,7 @@ def group_lines(lines: list[Line], area: Area) -> list[list[Phrase]]:
     groups: list[list[Phrase]] = []
     for line, text in zip(lines, texts, strict=True):
         hangs = len(line.phrases) > 1 and is_marker(line.phrases[0].text)
-        if groups and _continues(groups[-1], text, hangs, pitch, area):
+        if groups and not area.plain and _continues(groups[-1], text, hangs, pitch, area):
             groups[-1].append(text)
         else:
             groups.append([text])

@@ -10,7 +10,7 @@ from filingmill_builder.geometry.lines import boxes_of, find_lines
 from filingmill_builder.geometry.shapes import Area, Box
 from filingmill_builder.geometry.unruled import dissolve_partial_grids, split_unruled
 from filingmill_builder.geometry.wording import is_caption, is_table_note
-from filingmill_builder.model.blocks import Block, Cell, Paragraph, Table
+from filingmill_builder.model.blocks import Block, Cell, PageTurn, Paragraph, Table
 
 _OUTSET: Final = 12.0
 """How far a table's border may stand outside the margin of its column."""
@@ -22,7 +22,7 @@ def region_blocks(region: Region, area: Area) -> list[Block]:
     """The text of `region` from the top down, with each ruled table in its place."""
     if not region.grids:
         return flow(find_lines(region.boxes), area)
-    if not area.plain and (blocks := _in_columns(region, area)):
+    if blocks := _in_columns(region, area):
         return blocks
     grids = _in_reading_order(_with_neighbours_joined(region.grids))
     # Text beside a table comes before it.
@@ -32,7 +32,10 @@ def region_blocks(region: Region, area: Area) -> list[Block]:
         bands[bisect_left(limits, (box.top + box.bottom) / 2)].append(box)
     blocks = flow(find_lines(bands[0]), area)
     for grid, band in zip(grids, bands[1:], strict=True):
-        blocks += _frame(grid, area) if grid.is_frame else _captioned_table(grid, area)
+        inside = _frame(grid, area) if grid.is_frame else _captioned_table(grid, area)
+        for block in inside if grid.turns else []:
+            block.origin, block.origin_end = area.origin + int(grid.top), grid.origin_end
+        blocks += inside
         blocks += flow(find_lines(band), area)
     return blocks
 
@@ -149,4 +152,7 @@ def _table(grid: Grid, area: Area) -> Table:
         rowspan = max(bisect_left(tops, cell.bottom - 1) - row, 1)
         if blocks:
             rows[row].append(Cell(blocks, column, colspan, rowspan))
-    return Table(rows)
+    table = Table(rows)
+    area.place(table, grid.top + TOUCH, grid.bottom - TOUCH)
+    table.turns = tuple(PageTurn(bisect_left(tops, y - 1), page, None) for y, page in grid.turns)
+    return table

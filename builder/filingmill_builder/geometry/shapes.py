@@ -1,7 +1,7 @@
 """What stands on a page. Lengths are in points, and y grows downward."""
 
 from filingmill_builder.geometry.wording import Usage
-from filingmill_builder.model.blocks import Run, text_of
+from filingmill_builder.model.blocks import Block, Run, text_of
 
 type Rectangle = tuple[float, float, float, float]
 """Left, top, right and bottom."""
@@ -76,8 +76,6 @@ class Area:
     is to stand alone.
     """
 
-    __slots__ = ("axis", "edges", "in_cell", "left", "plain", "right", "rules", "usage")
-
     def __init__(
         self, left: float, right: float, rules: list[Rule], edges: list[Rule], usage: Usage
     ) -> None:
@@ -89,11 +87,17 @@ class Area:
         self.axis = (left + right) / 2
         self.in_cell = False
         self.plain = False
+        self.origin = 0
+
+    def place(self, block: Block, top: float, bottom: float) -> None:
+        """Give a block its origin: the heights that it covers, counted on from the area's."""
+        block.origin = self.origin + max(int(top), 0)
+        block.origin_end = self.origin + max(int(bottom), 0) + 1
 
     def between(self, left: float, right: float, in_cell: bool = False) -> Area:
         area = Area(left, right, self.rules, self.edges, self.usage)
         area.in_cell = in_cell or self.in_cell
-        area.plain = self.plain
+        area.plain, area.origin = self.plain, self.origin
         return area
 
 

@@ -19,7 +19,6 @@ from filingmill_builder.geometry.ruled import region_blocks
 from filingmill_builder.geometry.shapes import Area, Box, Rectangle, Rule, usage_of
 from filingmill_builder.geometry.unruled import dissolve_partial_grids
 from filingmill_builder.model.blocks import Block
-from filingmill_builder.model.omissions import Omission, Reason
 
 _DIGITS: Final = re.compile(r"[\d\s()/.–-]+")
 _MARGIN: Final = 0.14
@@ -49,6 +48,7 @@ class Sheet:
         self.region = Region(left, 0.0, right, height)
         fill_grids(self.region, boxes, rules, _rules(uprights))
         self.marginal = {_fingerprint(box) for box in self.region.boxes if self.is_marginal(box)}
+        self.page_index = 0
         self.head: list[Block] = []
         self.foot: list[Block] = []
 
@@ -60,23 +60,21 @@ def _rules(strokes: list[Stroke]) -> list[Rule]:
     return [Rule(at, start, end) for at, start, end in strokes]
 
 
-def arrange_sheets(sheets: list[Sheet], omissions: list[Omission]) -> list[list[Block]]:
-    """The blocks of each sheet. A ruled table that runs over pages stands whole on the first."""
+def arrange_sheets(sheets: list[Sheet], plain: bool = False) -> list[list[Block]]:
+    """The blocks of each sheet. A ruled table that runs over pages stands whole on the first.
+
+    If `plain`, no lines and no pages are joined.
+    """
     _share_margins(sheets)
     _share_usage(sheets)
     for index, sheet in enumerate(sheets):
+        sheet.area.plain = plain
         join_neighbours(sheet.region)
         dissolve_partial_grids(sheet.region)
         _set_margins_apart(sheet, sheets[max(index - 2, 0) : index] + sheets[index + 1 : index + 3])
-    _join_ruled(sheets, omissions)
+    if not plain:
+        _join_ruled(sheets)
     return [sheet.head + region_blocks(sheet.region, sheet.area) + sheet.foot for sheet in sheets]
-
-
-def arrange_plainly(sheets: list[Sheet]) -> list[list[Block]]:
-    """The blocks of each sheet with no guesses: its ruled tables, and a paragraph for each line."""
-    for sheet in sheets:
-        sheet.area.plain = True
-    return [region_blocks(sheet.region, sheet.area) for sheet in sheets]
 
 
 def _fingerprint(box: Box) -> tuple[int, str]:
@@ -133,14 +131,14 @@ def _margin_blocks(lines: list[Line], area: Area) -> list[Block]:
     return blocks
 
 
-def _join_ruled(sheets: list[Sheet], omissions: list[Omission]) -> None:
+def _join_ruled(sheets: list[Sheet]) -> None:
     running: Grid | None = None
     for sheet in sheets:
         first, last = _grids_at_edges(sheet)
         if running is not None and first is not None and fits_under(running, first):
-            header = drop_repeated_header(running, first)
-            if header:
-                omissions.append(Omission(Reason.REPEATED_HEADER, "\n".join(header)))
+            drop_repeated_header(running, first)
+            running.turns.append((running.bottom, sheet.page_index))
+            running.origin_end = sheet.area.origin + int(first.bottom)
             join(running, first)
             sheet.region.grids.remove(first)
             if last is first:

@@ -136,6 +136,6 @@ def _arranged(words: list[_Word], picture: Picture) -> list[Block]:
     sheet = Sheet(picture.height * scale, [box(word) for word in words], *lines)
     return [
         shaped
-        for block in arrange_sheets([sheet], [])[0]
+        for block in arrange_sheets([sheet])[0]
         for shaped in (shape_table(block) if isinstance(block, Table) else [block])
     ]

@@ -38,11 +38,12 @@ _CLEAN = {
 }
 _LINE_END = "\u2028"
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\uffff]")
-_NARROW_LETTER = re.compile("[il]")
-_LEAST_LIGATURE = 0.48
-"""In ems. A wider i or l is a ligature that its font names by the last letter alone."""
+_LAST_LETTER = re.compile(r"[il]|\bh(?=[a-z])")
+_WIDEST = frozendict(i=0.48, l=0.48, h=0.85)
+"""In ems. A letter that is wider may be a ligature that its font names by the last letter alone."""
 _MOST_SHAPES = 40
-_LIGATURES = frozendict(ff="ﬀ", fi="ﬁ", fl="ﬂ", ffi="ﬃ", ffl="ﬄ")
+LIGATURES = frozendict(ff="ﬀ", fi="ﬁ", fl="ﬂ", ffi="ﬃ", ffl="ﬄ", st="ﬆ", Th="\ufdd0")
+"""Unicode has no Th, so a code that is no character stands for it."""
 
 
 class Setting(NamedTuple):
@@ -108,9 +109,9 @@ def _overwide_letters(
 ) -> list[int]:
     return [
         index
-        for index in map(re.Match.start, _NARROW_LETTER.finditer(text))
+        for index in map(re.Match.start, _LAST_LETTER.finditer(text))
         if (setting := settings[index])
-        and boxes[index][2] - boxes[index][0] > _LEAST_LIGATURE * setting.size
+        and boxes[index][2] - boxes[index][0] > _WIDEST[text[index]] * setting.size
         and not setting.style & ITALIC
         # A ligature that is named in full comes as its letters, each with the box of the whole.
         and boxes[index] not in (*boxes[index - 1 : index], *boxes[index + 1 : index + 2])
@@ -133,11 +134,13 @@ class _Namer:
         left, bottom, right, top = self._layer.get_charbox(index)
         if min(top - bottom, right - left) < 0.02 * setting.size:
             return " " if unnamed else character
+        if character == "h" and not unnamed:
+            return LIGATURES["Th"] if right - left > _WIDEST["h"] * setting.size else character
         letters = self._ligature(index, setting, (left, top, right, bottom))
         if not unnamed:
-            return _LIGATURES[letters] if letters.endswith(character) else character
+            return LIGATURES[letters] if letters.endswith(character) else character
         if letters:
-            return _LIGATURES[letters]
+            return LIGATURES[letters]
         standard = hancom.standard(character)
         return standard if len(standard) == 1 and standard != character else UNREADABLE
 

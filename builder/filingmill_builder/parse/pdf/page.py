@@ -9,6 +9,7 @@ from filingmill_builder.model.blocks import Block
 UNREADABLE = "\ufffd"
 """Stands for a glyph that the page shows and that its font does not name."""
 UNTAGGED = -1
+ORIGINS_A_PAGE = 20_000
 SLANTED = 4
 """The direction of text that is at no right angle. 0 to 3 count quarter turns anticlockwise."""
 
@@ -95,6 +96,11 @@ class Pdf(NamedTuple):
     pages: list[Page]
     gaps: dict[int, str]
     recognised: dict[int, Recognised]
+
+
+def origin_of(page: int, height: float) -> int:
+    """A place in the file, for a block or a finding: points down pages that lie end to end."""
+    return page * ORIGINS_A_PAGE + min(max(int(height), 0), ORIGINS_A_PAGE - 1)
 
 
 def direction_of(across: float, up: float) -> int:

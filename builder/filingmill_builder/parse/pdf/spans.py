@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from filingmill_builder.base.strokes import Stroke
 from filingmill_builder.model.blocks import STRUCK, UNDERLINE
 from filingmill_builder.parse import hancom
-from filingmill_builder.parse.pdf.glyphs import Glyphs, Setting
+from filingmill_builder.parse.pdf.glyphs import LIGATURES, Glyphs, Setting
 from filingmill_builder.parse.pdf.page import UNREADABLE, Span
 
 # In ems.
@@ -19,7 +19,7 @@ _WIDE_SPACE = 0.6
 _LEAST_SIZE = 2.0
 _LONGEST_HEADER = 70
 _SPACES = re.compile(r"\s+")
-_SPELLED_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
+_SPELLED_OUT = {ord(glyph): letters for letters, glyph in LIGATURES.items()}
 _PRIVATE = re.compile("[\U000f0000-\U0010ffff]")
 
 

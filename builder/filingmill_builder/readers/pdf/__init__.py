@@ -1,27 +1,35 @@
-"""PDF: each page's spans arranged into blocks. A block's origin is its range of pages, from 0."""
+"""PDF: each page's spans arranged into blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 
 from filingmill_builder.base.body import Body
 from filingmill_builder.geometry import Box
-from filingmill_builder.geometry.sheets import Sheet, arrange_plainly, arrange_sheets
+from filingmill_builder.geometry.sheets import Sheet, arrange_sheets
 from filingmill_builder.model.blocks import Block, Notice, PageBreak, Paragraph, Run
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.reading import Attachment, Reading
-from filingmill_builder.parse.pdf.page import UNREADABLE, Layer, Page, Pdf
+from filingmill_builder.parse.pdf.page import (
+    ORIGINS_A_PAGE,
+    UNREADABLE,
+    Layer,
+    Page,
+    Pdf,
+    origin_of,
+)
 
 _BY_OCR = "was read by OCR and is not audited"
 _HAS_UNREADABLE = f"has glyphs that its fonts do not name, each written as {UNREADABLE}"
 
 
 def read_pdf(pdf: Pdf, plain: bool = False) -> Reading:
-    """If `plain`, nothing is guessed: each line outside a ruled table is a paragraph."""
+    """If `plain`, no lines are joined: each is a paragraph or a row, unless rules enclose it."""
     own = {index: page for index, page in enumerate(pdf.pages) if index not in pdf.recognised}
-    omissions = [omission for index, page in own.items() for omission in _omissions(index, page)]
+    pictured = [index + 1 for index, page in own.items() if page.pictures and not page.lacks]
+    omissions = [Omission(Reason.GRAPHIC, f"pictures on page {number}") for number in pictured]
     order = count()
-    sheets = [_sheet(layer, order) for page in own.values() for layer in page.layers]
-    arranged = iter(arrange_plainly(sheets) if plain else arrange_sheets(sheets, omissions))
+    sheets = [_sheet(layer, index, order) for index, page in own.items() for layer in page.layers]
+    arranged = iter(arrange_sheets(sheets, plain))
     gaps = _by_range(pdf.gaps)
     marks = _by_range(dict.fromkeys(pdf.recognised, _BY_OCR))
     blocks: list[Block] = [Notice(cause) for cause in pdf.outline.unread]
@@ -31,15 +39,14 @@ def read_pdf(pdf: Pdf, plain: bool = False) -> Reading:
             foot = len(content)
             while foot and content[foot - 1].in_margin:
                 foot -= 1
-            content[foot:foot] = [Paragraph([Run(aside)]) for aside in page.asides]
+            asides = [Paragraph([Run(aside)]) for aside in page.asides]
+            content[foot:foot] = _at(asides, origin_of(index, ORIGINS_A_PAGE))
         else:
-            content = pdf.recognised[index].blocks()
+            content = _at(pdf.recognised[index].blocks(), origin_of(index, 0))
         edge = PageBreak()
         edge.page_index = index + 1
         notices = [Notice(remarks[index]) for remarks in (gaps, marks) if index in remarks]
-        for block in (edge, *notices, *content):
-            block.origin, block.origin_end = index, max(block.origin_end, 1) + index
-            blocks.append(block)
+        blocks += [edge, *_at(notices, origin_of(index, 0)), *content]
     garbled = [i for i, page in own.items() if i not in pdf.gaps and _has_unreadable(page)]
     return Reading(
         blocks,
@@ -53,24 +60,25 @@ def read_pdf(pdf: Pdf, plain: bool = False) -> Reading:
     )
 
 
-def _omissions(index: int, page: Page) -> Iterator[Omission]:
-    if page.pictures and not page.lacks:
-        yield Omission(Reason.GRAPHIC, f"pictures on page {index + 1}")
-    if page.unseen:
-        yield Omission(Reason.HIDDEN, page.unseen)
-
-
 def _has_unreadable(page: Page) -> bool:
     texts = [span.text for layer in page.layers for span in layer.spans]
     return UNREADABLE in "".join(texts + page.asides)
 
 
-def _sheet(layer: Layer, order: Iterator[int]) -> Sheet:
+def _sheet(layer: Layer, index: int, order: Iterator[int]) -> Sheet:
     boxes = [
         Box([Run(text, style)], left, top, right, bottom, size, next(order), spaces)
         for text, style, left, top, right, bottom, size, _, spaces in layer.spans
     ]
-    return Sheet(layer.height, boxes, layer.levels, layer.uprights, layer.shades, layer.curves)
+    sheet = Sheet(layer.height, boxes, layer.levels, layer.uprights, layer.shades, layer.curves)
+    sheet.area.origin, sheet.page_index = origin_of(index, 0), index + 1
+    return sheet
+
+
+def _at(blocks: Sequence[Block], origin: int) -> list[Block]:
+    for block in blocks:
+        block.origin, block.origin_end = origin, origin + 1
+    return list(blocks)
 
 
 def _by_range(remarks: dict[int, str]) -> dict[int, str]:

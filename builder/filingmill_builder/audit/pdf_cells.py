@@ -1,0 +1,170 @@
+"""Checks the cells of a written table against the places of their text on the page."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Final
+
+from filingmill_builder.audit.pdf_tracing import Chain, Mark, Strip
+from filingmill_builder.audit.witness import AMOUNT, NIL, kind_of
+
+_ROWS_BACK: Final = 12
+_PROSE_SPANS: Final = 12
+
+
+class Placed:
+    """A written cell or paragraph over the columns `first` to `last`, and where its chain lies.
+
+    Only the part on its first page counts for its box. `spans_down` says that it goes on in the
+    next row.
+    """
+
+    def __init__(self, text: str, chain: Chain, line: int, first: int = 0, last: int = 0) -> None:
+        marks = [mark for mark in chain if mark.sheet == chain[0].sheet]
+        self.text = text
+        self.chain = chain
+        self.line = line
+        self.first = first
+        self.last = last
+        self.sheet = chain[0].sheet
+        self.left = min([mark.left for mark in marks])
+        self.right = max([mark.right for mark in marks])
+        self.top = min([mark.top for mark in marks])
+        self.bottom = max([mark.bottom for mark in marks])
+        self.size = max([mark.size for mark in marks])
+        self.is_figure = kind_of(text) in (AMOUNT, NIL)
+        self.in_header = False
+        self.spans_down = False
+
+
+type Row = list[Placed]
+type Misplaced = tuple[Placed, str, Placed]
+"""A cell, what is wrong with its place, and the cell that shows it. `{}` stands for that one."""
+
+
+def misplaced_cells(rows: list[Row], strip: Strip) -> Iterator[Misplaced]:
+    rows = [[cell for cell in row if not cell.chain[0].free] for row in rows]
+    for number, row in enumerate(rows):
+        for before, cell in pairwise(row):
+            if cell.sheet == before.sheet and cell.right < before.left:
+                yield cell, 'is written after "{}", which stands to its right', before
+        if number:
+            yield from _out_of_their_rows(rows[number - 1], row)
+        for cell in row:
+            if cell.in_header:
+                yield from _not_spanned(cell, row, rows[number + 1 : number + 3], strip)
+                continue
+            if cell.first:
+                yield from _out_of_its_column(cell, rows[max(number - _ROWS_BACK, 0) : number])
+            if len(cell.chain) > 1 and "|" not in cell.text and _is_two_cells(cell, row, strip):
+                yield cell, "is two cells on the page", cell
+
+
+def _is_two_cells(cell: Placed, row: Row, strip: Strip) -> bool:
+    """Whether a wide gap, or a rule across the row, or a label for each parts a cell's text."""
+    for mark, following in pairwise(cell.chain):
+        are_figures = kind_of(mark.text) == AMOUNT == kind_of(following.text)
+        are_figures = are_figures and mark.size == following.size and following.text[0] != "("
+        if following.top < mark.middle:
+            if are_figures and following.left - mark.right > 1.5 * mark.size:
+                return True
+        elif following.sheet == mark.sheet and len(row) > 1:
+            labels = [each.middle for each in row[0].chain if not row[0].is_figure]
+            is_labelled = all(any(abs(y - x.middle) < 1 for y in labels) for x in (mark, following))
+            left, right = row[0].left + 2, row[-1].right - 2
+            rules = strip.levels_between(mark.middle, following.middle)
+            is_ruled_off = any(start < left and right < end for start, end in rules)
+            if (are_figures and is_labelled and cell is not row[0]) or is_ruled_off:
+                return True
+    return False
+
+
+def _not_spanned(head: Placed, row: Row, below: list[Row], strip: Strip) -> Iterator[Misplaced]:
+    """A header in the middle of its own rule, or between two upright ones, heads all under that."""
+    middle = (head.left + head.right) / 2
+    walls = strip.uprights_across(head.bottom - head.size / 2)
+    extents = [*pairwise(walls), *strip.levels_between(head.bottom - 2, head.bottom + head.size)]
+    for start, end in extents:
+        is_own = not any(start < x.left < end for x in row if x is not head and not x.spans_down)
+        if head.first and is_own and abs((start + end) / 2 - middle) < head.size:
+            for cell in [each for cells in below for each in cells if each.sheet == head.sheet]:
+                is_under = start < cell.left and cell.right < end and cell.first > 0
+                if is_under and (cell.first > head.last or cell.last < head.first):
+                    yield cell, 'stands under "{}", and is written in another column', head
+
+
+def _out_of_their_rows(upper: Row, lower: Row) -> Iterator[Misplaced]:
+    """Each cell of a row starts above the end of each cell in the next."""
+    ended = [cell for cell in upper if not cell.spans_down]
+    if not ended or not lower:
+        return
+    lowest = max(ended, key=_start)
+    for cell in lower:
+        end = cell.chain[-1].bottom if cell.chain[-1].sheet > cell.sheet else cell.bottom
+        is_beside = cell.in_header and not _overlap(cell, lowest) > 0
+        if end - cell.size / 2 < _start(lowest) + 0.15 * cell.size and not is_beside:
+            yield cell, 'is written below "{}", and does not stand below it', lowest
+
+
+def _start(cell: Placed) -> float:
+    return cell.top + cell.size / 2
+
+
+def _out_of_its_column(cell: Placed, above: list[Row]) -> Iterator[Misplaced]:
+    """A cell shares a column with the nearest cell that it stands under."""
+    for row in reversed(above):
+        over = [each for each in row if each.sheet == cell.sheet and _overlap(cell, each) > 0.5]
+        over = [each for each in over if each.first or each.is_figure]
+        if not over:
+            continue
+        for upper in [each for each in over if len(each.chain) < _PROSE_SPANS]:
+            is_apart = upper.first > cell.last or cell.first > upper.last
+            if is_apart and (len(over) == 1 or upper.is_figure):
+                yield cell, 'stands under "{}", and is written in another column', upper
+        return
+
+
+def _overlap(one: Placed | Mark, other: Placed | Mark) -> float:
+    """The share of the narrower one's width that lies over or under the other."""
+    shared = min(one.right, other.right) - max(one.left, other.left)
+    return shared / max(min(one.right - one.left, other.right - other.left), 1.0)
+
+
+def parted_from_above(row: Row, above: Row) -> Iterator[Misplaced]:
+    """A table does not start with figures whose headers, or earlier rows, stand right over them."""
+    figures = [cell for cell in row if cell.first and cell.is_figure and not cell.chain[0].free]
+    for upper in above[-1:]:
+        marks = [mark for cell in above for mark in cell.chain]
+        lowest = [x for x in marks if figures and x.bottom > marks[-1].top]
+        near = [x for x in lowest if 0 < figures[0].top - x.middle < _reach(x)]
+        headed = [cell for cell in figures if any(_overlap(x, cell) > 0.5 for x in near)]
+        gaps = [later.left - x.right > 2 * x.size for x, later in pairwise(near)]
+        is_in_cells = len(above) > 1 or any(gaps) or all(x.left > row[0].right for x in near)
+        if is_in_cells and 2 * len(headed) > len(figures):
+            yield figures[0], 'is parted from "{}", which stands over it', upper
+
+
+def _reach(mark: Mark) -> float:
+    """How far under a row's middle, or a header's, the next row of its table may start."""
+    return (1.3 if kind_of(mark.text) == AMOUNT else 3.0) * mark.size
+
+
+def rows_in_prose(lines: list[Placed]) -> Iterator[Misplaced]:
+    """Three lines in a row, each a label and figures that end in line, are a table's rows."""
+    run = 0
+    above: list[Mark] = []
+    for line in lines:
+        figures = [
+            mark
+            for before, mark in pairwise(line.chain)
+            if mark.left - before.right > mark.size and kind_of(mark.text) == AMOUNT
+        ]
+        in_line = [
+            mark
+            for mark in figures
+            if any(abs(mark.right - x.right) < 3 and 0 < mark.top - x.top < 30 for x in above)
+        ]
+        is_labelled = line.text[0].isalpha() and line.bottom - line.top < 3 * line.size
+        run = run + 1 if len(in_line) > 1 and is_labelled else 0
+        above = figures
+        if run == 2:
+            yield line, "is a table's row, and is written outside any table", line
