@@ -6,14 +6,13 @@ from datetime import date
 from typing import Any
 
 from filingmill_builder.base.files import StrPath
-from filingmill_builder.dataset.filters import filters_of
+from filingmill_builder.dataset.filters import ciks_of, filters_of
 from filingmill_builder.dataset.folder import current_stats
 lazy from filingmill_builder.convert.options import checked_options
 lazy from filingmill_builder.dataset.build.request import (
     Orders,
     Request,
     Summary,
-    ciks_of,
     ids_of,
     limits_for,
     recipe_for,

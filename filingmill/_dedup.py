@@ -10,8 +10,7 @@ lazy import msgspec
 
 from filingmill_builder.base.errors import SetupError, require
 from filingmill_builder.base.files import StrPath
-lazy from filingmill_builder.dataset.build.request import ciks_of
-lazy from filingmill_builder.dataset.filters import filters_of
+lazy from filingmill_builder.dataset.filters import ciks_of, filters_of
 lazy from filingmill_builder.dataset.folder import Dataset, open_dataset
 lazy from filingmill_builder.dataset.store import Store
 lazy from filingmill_cards.card import copy_card, notes_of, write_card

@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+lazy from datetime import date
+lazy from pathlib import Path
 
 from filingmill_builder.base.errors import require
+lazy from filingmill_builder.base.outputs import output_folder
+lazy from filingmill_builder.fetch import Fetched
+lazy from filingmill_builder.fetch.dart import Dart
+lazy from filingmill_builder.fetch.edgar import Edgar, checked_query
+lazy from filingmill_builder.fetch.job import day_range, fetch_all
 
-if TYPE_CHECKING:
-    from filingmill_builder.fetch.job import Day, Fetched
+__all__ = ["Day", "Fetched", "dart", "edgar"]
 
-__all__ = ["dart", "edgar"]
+type Day = date | str | None
 
 RATE = 8.0
 
@@ -29,17 +34,14 @@ def edgar(
 ) -> Fetched:
     """Save the daily archives from `start` to `end` or, given `ciks` or `forms`, single filings.
 
-    `identity` is your name and e-mail address, by default EDGAR_IDENTITY. Files that are there
-    already are not fetched again. The result has `.paths`, `.absent` and `.failed`.
+    `forms` are patterns as in `build`: `10-K*` takes amendments too. `identity` is your name and
+    e-mail address, by default EDGAR_IDENTITY. Files that are there already are not fetched again.
     """
-    _require()
-    from filingmill_builder.fetch.edgar import Edgar, checked_query
-    from filingmill_builder.fetch.job import day_range, fetch_all
-
+    folder = _prepared(output)
     query = checked_query(_listed(ciks), _listed(forms), *day_range(start, end))
-    service = Edgar(identity or os.environ.get("EDGAR_IDENTITY"), rate, server)
+    service = Edgar(identity or os.environ.get("EDGAR_IDENTITY"), rate, server, folder)
     with service.client as client:
-        return fetch_all(client, service.wanted(query), output, limit, progress)
+        return fetch_all(client, service.wanted(query), limit, progress, list_first=True)
 
 
 def dart(
@@ -58,20 +60,19 @@ def dart(
     """Save the filings of `companies` (names, stock codes or DART's codes), or of a range of days.
 
     `kinds` are OpenDART's codes, such as `A001` for annual reports. `key` is by default
-    DART_API_KEY. The result has `.paths`, `.absent` and `.failed`.
+    DART_API_KEY. When the key's daily quota ends, this raises `ServiceError`; call it again the
+    next day, and it goes on from there.
     """
-    _require()
-    from filingmill_builder.fetch.dart import Dart
-    from filingmill_builder.fetch.job import day_range, fetch_all
-
-    service = Dart(key or os.environ.get("DART_API_KEY"), rate, server)
+    folder = _prepared(output)
+    service = Dart(key or os.environ.get("DART_API_KEY"), rate, server, folder)
     with service.key_hidden(), service.client as client:
         wanted = service.wanted(_listed(companies), _listed(kinds), *day_range(start, end))
-        return fetch_all(client, wanted, output, limit, progress)
+        return fetch_all(client, wanted, limit, progress, list_first=False)
 
 
-def _require() -> None:
+def _prepared(output: str | os.PathLike[str]) -> Path:
     require("fetch", "httpx2", "tenacity", "filelock")
+    return Path(output_folder(output))
 
 
 def _listed(values: int | str | Iterable[int | str]) -> list[str]:

@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from filingmill import fetch
-
-if TYPE_CHECKING:
-    from filingmill_builder.fetch.job import Fetched
 
 _SHARED_OPTIONS = [
     click.option("-o", "--output", required=True, metavar="DIR", help="Where the files go."),
@@ -36,7 +33,11 @@ def command() -> None:
 @_shared_options
 @click.option("--cik", "ciks", multiple=True, metavar="CIK", help="A company. May be repeated.")
 @click.option(
-    "--form", "forms", multiple=True, metavar="TYPE", help="Such as 10-K. May be repeated."
+    "--form",
+    "forms",
+    multiple=True,
+    metavar="TYPE",
+    help="Such as 10-K, or '10-K*' with its amendments. May be repeated.",
 )
 @click.option(
     "--identity", metavar='"NAME EMAIL"', help="Sent to the SEC. [default: EDGAR_IDENTITY]"
@@ -67,7 +68,7 @@ def dart(**arguments: Any) -> None:
     _report(fetch.dart(progress=True, **arguments))
 
 
-def _report(fetched: Fetched) -> None:
+def _report(fetched: fetch.Fetched) -> None:
     for name, cause in fetched.failed.items():
         click.echo(f"filingmill: {name}: {cause}", err=True)
     counts = {

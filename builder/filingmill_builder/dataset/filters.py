@@ -82,5 +82,15 @@ def iso_day(day: date | str | None) -> str | None:
         raise SetupError(f"a date is written as 2025-12-31, not as {day}") from None
 
 
+def ciks_of(ciks: str | int | Iterable[str | int]) -> frozenset[str]:
+    """CIKs, each of ten digits."""
+    given = " ".join(map(str, [ciks] if isinstance(ciks, str | int) else ciks))
+    listed = given.upper().replace("CIK", " ").replace(",", " ").split()
+    for cik in listed:
+        if not re.fullmatch("[0-9]{1,10}", cik):
+            raise SetupError(f"a CIK is a number of up to ten digits, not {cik}")
+    return frozenset(cik.zfill(10) for cik in listed)
+
+
 def _plain(form: str) -> str:
     return " ".join(form.upper().split())

@@ -1,26 +1,30 @@
 """Requests at a set pace, with retries, and downloads that go on where they stopped."""
 
+import logging
+import ssl
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
-from time import monotonic, sleep
-from typing import Any, Self, TypeVar
+from time import monotonic, sleep, time
+from typing import Any, Self
+from urllib.parse import quote
 
 import httpx2
 import tenacity
 
 from filingmill_builder.base.errors import ServiceError, SetupError
+from filingmill_builder.base.files import write_text
 
-Result = TypeVar("Result")
-Judge = Callable[[int, bytes], None]
+type Judge = Callable[[int, bytes], None]
 
 ATTEMPTS = 5
-FIRST_WAIT = 2.0
-_LONGEST_WAIT = 600.0
+_FIRST_WAIT = 2.0
+_LONGEST_WAIT = 3600.0
 _TIMEOUT = 60.0
 _HEAD = 1 << 16
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+_log = logging.getLogger("filingmill.fetch")
 
 
 class AbsentError(Exception):
@@ -37,14 +41,32 @@ class BlockedError(ReplyError):
     """The service takes no requests for now."""
 
 
+class BannedError(BlockedError):
+    """The service refuses this address for `wait` seconds, and any request starts them anew."""
+
+    def __init__(self, message: str, wait: float) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
 class Client:
-    """A connection to one service, which `judge` knows.
+    """A connection to one service, for downloads into `folder`.
 
     `judge` gets a reply's status and first bytes, and raises where they tell of a refusal.
+    `ciphers` are offered after Python's own. `notes` is the hidden folder for what a later run
+    should know about this server.
     """
 
     def __init__(
-        self, service: str, servers: list[str], rate: float, agent: str, judge: Judge
+        self,
+        service: str,
+        servers: list[str],
+        folder: Path,
+        *,
+        rate: float,
+        agent: str,
+        judge: Judge,
+        ciphers: tuple[str, ...] = (),
     ) -> None:
         try:
             urls = [httpx2.URL(server) for server in servers]
@@ -52,6 +74,9 @@ class Client:
             raise SetupError(f"the server's address is not valid: {error}") from error
         if any(url.scheme not in ("http", "https") or not url.host for url in urls):
             raise SetupError("the server's address must start with https:// or http://")
+        self.folder = folder
+        self.notes = folder / ".fetch" / quote(urls[0].netloc, safe="")
+        self._ban = self.notes / "banned-until"
         self._service = service
         self._origins = {(url.scheme, url.netloc) for url in urls}
         self._interval = 1 / rate
@@ -59,6 +84,7 @@ class Client:
         self._judge = judge
         self._http = httpx2.Client(
             headers=[(b"User-Agent", agent.encode())],
+            verify=_tls_context(ciphers),
             timeout=_TIMEOUT,
             follow_redirects=True,
             event_hooks={"request": [self._before_request]},
@@ -70,10 +96,10 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def get(
+    def get[Result](
         self, url: str, parse: Callable[[bytes], Result], query: Mapping[str, Any] | None = None
     ) -> Result:
-        """A small reply, parsed. One that `parse` cannot take is asked for again."""
+        """Return a small reply, parsed. If `parse` cannot take it, it is asked for again."""
 
         def attempt() -> Result:
             reply = self._http.get(url, params=query)
@@ -88,7 +114,7 @@ class Client:
     def download(
         self, url: str, path: Path, verify: Callable[[Path], bool], query: Mapping[str, Any] | None
     ) -> None:
-        """`path` appears only once `verify` finds it whole. Until then it is a hidden file."""
+        """Download to a hidden file, and rename it to `path` once `verify` finds it whole."""
         partial = _Partial(path)
 
         def attempt() -> None:
@@ -127,22 +153,40 @@ class Client:
                 raise ReplyError(f"{self._service} answered with status {reply.status_code}")
         except ReplyError as error:
             with suppress(ValueError):
-                error.wait = max(int(reply.headers.get("Retry-After", "")), 0)
+                error.wait = max(int(reply.headers.get("Retry-After", "")), error.wait or 0)
+            if isinstance(error, BannedError):
+                write_text(self._ban, str(time() + min(error.wait or 0, _LONGEST_WAIT)))
             raise
 
-    def _retried(self, attempt: Callable[[], Result]) -> Result:
+    def _retried[Result](self, attempt: Callable[[], Result]) -> Result:
+        """Run `attempt` until it succeeds. A ban is waited out once, and a second one is raised."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((ReplyError, httpx2.RequestError)),
+            retry=tenacity.retry_if_exception(_is_worth_retrying),
             stop=tenacity.stop_after_attempt(ATTEMPTS),
             wait=_seconds_to_wait,
+            sleep=sleep,
             reraise=True,
         )
         try:
+            with suppress(BannedError):
+                self._wait_out_ban()
+                return retrying(attempt)
+            self._wait_out_ban()
             return retrying(attempt)
         except httpx2.RequestError as error:
             # The error holds the request, and so any key in it: only its kind is passed on.
-            cause = f"the connection to {self._service} failed ({type(error).__name__})"
+            cause = f"the connection to {self._service} failed ({_kind_of(error)})"
         raise ReplyError(cause)
+
+    def _wait_out_ban(self) -> None:
+        """The ban's end is kept on disk, so that a run which is started again keeps silent too."""
+        with suppress(FileNotFoundError, ValueError):
+            seconds = min(float(self._ban.read_bytes()) - time(), _LONGEST_WAIT)
+            if seconds > 0:
+                message = "%s is blocking this address: waiting %d seconds for the block to end"
+                _log.warning(message, self._service, round(seconds))
+                sleep(seconds)
+            self._ban.unlink()
 
     def _before_request(self, request: httpx2.Request) -> None:
         """Runs for redirects too, which count against the rate and might carry the identity off."""
@@ -198,9 +242,37 @@ class _Partial:
             self._version.write_bytes(version.encode())
 
 
+def _tls_context(ciphers: tuple[str, ...]) -> ssl.SSLContext:
+    """The usual context with more ciphers. Certificates and host names are checked as ever."""
+    context = httpx2.create_ssl_context()
+    if ciphers:
+        usual = [cipher["name"] for cipher in context.get_ciphers()]
+        context.set_ciphers(":".join([*usual, *ciphers]))
+    return context
+
+
+def _tls_error(error: BaseException | None) -> ssl.SSLError | None:
+    while error and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    return error if isinstance(error, ssl.SSLError) else None
+
+
+def _kind_of(error: httpx2.RequestError) -> str:
+    tls = _tls_error(error)
+    if isinstance(tls, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted: {getattr(tls, 'verify_message', tls)}"
+    reason = getattr(tls, "reason", None)
+    return f"TLS: {reason}" if reason else type(error).__name__
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    if isinstance(error, httpx2.RequestError):
+        return not isinstance(_tls_error(error), ssl.SSLCertVerificationError)
+    return isinstance(error, ReplyError) and not isinstance(error, BannedError)
+
+
 def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
     asked = error.wait if isinstance(error, ReplyError) else None
-    return min(
-        FIRST_WAIT * 2 ** (state.attempt_number - 1) if asked is None else asked, _LONGEST_WAIT
-    )
+    usual = _FIRST_WAIT * 2 ** (state.attempt_number - 1)
+    return min(usual if asked is None else asked, _LONGEST_WAIT)

@@ -1,21 +1,25 @@
 """OpenDART: the original documents of filings, by company or by dates."""
 
 import io
-import json
 import logging
 import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
+from functools import partial
+from http import HTTPStatus
 from pathlib import Path
+from typing import Annotated
 from unicodedata import normalize
 
+import msgspec
 from lxml import etree
 
 from filingmill_builder.base.errors import ServiceError, SetupError
+from filingmill_builder.base.files import write_bytes
 from filingmill_builder.base.version import VERSION
 from filingmill_builder.fetch.client import AbsentError, BlockedError, Client, ReplyError
 from filingmill_builder.fetch.job import Wanted
@@ -23,7 +27,16 @@ from filingmill_builder.fetch.job import Wanted
 _SERVER = "https://opendart.fss.or.kr"
 _FIRST_DAY = date(1999, 1, 1)
 _KOREA = timezone(timedelta(hours=9))
-_WINDOW = timedelta(days=85)  # a search with no company may span three months
+_ONE_DAY = timedelta(days=1)
+_SETTLED_AFTER = timedelta(days=7)  # what OpenDART says of older days is kept, to save quota
+# OpenDART speaks TLS 1.2 without ECDHE, and Python may offer nothing else by default.
+_CIPHERS = (
+    "DHE-RSA-AES256-GCM-SHA384",
+    "DHE-RSA-AES128-GCM-SHA256",
+    "DHE-RSA-AES128-SHA256",
+    "AES256-GCM-SHA384",
+    "AES128-GCM-SHA256",
+)
 _PAGE = 100
 _MOST_REQUESTS = 15.0
 _STATUS = re.compile(
@@ -40,8 +53,20 @@ _WRONG_SETUP = {
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
-class _NothingFoundError(AbsentError):
-    """Status 013 or 014, as against a server that has no such address."""
+# A receipt number goes into a path, so it must have the form that is expected.
+_Receipt = Annotated[str, msgspec.Meta(pattern=r"\A[0-9]{14}\Z")]
+
+
+class _Listed(msgspec.Struct):
+    rcept_no: _Receipt
+
+
+class _Page(msgspec.Struct):
+    """A page of a search's results."""
+
+    total_count: int
+    total_page: int
+    filings: list[_Listed] = msgspec.field(name="list")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +77,9 @@ class _Company:
 
 
 class Dart:
-    def __init__(self, key: str | None, rate: float, server: str | None) -> None:
+    """Lists the filings to download from OpenDART, with as few calls as it can."""
+
+    def __init__(self, key: str | None, rate: float, server: str | None, folder: Path) -> None:
         self._key = (key or "").strip()
         if not re.fullmatch(r"[\w-]+", self._key, re.A):
             raise SetupError("OpenDART needs a key, which it gives for free: set DART_API_KEY")
@@ -61,7 +88,12 @@ class Dart:
                 f"the rate is up to {_MOST_REQUESTS:g} requests a second, not {rate:g}"
             )
         self._api = f"{(server or _SERVER).rstrip('/')}/api"
-        self.client = Client("OpenDART", [self._api], rate, f"filingmill/{VERSION}", _judge)
+        self._today = datetime.now(_KOREA).date()
+        self._settled = f"{self._today - _SETTLED_AFTER:%Y%m%d}"
+        agent = f"filingmill/{VERSION}"
+        self.client = Client(
+            "OpenDART", [self._api], folder, rate=rate, agent=agent, judge=_judge, ciphers=_CIPHERS
+        )
 
     @contextmanager
     def key_hidden(self) -> Iterator[None]:
@@ -83,48 +115,74 @@ class Dart:
     def wanted(
         self, companies: list[str], kinds: Iterable[str], first: date | None, last: date | None
     ) -> Iterator[Wanted]:
-        """The arguments are checked now, and the listings read as the result is."""
+        """Check the arguments now, and read each page of results only when its turn comes."""
         if not companies and first is None:
             raise SetupError("say what to fetch: a first day (--from), or a company (--company)")
         filters = [_kind_filter(kind) for kind in kinds] or [{}]
-        today = datetime.now(_KOREA).date()
-        span = max(first or _FIRST_DAY, _FIRST_DAY), min(last or today, today)
+        span = max(first or _FIRST_DAY, _FIRST_DAY), min(last or self._today, self._today)
         return self._documents(companies, filters, *span)
 
     def _documents(
         self, companies: list[str], filters: list[dict[str, str]], first: date, last: date
     ) -> Iterator[Wanted]:
         if companies:
-            scopes = [{"corp_code": code, **_days(first, last)} for code in self._codes(companies)]
+            # Earlier years are a search of their own, whose result can be kept.
+            new_year = date(int(self._settled[:4]), 1, 1)
+            spans = list(_spans(first, last, [new_year]))
+            codes = self._codes(companies)
+            scopes = [{"corp_code": code, **span} for code in codes for span in spans]
         else:
-            scopes = list(_windows(first, last))
+            # A search with no company may span three months at most.
+            years = range(first.year, last.year + 1)
+            months = [date(year, month, 1) for year in years for month in range(1, 13)]
+            scopes = list(_spans(first, last, months))
         seen = set()
-        for search in ({**scope, **kind} for scope in scopes for kind in filters):
+        for search in (scope | kind for scope in scopes for kind in filters):
             for receipt in self._receipts(search):
                 if receipt not in seen:
                     seen.add(receipt)
-                    query = {"crtfc_key": self._key, "rcept_no": receipt}
-                    url = f"{self._api}/document.xml"
-                    yield Wanted(f"{receipt[:8]}/{receipt}.zip", url, _is_whole_zip, query=query)
+                    yield Wanted(
+                        f"{receipt[:8]}/{receipt}.zip",
+                        f"{self._api}/document.xml",
+                        _is_whole_zip,
+                        settled=receipt[:8] < self._settled,
+                        query={"crtfc_key": self._key, "rcept_no": receipt},
+                    )
 
     def _receipts(self, search: dict[str, str]) -> Iterator[str]:
+        """A search's receipt numbers. Those of settled days are asked for once, and then kept."""
+        kept = self.client.notes / "searches" / f"{'-'.join(search.values())}.json"
+        receipts: list[str] = []
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            yield from msgspec.json.decode(kept.read_bytes(), type=list[_Receipt])
+            return
+        for receipt in self._search(search):
+            receipts.append(receipt)
+            yield receipt
+        if search["end_de"] < self._settled:
+            write_bytes(kept, msgspec.json.encode(receipts), durable=False)
+
+    def _search(self, search: dict[str, str]) -> Iterator[str]:
         # Oldest first, so that a filing which arrives meanwhile shifts no page.
         query = {**search, "crtfc_key": self._key, "sort": "date", "sort_mth": "asc"}
-        page = pages = 1
-        while page <= pages:
-            paging = {"page_no": str(page), "page_count": str(_PAGE)}
+        parse = partial(msgspec.json.decode, type=_Page, strict=False)
+        number, pages, count = 1, 1, 0
+        while number <= pages:
+            paging = {"page_no": str(number), "page_count": str(_PAGE)}
             try:
-                receipts, pages = self.client.get(f"{self._api}/list.json", _page, query | paging)
-            except _NothingFoundError:
-                return
+                page = self.client.get(f"{self._api}/list.json", parse, query | paging)
             except AbsentError:
-                raise SetupError("the server has no OpenDART search: check its address") from None
-            yield from receipts
-            page += 1
+                if number == 1:
+                    return
+                raise ReplyError("OpenDART's list of filings ended before its last page") from None
+            yield from (filing.rcept_no for filing in page.filings)
+            # A filing that is taken off the list pulls another onto a page that was read.
+            number = 1 if page.total_count < count else number + 1
+            pages, count = page.total_page, page.total_count
 
     def _codes(self, companies: list[str]) -> list[str]:
         """OpenDART's own eight digits, for each of its codes, stock codes or names."""
-        if all(re.fullmatch(r"\d{8}", company) for company in companies):
+        if all(re.fullmatch(r"[0-9]{8}", company) for company in companies):
             return companies
         try:
             known = self.client.get(
@@ -139,11 +197,13 @@ def _judge(status: int, head: bytes) -> None:
     found = _STATUS.match(head)
     code = found[1].decode() if found else "000"
     if code in ("013", "014"):
-        raise _NothingFoundError
+        raise AbsentError
+    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):  # OpenDART says "no file" by a code
+        raise SetupError(f"the server has no OpenDART API (status {status}): check its address")
     if code in _WRONG_SETUP:
         raise SetupError(f"OpenDART {_WRONG_SETUP[code]} (status {code})")
     if code == "020":
-        raise ServiceError("the key's daily quota at OpenDART is used up (status 020)")
+        raise ServiceError("the key's quota at OpenDART is used up until tomorrow (status 020)")
     if code == "800":
         raise BlockedError("OpenDART is closed for maintenance (status 800)")
     if code != "000":
@@ -152,27 +212,18 @@ def _judge(status: int, head: bytes) -> None:
 
 def _kind_filter(kind: str) -> dict[str, str]:
     code = kind.strip().upper()
-    if not re.fullmatch(r"[A-J](?:\d{3})?", code):
+    if not re.fullmatch(r"[A-J](?:[0-9]{3})?", code):
         raise SetupError(f"{kind!r} is not a kind of report such as A (periodic) or A001 (annual)")
     return {"pblntf_ty" if len(code) == 1 else "pblntf_detail_ty": code}
 
 
-def _days(first: date, last: date) -> dict[str, str]:
-    return {"bgn_de": f"{first:%Y%m%d}", "end_de": f"{last:%Y%m%d}"}
-
-
-def _windows(first: date, last: date) -> Iterator[dict[str, str]]:
-    while first <= last:
-        yield _days(first, min(first + _WINDOW, last))
-        first += _WINDOW + timedelta(days=1)
-
-
-def _page(reply: bytes) -> tuple[list[str], int]:
-    listing = json.loads(reply)
-    receipts = [entry["rcept_no"] for entry in listing["list"]]
-    if not all(re.fullmatch(r"\d{14}", receipt, re.A) for receipt in receipts):
-        raise ValueError("a receipt number, which goes into a path, is not 14 digits")
-    return receipts, int(listing["total_page"])
+def _spans(first: date, last: date, cuts: list[date]) -> Iterator[dict[str, str]]:
+    """The days from `first` to `last` as searches. A new one starts on each day of `cuts`."""
+    starts = [first, *(cut for cut in cuts if first < cut <= last)]
+    ends = [*(start - _ONE_DAY for start in starts[1:]), last]
+    for start, end in zip(starts, ends, strict=True):
+        if start <= end:
+            yield {"bgn_de": f"{start:%Y%m%d}", "end_de": f"{end:%Y%m%d}"}
 
 
 def _companies(reply: bytes) -> list[_Company]:

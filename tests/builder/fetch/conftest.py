@@ -1,8 +1,11 @@
 """A file server on loopback that can be told to misbehave."""
 
+import ssl
+import subprocess
 import threading
 import time
 import zlib
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
@@ -27,12 +30,14 @@ class Site:
     """`files` maps a path to bytes, or to a function of the query. `faults` are used up first.
 
     A fault is `(status, body, headers)`, or the number of bytes after which to hang up.
+    `gate` sees every request before them, and may return a reply in place of the file.
     """
 
     url: str = ""
     files: dict = field(default_factory=dict)
     faults: dict = field(default_factory=dict)
     requests: list = field(default_factory=list)
+    gate: object = lambda: None
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -40,15 +45,16 @@ class Handler(BaseHTTPRequestHandler):
         site, address = self.server.site, urlsplit(self.path)
         query = dict(parse_qsl(address.query))
         site.requests.append(Request(address.path, query, self.headers, time.monotonic()))
+        if refusal := site.gate():
+            return self.reply(*refusal)
         faults = site.faults.get(address.path)
         fault = faults.pop(0) if faults else None
         data = site.files.get(address.path)
         if isinstance(fault, tuple):
-            self.reply(*fault)
-        elif data is None:
-            self.reply(403, NO_SUCH_KEY)
-        else:
-            self.send_file(data(query) if callable(data) else data, fault)
+            return self.reply(*fault)
+        if data is None:
+            return self.reply(403, NO_SUCH_KEY)
+        return self.send_file(data(query) if callable(data) else data, fault)
 
     def send_file(self, data, cut):
         tag = f'"{zlib.crc32(data)}"'
@@ -71,33 +77,81 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-def serve():
+@contextmanager
+def serve(tls=None):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.site = Site(f"http://127.0.0.1:{server.server_port}")
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    server.site = Site(f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}")
     threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
-    yield server.site
-    server.shutdown()
-    server.server_close()
+    try:
+        yield server.site
+    finally:
+        server.shutdown()
+        server.server_close()
 
 
 @pytest.fixture
 def site():
-    yield from serve()
+    with serve() as site:
+        yield site
 
 
 @pytest.fixture
 def other_site():
-    yield from serve()
+    with serve() as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def tls_files(tmp_path_factory):
+    """An RSA key, certificates for this address and for another name, and a DH group."""
+    folder = tmp_path_factory.mktemp("tls")
+    certificate = "req -x509 -key key.pem -subj /CN=test -addext subjectAltName="
+    for command in (
+        "genpkey -algorithm RSA -out key.pem",
+        "genpkey -genparam -algorithm DH -pkeyopt group:ffdhe2048 -out dh.pem",
+        f"{certificate}IP:127.0.0.1 -out right.pem",
+        f"{certificate}DNS:other.example -out other.pem",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture
+def serve_tls(tls_files):
+    """Start a server that speaks only TLS 1.2, with one cipher."""
+
+    def start(cipher, certificate="right.pem"):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        context.set_ciphers(cipher)
+        context.load_dh_params(tls_files / "dh.pem")
+        context.load_cert_chain(tls_files / certificate, tls_files / "key.pem")
+        return serve(context)
+
+    return start
+
+
+@dataclass
+class Clock:
+    """Time that passes only while the client sleeps. `waits` leaves out its pace."""
+
+    now: float = 1e9
+    waits: list = field(default_factory=list)
+
+    def sleep(self, seconds):
+        self.now += seconds
+        if seconds > 1:
+            self.waits.append(round(seconds))
 
 
 @pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    """The seconds that the client would have waited between attempts. Nor does it keep its pace."""
-    asked = []
-    seconds_to_wait = client._seconds_to_wait
-    monkeypatch.setattr(client, "_seconds_to_wait", lambda s: asked.append(seconds_to_wait(s)) or 0)
-    monkeypatch.setattr(client, "sleep", lambda seconds: None)
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(client, "sleep", clock.sleep)
+    monkeypatch.setattr(client, "time", lambda: clock.now)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("EDGAR_IDENTITY", raising=False)
     monkeypatch.delenv("DART_API_KEY", raising=False)
-    return asked
+    return clock

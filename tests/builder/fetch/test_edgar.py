@@ -51,7 +51,8 @@ def company(site):
     ]
     older = [("0009900301-15-000001", "10-K", "2015-03-02")]
     name = "CIK0009900301-submissions-001.json"
-    page = {"name": name, "filingFrom": "2015-03-02", "filingTo": "2015-03-02"}
+    # The SEC gives a `filingTo` that is a day before the page's last filing.
+    page = {"name": name, "filingFrom": "2015-02-01", "filingTo": "2015-03-01"}
     listing = {"filings": {"recent": columns(*recent), "files": [page]}}
     site.files["/submissions/CIK0009900301.json"] = json.dumps(listing).encode()
     site.files[f"/submissions/{name}"] = json.dumps(columns(*older)).encode()
@@ -72,6 +73,7 @@ def test_a_range_of_days_crosses_quarters_and_passes_days_with_no_archive(site, 
 def test_a_second_run_asks_for_nothing_that_it_has(site, fetch):
     site.files[FEED] = ARCHIVE
     first = fetch()
+    assert isinstance(first, filingmill.fetch.Fetched)
     assert fetch().present == first.saved
     assert len(site.requests) == 1
 
@@ -87,6 +89,20 @@ def test_requests_keep_to_the_rate(site, fetch, monkeypatch):
 def test_a_company_by_form_reads_older_pages_too(company, fetch):
     saved = fetch(ciks=9900301, forms="10-k").saved
     assert [path.stem for path in saved] == ["0009900301-24-000003", "0009900301-15-000001"]
+
+
+def test_a_filing_on_the_day_after_a_pages_stated_end_is_found(company, fetch):
+    saved = fetch(ciks=9900301, start="2015-03-02", end="2015-03-02").saved
+    assert [path.stem for path in saved] == ["0009900301-15-000001"]
+
+
+@pytest.mark.parametrize(
+    ("forms", "numbers"),
+    [("10-K*", [3, 1]), ("10-k", [3]), ("8-K, 10-K/A", [2, 1]), (["*/A", "8-k"], [2, 1])],
+)
+def test_forms_are_patterns_as_in_build(company, fetch, forms, numbers):
+    saved = fetch(ciks="9900301,", forms=forms, start="2024-01-01").saved
+    assert [int(path.stem[-6:]) for path in saved] == numbers
 
 
 def test_pages_and_filings_outside_the_days_are_not_asked_for(company, site, fetch):
@@ -129,11 +145,11 @@ def test_a_later_run_resumes_unless_the_file_has_changed(site, fetch, tmp_path, 
     assert len(list(tmp_path.glob("2024/*"))) == 1
 
 
-def test_retries_back_off_and_honour_retry_after(site, fetch, waits):
+def test_retries_back_off_and_honour_retry_after(site, fetch, clock):
     site.files[FEED] = ARCHIVE
-    site.faults[FEED] = [(503, b""), (429, b"", {"Retry-After": "37"}), (500, b"")]
+    site.faults[FEED] = [(503, b""), (503, b"", {"Retry-After": "37"}), (500, b"")]
     assert fetch().saved
-    assert waits == [2, 37, 8]
+    assert clock.waits == [2, 37, 8]
 
 
 def test_a_compressed_transfer_is_saved_plain(company, site, fetch):
@@ -157,8 +173,56 @@ def test_a_block_page_stops_the_job_and_is_not_saved(
     site.faults[FEED] = [(status, page)] * client.ATTEMPTS
     with pytest.raises(error, match=words):
         fetch(end="2024-04-05")
-    assert {request.path for request in site.requests} == {FEED}
+    assert [request.path for request in site.requests] == [FEED] * (1 + (error is ServiceError))
     assert list(tmp_path.glob("2024/*")) == []
+
+
+def block(site, clock, refusal, after=0):
+    """Let `after` requests through. Then refuse all, until ten minutes pass with none."""
+    until = 0
+
+    def gate():
+        nonlocal until
+        if len(site.requests) == after + 1 or clock.now < until:
+            until = clock.now + 600
+            return refusal
+        return None
+
+    site.gate = gate
+
+
+@pytest.mark.parametrize(
+    ("refusal", "wait"),
+    [
+        ((403, RATE_LIMIT), 630),
+        ((403, UNDECLARED), 630),
+        ((429, b""), 630),
+        ((429, RATE_LIMIT, {"Retry-After": "5"}), 630),
+        ((429, b"", {"Retry-After": "900"}), 900),
+    ],
+)
+def test_a_block_is_waited_out_in_silence(company, site, fetch, clock, caplog, refusal, wait):
+    block(site, clock, refusal, after=3)
+    fetched = fetch(ciks=9900301)
+    assert (len(fetched.saved), fetched.failed, clock.waits) == (4, {}, [wait])
+    assert len(site.requests) == 2 + 4 + 1
+    assert f"waiting {wait} seconds" in caplog.text
+
+
+def test_a_run_that_is_started_again_keeps_the_silence(site, fetch, clock, monkeypatch):
+    def interrupted(seconds):
+        if seconds > 1:
+            clock.now += 100
+            raise KeyboardInterrupt
+
+    site.files[FEED] = ARCHIVE
+    block(site, clock, (429, RATE_LIMIT))
+    with monkeypatch.context() as patch:
+        patch.setattr(client, "sleep", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            fetch()
+    assert fetch().saved
+    assert (clock.waits, len(site.requests)) == ([530], 2)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +274,9 @@ def test_a_listing_cannot_name_a_path(site, fetch):
         ({"start": None}, "say what to fetch"),
         ({"start": "03/29/2024"}, "not a day"),
         ({"start": "2024-04-01"}, "after the last"),
-        ({"ciks": "HRC"}, "not a CIK"),
+        ({"ciks": "HRC"}, "CIK is a number.*HRC"),
+        ({"ciks": " ", "start": "2024-03-29"}, "empty"),
+        ({"forms": ""}, "empty"),
         ({"server": "ftp://127.0.0.1"}, "https://"),
     ],
 )
@@ -223,6 +289,12 @@ def test_a_wrong_argument_is_refused_before_any_request(site, fetch, arguments, 
 def test_an_unknown_company_is_named(fetch):
     with pytest.raises(SetupError, match="no company with CIK 12"):
         fetch(ciks=12)
+
+
+def test_a_file_is_no_folder_for_the_results(site, tmp_path):
+    (tmp_path / "taken").write_text("kept")
+    with pytest.raises(SetupError, match="is a file"):
+        filingmill.fetch.edgar(tmp_path / "taken", ciks=7, identity=IDENTITY, server=site.url)
 
 
 def test_two_fetches_do_not_share_a_folder(fetch, tmp_path):
@@ -244,6 +316,7 @@ def test_real_listings_and_filings(corpus, site, fetch):
         site.files[f"/submissions/{listing.name}"] = listing.read_bytes()
     annual = fetch(ciks=1318605, forms="10-K")
     assert {name[22:24] for name in annual.failed} >= {"11", "18", "19", "24"}  # from both pages
+    assert fetch(ciks=1318605, start="2018-02-12", end="2018-02-12").failed  # after `filingTo`
 
     site.files["/Archives/edgar/full-index/1993/QTR4/master.idx"] = (
         index / "master.idx"

@@ -177,16 +177,6 @@ def ids_in_file(data: bytes, name: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def ciks_of(ciks: str | int | Iterable[str | int]) -> frozenset[str]:
-    """CIKs, each of ten digits."""
-    given = " ".join(map(str, [ciks] if isinstance(ciks, str | int) else ciks))
-    listed = given.upper().replace("CIK", " ").replace(",", " ").split()
-    for cik in listed:
-        if not re.fullmatch("[0-9]{1,10}", cik):
-            raise SetupError(f"a CIK is a number of up to ten digits, not {cik}")
-    return frozenset(cik.zfill(10) for cik in listed)
-
-
 def manifest_for(request: Request, existing: Manifest | None) -> Manifest:
     """The manifest to build under. A dataset takes new inputs under its settings, or wider ones."""
     orders, name = request.orders, request.output
