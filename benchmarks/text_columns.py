@@ -1,39 +1,48 @@
-"""What the scan for personal numbers flags in the corpus, and what the text's columns cost a build.
+"""What the scan for personal numbers flags in the corpus, and what it and the text's columns cost.
+
+The cost is set against the rest of a worker's CPU time, with start-up and Parquet left out.
 
 python -m benchmarks.text_columns [CORPUS_FOLDER...]
 """
 
+import gc
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-from benchmarks.build_runs import built
 from benchmarks.common import corpus
+from filingmill_builder.dataset.build.request import recipe_for
+from filingmill_builder.dataset.build.rows import make_rows
 from filingmill_builder.dataset.editing import describe
-from filingmill_builder.dataset.folder import open_dataset
+from filingmill_builder.dataset.manifest import Settings
+from filingmill_builder.dataset.personal import personal_numbers
+from filingmill_builder.inputs import find_inputs
+from filingmill_builder.model.reading import Options
+from filingmill_builder.workers.serving import GC_THRESHOLD
 
-_FOLDERS = ("edgar/html", "edgar/submissions", "edgar/legacy", "edgar/xml", "korea/dart")
+_FOLDERS = ("edgar/html", "edgar/legacy", "edgar/xml")
 
 
-def main(*folders: str) -> None:
-    for folder in folders or _FOLDERS:
-        with tempfile.TemporaryDirectory() as scratch:
-            dataset = Path(scratch, "out")
-            run, stats = built(corpus(folder), dataset, 1)
-            rows = list(open_dataset(dataset).rows())
-            began = time.process_time()
-            for row in rows:
-                describe(row)
-            seconds = time.process_time() - began
-            print(
-                f"{folder}: {stats['personal_data']['flagged']} of {stats['filings']} flagged;"
-                f" {stats['text_bytes'] / seconds / 1e6:.0f} MB of text a second, which adds"
-                f" {seconds / (run.cpu_seconds - seconds):.1%} to the build's CPU time"
-            )
-            for report in dataset.glob("personal_data.jsonl"):
-                print(report.read_text("utf-8"), end="")
+def measure(folder: str, scratch: str) -> None:
+    recipe = recipe_for(Options(), "cl100k_base", Settings())
+    inputs = list(find_inputs(corpus(folder)))
+    for _ in range(2):  # The first round loads the code.
+        began = time.process_time()
+        made = [make_rows(recipe, scratch, found) for found in inputs]
+        whole = time.process_time() - began
+    rows = [row | {"text": row["text"].decode()} for each in made for row in each.parts or ()]
+    began = time.process_time()
+    texts = [describe(row) for row in rows]
+    own = time.process_time() - began
+    flagged = sum(row["has_personal_data"] for row in rows)
+    print(f"{folder}: {flagged} of {len(rows)} flagged; adds {own / (whole - own):.1%}")
+    for text in texts:
+        for start, end, kind in personal_numbers(text):
+            print(f"  {kind}: {text[max(start - 60, 0) : end].decode('utf-8', 'ignore')!r}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    gc.set_threshold(GC_THRESHOLD)  # as in a worker
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in sys.argv[1:] or _FOLDERS:
+            measure(folder, scratch)
