@@ -52,12 +52,8 @@ def samples(path: Path, name: str) -> list[Sample]:
     found: list[Sample] = []
     for written in [piece.written for piece in draft.pieces]:
         if written and written.kind in FORMATS[name][1] and written.audit.passed:
-            found.append((written.markdown, _audit_of(Source(written.body, written.kind, options))))
+            found.append((written.markdown, Source(written.body, written.kind, options).audit))
     return found
-
-
-def _audit_of(source: Source) -> Callable[[str], filingmill.Audit]:
-    return lambda markdown: source.audit(markdown, [])
 
 
 def trials(name: str, seed: int, times: int, shows_misses: bool) -> tuple[Counter, Counter]:

@@ -33,21 +33,6 @@ _DRAWN: Final = re.compile(r"[-=_─═━— ]{4,}|[.…· ]{3,}|……")
 _LONGEST_VALUE: Final = 30
 
 
-class Slot:
-    """A table cell over the columns `start` up to but not including `end`, and `rowspan` rows.
-
-    Its text has a newline between its lines.
-    """
-
-    __slots__ = ("end", "rowspan", "start", "text")
-
-    def __init__(self, start: int, end: int, text: str, rowspan: int = 1) -> None:
-        self.start = start
-        self.end = end
-        self.text = text
-        self.rowspan = rowspan
-
-
 class Box:
     """Text on one line of a page, from `left` to `right` in points. Rows count from the top."""
 
@@ -123,13 +108,11 @@ class Witness:
         self.page_starts: list[int] = []
         self.has_inner_tables = False
         self.omissions: list[Omission] = []
-        self.entries: list[str | list[list[Slot]] | None] = []
 
     def add_text(
         self, text: str, origin: int = -1, optional: bool = False, floating: bool = False
     ) -> None:
         """Add a line outside a table. A `floating` one, such as a note, may be written later."""
-        self.entries.append(text)
         text = single_spaced(text)
         if text:
             piece = self._add(text, origin)
@@ -143,17 +126,6 @@ class Witness:
             piece = self._add(text, origin)
             piece.indent = line.find(text[0])
             piece.optional = _is_drawn(text)
-
-    def add_table(self, rows: list[list[Slot]], origin: int = -1) -> None:
-        """Add a table. A cell is in its first row, and empty rows count for spans."""
-        self.entries.append(rows)
-        grid = Grid()
-        for number, row in enumerate(rows):
-            for slot in row:
-                for line in slot.text.split("\n"):
-                    self.add_to_cell(
-                        grid, line, origin, number, number + slot.rowspan, slot.start, slot.end
-                    )
 
     def add_placed(self, boxes: list[Box], origin: int = -1) -> None:
         """Add boxes, which may be written in any order that keeps each after those above it."""
@@ -201,7 +173,6 @@ class Witness:
             self.add_page_break()
 
     def add_page_break(self) -> None:
-        self.entries.append(None)
         self.page_starts.append(len(self.pieces))
 
     def _add(self, text: str, origin: int) -> Piece:

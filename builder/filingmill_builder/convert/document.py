@@ -112,10 +112,9 @@ class _Conversion:
         return Written(self._body, self._kind, markdown, kept, reading, _NOT_YET)
 
     def _with_audit(self, written: Written) -> Written:
-        omissions = written.reading.omissions
-        audit = self._source.audit(written.markdown, omissions)
+        audit = self._source.audit(written.markdown)
         # The audit sees only text, so it is told of pictures.
-        pictures = [each for each in omissions if each.reason is Reason.GRAPHIC]
+        pictures = [each for each in written.reading.omissions if each.reason is Reason.GRAPHIC]
         if pictures and pictures[0] not in audit.omissions:
             audit = replace(audit, omissions=(*audit.omissions, *pictures))
         count = sum([block.plain for block in written.blocks]) if self._has_fallen_back else 0

@@ -10,7 +10,6 @@ from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import as_utf8, decode
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.model.audit import Audit
-from filingmill_builder.model.omissions import Omission
 from filingmill_builder.model.reading import Options, Reading
 lazy from filingmill_builder.audit.html import audit_html
 lazy from filingmill_builder.audit.korean import audit_dart, audit_hwp
@@ -45,7 +44,7 @@ class Format[Tree](NamedTuple):
 
     parse: Callable[[Body, Options], Tree]
     read: Callable[[Tree], Reading]
-    audit: Callable[[Tree, str, list[Omission]], Audit]
+    audit: Callable[[Tree, str], Audit]
 
 
 class Source:
@@ -66,32 +65,32 @@ class Source:
     def read(self) -> Reading:
         return self._format.read(self.tree)
 
-    def audit(self, markdown: str, omissions: list[Omission]) -> Audit:
-        return self._format.audit(self.tree, markdown, omissions)
+    def audit(self, markdown: str) -> Audit:
+        return self._format.audit(self.tree, markdown)
 
 
 def _format_named(kind: str) -> Format[Any]:
     match kind:
         case "html":
-            return Format(_parse_html, read_html, lambda tree, text, _: audit_html(tree, text))
+            return Format(_parse_html, read_html, audit_html)
         case "text":
-            return Format(parse_text, read_text, lambda tree, text, _: audit_text(tree, text))
+            return Format(parse_text, read_text, audit_text)
         case "xml":
-            return Format(_parse_xml, read_form, lambda tree, text, _: audit_form(tree, text))
+            return Format(_parse_xml, read_form, audit_form)
         case "ex27":
-            return Format(_schedule, read_schedule, lambda text, md, _: audit_schedule(text, md))
+            return Format(_schedule, read_schedule, audit_schedule)
         case "nsar":
-            return Format(_text, read_answers, lambda text, md, _: audit_answers(text, md))
+            return Format(_text, read_answers, audit_answers)
         case "pdf":
-            return Format(parse_pdf, read_pdf, lambda tree, text, _: audit_pdf(tree, text))
+            return Format(parse_pdf, read_pdf, audit_pdf)
         case "dart":
             return Format(lambda body, _: parse_dart(body.read()), read_dart, _audit_dart)
         case "hwp":
-            return Format(lambda body, _: parse_hwp(body.read()), read_hwp, _audit_hwp)
+            return Format(lambda body, _: parse_hwp(body.read()), read_hwp, audit_hwp)
         case "hwpx":
-            return Format(lambda body, _: parse_hwpx(body.read()), read_hwp, _audit_hwp)
+            return Format(lambda body, _: parse_hwpx(body.read()), read_hwp, audit_hwp)
         case "hwpml":
-            return Format(lambda body, _: parse_hwpml(body.read()), read_hwp, _audit_hwp)
+            return Format(lambda body, _: parse_hwpml(body.read()), read_hwp, audit_hwp)
     raise ValueError(f"no format is named {kind}")
 
 
@@ -114,11 +113,7 @@ def _parse_html(body: Body, options: Options) -> Tree:
     return parse_html(as_utf8(body.read()))
 
 
-def _audit_dart(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
+def _audit_dart(tree: Any, markdown: str) -> Audit:
     if isinstance(tree.main, Node):
         return audit_dart(tree.main, markdown)
     return audit_html(tree.main, markdown)
-
-
-def _audit_hwp(tree: Any, markdown: str, omissions: list[Omission]) -> Audit:
-    return audit_hwp(tree, markdown)

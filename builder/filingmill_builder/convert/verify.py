@@ -58,7 +58,7 @@ def _audit(piece: Piece, heading: str, text: str, options: Options) -> list[Audi
             audits.append(audit_with([Finding("lost", plain_text(heading), "", "its type", 1)]))
     text = _NOTICE.sub("", text, len(piece.causes)) if piece.causes else text
     if piece.written is not None:
-        audits.append(Source(piece.written.body, piece.written.kind, options).audit(text, []))
+        audits.append(Source(piece.written.body, piece.written.kind, options).audit(text))
     elif text.strip():
         cause = f"stands for a document that {piece.causes[0]}"
         audits.append(audit_with([Finding("added", " ".join(text.split())[:200], cause, line=1)]))

@@ -20,7 +20,7 @@ SOURCES = {
 
 
 def passes(data, markdown, kind="hwpx"):
-    return Source(Body.of(data), kind, Options()).audit(markdown, []).passed
+    return Source(Body.of(data), kind, Options()).audit(markdown).passed
 
 
 def converted(data):
