@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import convert_input
@@ -14,9 +13,7 @@ from filingmill_builder.inputs import Input, Paths, find_inputs, inputs_in, only
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.reading import Dialect
 lazy from filingmill_builder.convert.verify import audit_filing
-
-if TYPE_CHECKING:
-    from filingmill_builder.view import View
+lazy from filingmill_builder.view import View, write_view
 
 StrPath = str | os.PathLike[str]
 
@@ -92,8 +89,6 @@ def view(
 
     The page is `output`, or else `NAME.view.html` in the current folder.
     """
-    from filingmill_builder.view import write_view
-
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
     with _one_filing(source) as found:
         return write_view(found, output, options)

@@ -138,9 +138,13 @@ def _type_of(data: bytes) -> str:
     return decode(name[1], KOREAN).strip() if name else ""
 
 
+def decode_dart(data: bytes) -> str:
+    """The text, whatever it declares: DART declares UTF-8 over EUC-KR bytes, and the reverse."""
+    return korean_text(_DECLARATION.sub(b"", data[:_HEAD]) + data[_HEAD:])
+
+
 def _parse_document(data: bytes) -> Node | Tree:
-    # DART declares UTF-8 over EUC-KR bytes, and EUC-KR over UTF-8.
-    text = korean_text(_DECLARATION.sub(b"", data[:_HEAD]) + data[_HEAD:])
+    text = decode_dart(data)
     if reply := _API_REPLY.match(text):
         if reply[1] == _SUCCESS:
             raise NotAFilingError("a list or other data from OpenDART")
