@@ -71,7 +71,7 @@ _GLYPHS: Final = {
         (0xE052, ",./<>"),
         (0xE06D, FRACTION_BAR),
         (0xE0E5, "abcdefghijklmnopqrstuvwxyz"),
-        (0xE100, "⎡⎢⎤⎣⎥⎦"),
+        (0xE100, "[ ]   "),
     ),
 }
 

@@ -25,17 +25,17 @@ from filingmill_builder.model.blocks import LEFT, RIGHT, Cell, Paragraph, Table
 
 
 def aligned_table(lines: list[Line], area: Area) -> Table:
-    dividers = find_dividers(lines)
+    dividers = find_dividers(lines, area.rules)
     placed = [place(line, dividers) for line in lines]
-    columns = Columns(dividers, placed)
     valued = [has_values(line) for line in lines]
     count = _to_closing_rule(_header_lines(placed, valued, area), lines, area)
     count = 0 if area.plain else count
+    columns = Columns(dividers, placed, max(count - 1, 0))
     rows = _Rows(lines, valued, columns, area)
     for index in range(count, len(lines)):
         entries = placed[index]
-        if count and not valued[index] and entries[0].start > 0 and _is_centred_head(entries[0]):
-            widen(entries, [], columns, area.rules)
+        if count and not valued[index] and entries[0].start > 0 and _is_head(entries):
+            widen(entries, [], [], columns, area.rules)
         if area.plain or _opens_section(lines, index):
             rows.rows.append(entries)
         else:
@@ -110,10 +110,11 @@ def _is_field(entries: list[Entry]) -> bool:
     return len(entries) == 2 and entries[0].start == 0 and entries[0].lines[0].text.endswith(":")
 
 
-def _is_centred_head(entry: Entry) -> bool:
+def _is_head(entries: list[Entry]) -> bool:
     """Whether text among the rows heads the figures under it, as a period or a unit does."""
-    text = entry.lines[0].text
-    return names_period(text) or text.startswith("(")
+    first = entries[0]
+    is_wide = len(entries) == 1 and first.end > first.start + 1
+    return is_wide or names_period(first.lines[0].text) or first.lines[0].text.startswith("(")
 
 
 def _leans_down(lines: list[Line], index: int) -> bool:

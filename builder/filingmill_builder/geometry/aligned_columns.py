@@ -7,6 +7,8 @@ from filingmill_builder.geometry.lines import Line, Phrase, join_phrases
 from filingmill_builder.geometry.shapes import Rule
 from filingmill_builder.geometry.wording import is_marker, is_wide
 
+_HEADER_LINES = 10
+
 
 class Entry:
     """A cell in the making: its lines so far, over the columns from `start` up to `end`."""
@@ -21,11 +23,14 @@ class Entry:
 
 
 class Columns:
-    """How far the text of each column reaches, leaving aside text that spans several."""
+    """How far the text of each column reaches, leaving aside text that spans several.
 
-    def __init__(self, dividers: list[float], lines: list[list[Entry]]) -> None:
+    The lines before `first` are upper headers, which may overhang their columns.
+    """
+
+    def __init__(self, dividers: list[float], lines: list[list[Entry]], first: int) -> None:
         inside: list[list[Phrase]] = [[] for _ in range(len(dividers) + 1)]
-        for entries in lines:
+        for entries in lines[first:]:
             for entry in entries:
                 if entry.end == entry.start + 1:
                     inside[entry.start].append(entry.lines[0])
@@ -105,7 +110,7 @@ class _Spans:
         return bisect_left(self.starts, x) - bisect_right(self.ends, x)
 
 
-def find_dividers(lines: list[Line]) -> list[float]:
+def find_dividers(lines: list[Line], rules: list[Rule]) -> list[float]:
     """A divider for each gap in a line, put where it serves most lines and crosses fewest."""
     phrases = [phrase for line in lines for phrase in line.phrases]
     pairs = [
@@ -120,7 +125,7 @@ def find_dividers(lines: list[Line]) -> list[float]:
     edges = sorted({*ink.starts, *ink.ends})
     places = [(start + end) / 2 for start, end in pairwise(edges)]
     merits = [gaps.over(x) - 3 * ink.over(x) - 10 * figures.over(x) for x in places]
-    dividers: list[float] = []
+    dividers = _between_rules(lines[:_HEADER_LINES], rules, figures)
     for before, after in sorted(pairs, key=_width):
         if bisect_left(dividers, before.right) != bisect_left(dividers, after.left):
             continue
@@ -130,6 +135,21 @@ def find_dividers(lines: list[Line]) -> list[float]:
         if gaps.over(x) > ink.over(x) or (before.figure and after.figure) or wide:
             insort(dividers, x)
     return sorted(dividers + _between_lone_figures(phrases, dividers, ink))
+
+
+def _between_rules(lines: list[Line], rules: list[Rule], figures: _Spans) -> list[float]:
+    """Where the rules under a line's headers break off, its columns part."""
+    best: list[float] = []
+    for line in lines:
+        under = [rule_under(phrase, rules) for phrase in line.phrases if not phrase.figure]
+        gaps = [
+            (one.end + other.start) / 2
+            for one, other in pairwise(under)
+            if one is not None and other is not None and one.end < other.start
+        ]
+        if len(gaps) > len(best) and not any(map(figures.over, gaps)):
+            best = gaps
+    return best
 
 
 def _is_hanging(line: Line, before: Phrase, after: Phrase) -> bool:

@@ -13,7 +13,8 @@ def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -
     lines = _with_ties_joined(lines, rules)
     for number in range(len(lines) - 1, -1, -1):
         below = [entry for entries in lines[number + 1 : number + 4] for entry in entries]
-        widen(lines[number], below, columns, rules)
+        near = [each for entries in lines[max(number - 2, 0) : number + 3] for each in entries]
+        widen(lines[number], below, near, columns, rules)
     cells: list[Entry] = []
     for entries in lines:
         cells += [entry for entry in entries if not _stack(entry, entries, cells, rules)]
@@ -47,6 +48,7 @@ def _parted(entry: Entry, columns: Columns, rules: list[Rule]) -> list[Entry]:
             parts.append(Entry(column, column + 1, Phrase(pending)))
             pending = []
     is_whole = not pending and len(parts) == entry.end - entry.start
+    is_whole = is_whole and not any(part.lines[0].text[0].islower() for part in parts[1:])
     return parts if is_whole and not names_period(entry.lines[0].text) else [entry]
 
 
@@ -94,10 +96,13 @@ def _stack(entry: Entry, line: list[Entry], cells: list[Entry], rules: list[Rule
     return True
 
 
-def widen(entries: list[Entry], below: list[Entry], columns: Columns, rules: list[Rule]) -> None:
+def widen(
+    entries: list[Entry], below: list[Entry], near: list[Entry], columns: Columns, rules: list[Rule]
+) -> None:
     """Spread each header over the columns that its rule covers, or that it is centred on."""
     heads = [entry for entry in entries if entry.start > 0]
-    if _is_unit_row(entries) and _is_between_ends(heads[0], columns):
+    is_lone = len(entries) == len(heads) == 1 and not near
+    if (is_lone or _is_unit_row(entries)) and _is_between_ends(heads[0], columns):
         heads[0].start, heads[0].end = 1, len(columns.lefts)
         return
     share = _equal_share(heads, below, columns, rules)
@@ -107,7 +112,18 @@ def widen(entries: list[Entry], below: list[Entry], columns: Columns, rules: lis
         if share:
             entry.start, entry.end = 1 + index * share, 1 + (index + 1) * share
         else:
-            _widen_within(entry, low, high, entries, below, columns, rules)
+            _widen_within(entry, low, high, entries + _beside(entry, near), below, columns, rules)
+
+
+def _beside(entry: Entry, near: list[Entry]) -> list[Entry]:
+    """The headers in other columns that end about as low as `entry`, on whatever line."""
+    text = entry.lines[-1]
+    return [
+        other
+        for other in near
+        if (other.end <= entry.start or entry.end <= other.start)
+        and 0.01 < abs(other.lines[-1].bottom - text.bottom) < 0.7 * text.size
+    ]
 
 
 def _is_unit_row(entries: list[Entry]) -> bool:

@@ -142,6 +142,9 @@ def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
     """A raised mark or bracket belongs to what it touches, though another cell is at its height."""
     if not upper or lower[0].top >= upper[-1].bottom or len(upper) * len(lower) > _MOST_PAIRS:
         return
+    if all(is_figure(box.text) for box in lower) and _interlock(upper, lower):
+        lower += upper
+        upper.clear()
     for mark in list(upper):
         if any(
             (mark.size < 0.8 * box.size or closes_figure(mark.text))
@@ -151,6 +154,16 @@ def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
         ):
             upper.remove(mark)
             lower.append(mark)
+
+
+def _interlock(upper: list[Box], lower: list[Box]) -> bool:
+    """Whether figures have slipped a little below their label and their currency signs."""
+    return any(opens_figure(box.text) for box in upper) and all(
+        sign.bottom - box.top > 0.3 * box.size
+        and (sign.right <= box.left or box.right <= sign.left)
+        for sign in upper
+        for box in lower
+    )
 
 
 def _middle(box: Box) -> float:

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from filingmill_builder.geometry.grids import Grid, Region, distinct
-from filingmill_builder.geometry.lines import Line, find_lines
+from filingmill_builder.geometry.lines import Line, Phrase, find_lines
 from filingmill_builder.geometry.shapes import Box
-from filingmill_builder.geometry.wording import is_figure
+from filingmill_builder.geometry.wording import is_figure, is_unfinished, names_period
 
 _HEADER_REACH = 24.0
 
@@ -148,12 +148,21 @@ def _split_columns(cell: Region, xs: list[float]) -> list[Region]:
             between = [x for x in inner if before.right <= x <= after.left]
             if between and after.figure:
                 cuts.add(between[-1])
+            elif between and len(lines) == 1 and _are_headers(before, after):
+                cuts.add(between[len(between) // 2])
     clear = [x for x in sorted(cuts) if not any(b.left < x < b.right for b in cell.boxes)]
     edges = [cell.left, *clear, cell.right]
     parts = [Region(left, cell.top, right, cell.bottom) for left, right in pairwise(edges)]
     for box in cell.boxes:
         parts[bisect_left(clear, box.left + 0.1)].boxes.append(box)
     return parts
+
+
+def _are_headers(before: Phrase, after: Phrase) -> bool:
+    is_far = after.left - before.right > 2 * after.size
+    return (
+        is_far and before.text.isascii() and names_period(before.text) and names_period(after.text)
+    )
 
 
 def _split_rows(band: list[Region]) -> list[Region]:
@@ -168,13 +177,26 @@ def _split_rows(band: list[Region]) -> list[Region]:
     labels = [x for x in columns[: columns.index(values)] if len(x) > 1 and not _all_figures(x)]
     if not labels or not all(_has_level_line(labels[-1], line) for line in values):
         return band
-    if sum([line.phrases[0].text.startswith("(") for line in values]) * 2 == len(values) == 2:
+    bracketed = sum([line.phrases[0].text.startswith("(") for line in values])
+    if 2 * bracketed == len(values) == 2 and not labels[-1][-1].phrases[0].text[0].isupper():
         return band  # An amount with its change or share in brackets beneath.
     top_aligned = _has_level_line(labels[-1][:1], values[0]) and not (
         _has_level_line(labels[-1][-1:], values[-1])
     )
     cuts = [line.top for line in values[1:]] if top_aligned else [x.bottom for x in values[:-1]]
-    return [part for cell in band for part in _cut(cell, cuts)]
+    for label, line in pairwise(labels[-1]):
+        # A label with no figures heads the lines that are indented under it.
+        text = line.phrases[0].text
+        is_under = line.left > label.left + 3 and not text[0].islower() and text.isascii()
+        is_bare = not _has_level_line(values, label) and not is_unfinished(label.phrases[-1].text)
+        if is_under and is_bare and not top_aligned and _is_start_of_rows(line, labels[-1], values):
+            cuts.append(label.bottom)
+    return [part for cell in band for part in _cut(cell, sorted(cuts))]
+
+
+def _is_start_of_rows(line: Line, labels: list[Line], values: list[Line]) -> bool:
+    """Whether another label is indented as far, which the rest of a wrapped one seldom has."""
+    return sum([x.left > line.left - 1 and _has_level_line(values, x) for x in labels]) > 1
 
 
 def _all_figures(lines: list[Line]) -> bool:

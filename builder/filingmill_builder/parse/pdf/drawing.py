@@ -222,7 +222,7 @@ class Drawing:
                 < sum([len(points) - 1 for points in figures]) + curves // 3
             ):
                 self.curves.append(bounds)
-        elif curves:
+        elif curves or 2 * sum(map(len, map(_straight_lines, figures))) < count - len(figures):
             self.curves.append(bounds)
         else:
             self._fills += [(_around(points), fill) for points in figures]

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 
 from filingmill_builder.base.strokes import Stroke
+from filingmill_builder.base.symbol_fonts import FRACTION_BAR
 from filingmill_builder.model.blocks import STRUCK, UNDERLINE
 from filingmill_builder.parse import hancom
 from filingmill_builder.parse.pdf.glyphs import LIGATURES, Glyphs, Setting
@@ -84,7 +85,30 @@ def find_spans(
         wall = walls[ahead] if ahead < len(walls) else 1e9
     if current is not None:
         stretches.append((start, last + 1, current))
-    return _decorated(glyphs, stretches, rules)
+    spans = _decorated(glyphs, stretches, rules)
+    return _with_fractions_inline(spans) if FRACTION_BAR in text else spans
+
+
+def _with_fractions_inline(spans: list[Span]) -> list[Span]:
+    """An equation's `a` over a bar over `b` becomes `(a)/(b)`, between brackets of its own size."""
+    for bar in [span for span in spans if span.text.strip() == FRACTION_BAR]:
+        axis = bar.bottom - bar.size
+        near = [x for x in spans if x is not bar and x.top - bar.size < axis < x.bottom + bar.size]
+        inside = [x for x in near if bar.left - 1 < x.left and x.right < bar.right + 1]
+        inside.sort(key=lambda span: span.left)
+        over = "".join([x.text for x in inside if x.top + x.bottom < 2 * axis]).strip()
+        under = "".join([x.text for x in inside if x.top + x.bottom >= 2 * axis]).strip()
+        if over and under:
+            top, bottom = axis - bar.size / 2, axis + bar.size / 2
+            whole = bar._replace(text=f"({over})/({under})", spaces=())
+            spans = [
+                (whole if x is bar else x)._replace(top=top, bottom=bottom, size=bar.size)
+                if x is bar or (x.text.strip() in "()[]" and x in near)
+                else x
+                for x in spans
+                if x not in inside
+            ]
+    return spans
 
 
 def _space_limit(before: str, after: str) -> float:
