@@ -177,7 +177,7 @@ class _Audit:
         self._taken += chain
         for mark in chain:
             mark.taken, mark.line = True, line
-            if mark.text not in text and not mark.free:
+            if mark.text not in text:
                 words = words or " ".join(_WORD.findall(text))
                 if " ".join(_WORD.findall(mark.text)) not in words:
                     self._add(
@@ -363,16 +363,14 @@ class _Audit:
         same = [cell for cell in (*beside, columns.get(column)) if cell and cell.text == text]
         if not same or not self._fills_spans:
             return None
-        # A figure that spans columns stands between them, and not right under the next one's.
+        # A figure that spans columns reaches under the next one's text, or shares its ruled cell.
         over = columns.get(column)
-        is_clear = over is not None and same[0] in beside and same[0].right < over.left - over.size
-        return None if is_clear and same[0].is_figure and not self._is_ruled(same[0]) else same[0]
-
-    def _is_ruled(self, cell: Placed) -> bool:
-        """Whether upright rules enclose a cell, with its text in the middle."""
-        walls = self._strip.uprights_across(cell.bottom - cell.size / 2)
-        middle = (cell.left + cell.right) / 2
-        return any(abs(left + right - 2 * middle) < 4 for left, right in pairwise(walls))
+        if over is not None and same[0] in beside and same[0].is_figure:
+            walls = self._strip.uprights_across(same[0].bottom - same[0].size / 2)
+            is_walled_off = any(same[0].right < at < over.right for at in walls)
+            if is_walled_off or (not walls and same[0].right < over.left - over.size):
+                return None
+        return same[0]
 
     def _stands_in(self, row: Row, key: str, cost: Cost) -> bool:
         """Whether the page has this text once more, at the height of `row`."""
@@ -387,8 +385,9 @@ class _Audit:
         causes = {
             cell: cause.format(other.text[:40])
             for cell, cause, other in misplaced
-            if self._is_sure(*[each for each in (cell, other) if not each.is_figure])
+            if self._is_sure(*[each for each in (cell, other) if _may_stray(each)])
             or (other.in_header and cell.is_figure and "column" in cause)
+            or cell is other
         }
         for cell, cause in causes.items():
             self._cells_lost += cell.is_figure
@@ -432,6 +431,11 @@ class _Audit:
         self._findings.append(
             Finding(kind, text[:_QUOTED], cause, place, number, page + 1, start, end)
         )
+
+
+def _may_stray(cell: Placed) -> bool:
+    """Whether a cell's row says little about its height, so that an equal text may be mistaken."""
+    return cell.in_header or cell.spans_down or cell.bottom - cell.top > 3 * cell.size
 
 
 def _fate(mark: Mark) -> Reason | str:

@@ -49,6 +49,7 @@ def misplaced_cells(rows: list[Row], strip: Strip) -> Iterator[Misplaced]:
                 yield cell, 'is written after "{}", which stands to its right', before
         if number:
             yield from _out_of_their_rows(rows[number - 1], row)
+            yield from _not_spanning_down(rows[number - 1], row, strip)
         for cell in row:
             if cell.in_header:
                 yield from _not_spanned(cell, row, rows[number + 1 : number + 3], strip)
@@ -65,7 +66,7 @@ def _is_two_cells(cell: Placed, row: Row, strip: Strip) -> bool:
         are_figures = kind_of(mark.text) == AMOUNT == kind_of(following.text)
         are_figures = are_figures and mark.size == following.size and following.text[0] != "("
         if following.top < mark.middle:
-            if are_figures and following.left - mark.right > 1.5 * mark.size:
+            if are_figures and following.left - mark.right > 0.5 * mark.size:
                 return True
         elif following.sheet == mark.sheet and len(row) > 1:
             labels = [each.middle for each in row[0].chain if not row[0].is_figure]
@@ -105,6 +106,19 @@ def _out_of_their_rows(upper: Row, lower: Row) -> Iterator[Misplaced]:
             yield cell, 'is written below "{}", and does not stand below it', lowest
 
 
+def _not_spanning_down(upper: Row, lower: Row, strip: Strip) -> Iterator[Misplaced]:
+    """A ruled cell goes on in the next row if the rule between the two rows stops short of it."""
+    if len(upper) < 2 or not lower or lower[0].first <= upper[0].last or upper[0].spans_down:
+        return
+    label, beside, cell = upper[0], upper[1], lower[0]
+    if label.sheet == beside.sheet == cell.sheet and not label.in_header:
+        rules = strip.levels_between(beside.bottom - beside.size / 2, cell.top + cell.size / 2)
+        walls = strip.uprights_across(cell.top + cell.size / 2)
+        is_walled = any(label.right < at < cell.left for at in walls)
+        if is_walled and rules and all(start > label.right for start, _ in rules):
+            yield cell, 'stands beside "{}", and is written without it', label
+
+
 def _start(cell: Placed) -> float:
     return cell.top + cell.size / 2
 
@@ -133,6 +147,8 @@ def parted_from_above(row: Row, above: Row) -> Iterator[Misplaced]:
     """A table does not start with figures whose headers, or earlier rows, stand right over them."""
     figures = [cell for cell in row if cell.first and cell.is_figure and not cell.chain[0].free]
     for upper in above[-1:]:
+        if upper.in_header and row[0].top - upper.bottom < 4 * upper.size:
+            yield row[-1], "is parted from its header", row[-1]
         marks = [mark for cell in above for mark in cell.chain]
         lowest = [x for x in marks if figures and x.bottom > marks[-1].top]
         near = [x for x in lowest if 0 < figures[0].top - x.middle < _reach(x)]
@@ -145,11 +161,11 @@ def parted_from_above(row: Row, above: Row) -> Iterator[Misplaced]:
 
 def _reach(mark: Mark) -> float:
     """How far under a row's middle, or a header's, the next row of its table may start."""
-    return (1.3 if kind_of(mark.text) == AMOUNT else 3.0) * mark.size
+    return (1.7 if kind_of(mark.text) == AMOUNT else 3.0) * mark.size
 
 
 def rows_in_prose(lines: list[Placed]) -> Iterator[Misplaced]:
-    """Three lines in a row, each a label and figures that end in line, are a table's rows."""
+    """Several lines in a row, each a label and figures that end in line, are a table's rows."""
     run = 0
     above: list[Mark] = []
     for line in lines:
@@ -163,8 +179,9 @@ def rows_in_prose(lines: list[Placed]) -> Iterator[Misplaced]:
             for mark in figures
             if any(abs(mark.right - x.right) < 3 and 0 < mark.top - x.top < 30 for x in above)
         ]
-        is_labelled = line.text[0].isalpha() and line.bottom - line.top < 3 * line.size
-        run = run + 1 if len(in_line) > 1 and is_labelled else 0
+        is_labelled = kind_of(line.chain[0].text) != AMOUNT
+        is_row = in_line and is_labelled and line.bottom - line.top < 3 * line.size
+        before, run = run, run + min(len(in_line), 2) if is_row else 0
         above = figures
-        if run == 2:
+        if before < 3 <= run:
             yield line, "is a table's row, and is written outside any table", line

@@ -281,7 +281,7 @@ def _words(mark: Mark) -> list[Mark]:
     for at, text in enumerate(texts):
         part = span._replace(text=f"{text} ", left=edges[at], right=edges[at + 1], spaces=())
         word = Mark(part, mark.sheet)
-        word.free, word.optional, word.in_margin = mark.free, mark.optional, mark.in_margin
+        word.free, word.in_margin = mark.free, mark.in_margin
         word.is_cut_before, word.is_cut_after = at > 0, at < len(texts) - 1
         words.append(word)
     words[-1].span = words[-1].span._replace(text=span.text[span.text.rfind(texts[-1]) :])

@@ -1,5 +1,7 @@
 """The header of a borderless table: which columns each text is over, and how the texts stack."""
 
+from itertools import pairwise
+
 from filingmill_builder.geometry.aligned_columns import Columns, Entry, rule_under
 from filingmill_builder.geometry.lines import Phrase
 from filingmill_builder.geometry.shapes import Box, Rule
@@ -32,7 +34,19 @@ def header_rows(lines: list[list[Entry]], columns: Columns, rules: list[Rule]) -
             rows[0].remove(cell)
             rows[-1].append(cell)
             cell.rowspan = len(rows)
+    elif len(rows) > 1 and all(cell.end == cell.start + 1 for cell in cells):
+        _keep_lines_level(rows)
     return [sorted(row, key=lambda cell: cell.start) for row in reversed(rows)]
+
+
+def _keep_lines_level(rows: list[list[Entry]]) -> None:
+    """A header with none under it stays in the row of those at its height. `rows` run upward."""
+    for lower, upper in pairwise(rows):
+        taken = {cell.start for cell in upper}
+        for cell in [each for each in lower if each.start not in taken]:
+            if abs(cell.lines[-1].bottom - upper[0].lines[-1].bottom) < 1:
+                lower.remove(cell)
+                upper.append(cell)
 
 
 def _parted(entry: Entry, columns: Columns, rules: list[Rule]) -> list[Entry]:

@@ -160,7 +160,7 @@ def _interlock(upper: list[Box], lower: list[Box]) -> bool:
     """Whether figures have slipped a little below their label and their currency signs."""
     return any(opens_figure(box.text) for box in upper) and all(
         sign.bottom - box.top > 0.3 * box.size
-        and (sign.right <= box.left or box.right <= sign.left)
+        and not (box.left < sign.right and sign.left < box.right)
         for sign in upper
         for box in lower
     )

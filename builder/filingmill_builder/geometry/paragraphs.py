@@ -117,9 +117,8 @@ def _continues(group: list[Phrase], line: Phrase, hangs: bool, usual: float, are
     if line.text[0].islower() and not (ended or hangs or starts_with_number(line.text)):
         in_line = abs(line.left - before.left) < 6 * size or line.left < before.left
         is_double_spaced = len(group) == 1 and is_full(before, line, area.right)
-        return (pitch < max(usual, 1.3) + 0.3 or is_double_spaced) and (
-            in_line or _wraps(group, line, area)
-        )
+        is_close = pitch < max(usual, 1.3) + 0.3 or is_double_spaced
+        return is_close and (in_line or _wraps(group, line, area))
     if pitch > (usual or 1.3) + (0.2 if ended or len(group) > 1 else 0.45):
         return False
     if min(before.size, line.size) < 0.9 * size and not _mixed(before) and not _mixed(line):

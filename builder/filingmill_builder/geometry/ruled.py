@@ -79,24 +79,26 @@ def _in_reading_order(grids: list[Grid]) -> list[Grid]:
 
 def _with_neighbours_joined(grids: list[Grid]) -> list[Grid]:
     """Boxes that stand side by side, such as a number's and its title's, are a table's cells."""
-    joined = [grid for grid in grids if len(grid.cells) > 1]
-    boxes = [grid.cells[0] for grid in grids if len(grid.cells) == 1]
-    if len(boxes) > _MOST_BOXES:
+    frames = [grid for grid in grids if grid.is_frame and not grid.turns]
+    if len(frames) > _MOST_BOXES:
         return grids
-    groups: list[list[Region]] = []
-    for box in sorted(boxes, key=lambda box: box.left):
+    groups: list[list[Grid]] = []
+    for frame in sorted(frames, key=lambda frame: frame.left):
         for group in groups:
-            if _stands_beside(group, box):
-                group.append(box)
+            if _stands_beside(group, frame):
+                group.append(frame)
                 break
         else:
-            groups.append([box])
-    return joined + [Grid(group, False, False) for group in groups]
+            groups.append([frame])
+    cells = [[cell for frame in group for cell in frame.cells] for group in groups]
+    return [grid for grid in grids if grid not in frames] + [Grid(x, False, False) for x in cells]
 
 
-def _stands_beside(group: list[Region], box: Region) -> bool:
+def _stands_beside(group: list[Grid], box: Grid) -> bool:
     """Whether `box` is within the height of the group's first, and close to one of the group."""
     if box.top < group[0].top - TOUCH or box.bottom > group[0].bottom + TOUCH:
+        return False
+    if len(box.cells) != len(group[0].cells):
         return False
     level = [other for other in group if other.top < box.bottom and box.top < other.bottom]
     reach = max([other.right for other in level])

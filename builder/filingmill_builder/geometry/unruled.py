@@ -24,7 +24,7 @@ def dissolve_partial_grids(region: Region) -> None:
             bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)
         ]
         is_partial = _lies_in_text(grid, beside) or _lacks_header(grid, above)
-        if is_partial or _lacks_columns(grid) or _is_chart(grid):
+        if is_partial or _lacks_columns(grid) or _is_chart(grid) or _cuts_lines(grid):
             region.boxes += [box for cell in grid.cells for box in cell.boxes]
             kept += [inner for cell in grid.cells for inner in cell.grids]
         else:
@@ -47,6 +47,15 @@ def _lies_in_text(grid: Grid, beside: list[Box]) -> bool:
         return heights <= outside
     figures = {round(box.bottom) for box in inside if _is_amount(box)}
     return len(figures & outside) > 0.5 * len(heights)
+
+
+def _cuts_lines(grid: Grid) -> bool:
+    """Whether text runs on out of its cell, as in a box that has a tab for its title."""
+    return len(grid.cells) < 8 and any(
+        box.right > cell.right + 2 * box.size and cell.right < grid.right
+        for cell in grid.cells
+        for box in cell.boxes
+    )
 
 
 def _is_chart(grid: Grid) -> bool:
@@ -125,7 +134,7 @@ def _split_paragraphs(band: list[Region]) -> list[Region]:
     # Labels that stand at the top of their rows are fewer lines than the text beside them.
     if not _has_level_line(columns[0], lines[0]) or len(columns[0]) == len(lines):
         return band
-    least = min(gaps) + 0.6 * lines[0].size
+    least = max(min(gaps), 0.0) + 0.7 * lines[0].size
     cuts = [
         line.top - gap / 2
         for line, gap in zip(lines[1:], gaps, strict=True)
@@ -159,10 +168,9 @@ def _split_columns(cell: Region, xs: list[float]) -> list[Region]:
 
 
 def _are_headers(before: Phrase, after: Phrase) -> bool:
+    texts = before.text, after.text
     is_far = after.left - before.right > 2 * after.size
-    return (
-        is_far and before.text.isascii() and names_period(before.text) and names_period(after.text)
-    )
+    return is_far and all(text.isascii() and names_period(text) for text in texts)
 
 
 def _split_rows(band: list[Region]) -> list[Region]:
