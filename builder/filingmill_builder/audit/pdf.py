@@ -252,6 +252,8 @@ class _Audit:
 
     def _has_rival(self, placed: Placed) -> bool:
         marks = self._strip.sheets[placed.sheet]
+        if placed.spans_down and not placed.in_header:
+            return "".join([mark.key for mark in marks]).count(key_of(placed.text)) > 1
         return sum([mark.key == placed.chain[0].key for mark in marks]) > 1
 
     def _rows(self, lines: list[int]) -> list[Row]:
@@ -475,7 +477,8 @@ def _cost_in_table(
         floor = min([cell.top for cell in upper])
 
     def cost(mark: Mark) -> float:
-        outlay = weight * max(top - mark.middle, mark.middle - bottom, 0.0) + 30 * mark.optional
+        miss = max(top - mark.middle, mark.middle - bottom, 0.0)
+        outlay = weight * miss + 30 * mark.optional + 200 * (miss > 0 and weight > 1)
         outlay += abs(mark.middle - top) / 50 + (mark.left - max(wall, 0.0)) / (
             4 if is_in_row else 30
         )

@@ -62,9 +62,9 @@ def misplaced_cells(rows: list[Row], strip: Strip) -> Iterator[Misplaced]:
 
 def _is_two_cells(cell: Placed, row: Row, strip: Strip) -> bool:
     """Whether a wide gap, or a rule across the row, or a label for each parts a cell's text."""
+    has_figures_only = all(kind_of(mark.text) == AMOUNT for mark in cell.chain)
     for mark, following in pairwise(cell.chain):
-        are_figures = kind_of(mark.text) == AMOUNT == kind_of(following.text)
-        are_figures = are_figures and mark.size == following.size and following.text[0] != "("
+        are_figures = has_figures_only and mark.size == following.size and following.text[0] != "("
         if following.top < mark.middle:
             if are_figures and following.left - mark.right > 0.5 * mark.size:
                 return True
@@ -179,7 +179,7 @@ def rows_in_prose(lines: list[Placed]) -> Iterator[Misplaced]:
             for mark in figures
             if any(abs(mark.right - x.right) < 3 and 0 < mark.top - x.top < 30 for x in above)
         ]
-        is_labelled = kind_of(line.chain[0].text) != AMOUNT
+        is_labelled = kind_of(line.chain[0].text) != AMOUNT and not line.chain[0].text.isdigit()
         is_row = in_line and is_labelled and line.bottom - line.top < 3 * line.size
         before, run = run, run + min(len(in_line), 2) if is_row else 0
         above = figures

@@ -110,7 +110,9 @@ def join(upper: Grid, lower: Grid) -> None:
     joined = [
         (foot, head)
         for index, (foot, head) in enumerate(pairs)
-        if whole_row or _spans_pages(pairs, index, foot.top < row_top, head.bottom > row_bottom)
+        if whole_row
+        or _spans_pages(pairs, index, foot.top < row_top, head.bottom > row_bottom)
+        or (head.bottom > row_bottom and _flows_into(foot, head, upper))
     ]
     shift = upper.bottom - lower.top
     for cell in lower.cells:
@@ -183,6 +185,20 @@ def _spans_pages(
     if head.empty:
         return (tall_foot or tall_head or leads) and (leads or (tall_foot and tall_head))
     return foot.empty and leads and (tall_foot or tall_head)
+
+
+def _flows_into(foot: Region, head: Region, upper: Grid) -> bool:
+    """Where tall cells have their text in the middle, one that starts at its top is a sequel."""
+    if not foot.boxes or not head.boxes or not _reaches_foot(foot) or _lean(head) > -1.5:
+        return False
+    tall = [x for x in upper.cells if x.boxes and x.bottom - x.top > 8 * x.boxes[0].size]
+    centred = [x for x in tall if abs(_lean(x)) < 0.5 and _top(x) - x.top > 2 * x.boxes[0].size]
+    return 2 * len(centred) > len(tall) and _top(head) - head.top < head.boxes[0].size
+
+
+def _lean(cell: Region) -> float:
+    """By how many ems the space over a cell's text is greater than the space under it."""
+    return (_top(cell) - cell.top - cell.bottom + _bottom(cell)) / cell.boxes[0].size
 
 
 def _pour(head: Region, foot: Region) -> None:

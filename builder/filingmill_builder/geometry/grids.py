@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from typing import Final
 
 from filingmill_builder.geometry.shapes import Box, Rule
+from filingmill_builder.model.blocks import Cell
 
 _MOST_SLOTS: Final = 60_000
 """A lattice finer than this is a drawing."""
@@ -57,6 +58,28 @@ class Grid:
 
     def all_boxes(self) -> list[Box]:
         return [box for cell in self.cells for box in cell.all_boxes()]
+
+
+class DeclaredCell(Region):
+    """The place of a `cell` that a file declares, with its spans, in the row numbered `row`."""
+
+    def __init__(self, row: int, cell: Cell, boxes: list[Box], is_header: bool) -> None:
+        left, right = min([box.left for box in boxes]), max([box.right for box in boxes])
+        top, bottom = min([box.top for box in boxes]), max([box.bottom for box in boxes])
+        super().__init__(left, top, right, bottom)
+        self.boxes = boxes
+        self.row = row
+        self.cell = cell
+        self.is_header = is_header
+
+
+class DeclaredGrid(Grid):
+    """A table whose cells the file declares, so that none need be guessed."""
+
+    def __init__(self, cells: list[DeclaredCell]) -> None:
+        super().__init__(list(cells), False, False)
+        self.declared = cells
+        self.top = min([cell.top for cell in cells])
 
 
 class _Lattice:

@@ -14,16 +14,28 @@ from filingmill_builder.geometry.wording import (
     starts_with_bullet,
     starts_with_number,
 )
-from filingmill_builder.model.blocks import BOLD, CENTER, LEFT, RIGHT, Paragraph, Run, text_of
+from filingmill_builder.model.blocks import (
+    BOLD,
+    CENTER,
+    LEFT,
+    RIGHT,
+    Block,
+    Heading,
+    Paragraph,
+    Run,
+    text_of,
+)
 
 
-def find_paragraphs(lines: list[Line], area: Area) -> list[Paragraph]:
-    paragraphs = []
+def find_paragraphs(lines: list[Line], area: Area) -> list[Block]:
+    paragraphs: list[Block] = []
     for group in group_lines(lines, area):
         offset, align = _placement(group, area)
         size = round(group[0].size * 2) / 2
         if group[0].boxes[0].in_chart:
             paragraphs.append(Paragraph([Run("\n".join([line.text for line in group]))]))
+        elif (level := group[0].boxes[0].level) and not area.in_cell:
+            paragraphs.append(Heading(level, wrapped_runs(group, area.usage)))
         else:
             paragraphs.append(Paragraph(wrapped_runs(group, area.usage), offset, align, size))
         area.place(paragraphs[-1], group[0].top + size / 3, group[-1].bottom - size / 3)
@@ -107,6 +119,12 @@ def _continues(group: list[Phrase], line: Phrase, hangs: bool, usual: float, are
     before = group[-1]
     if before.boxes[0].in_chart or line.boxes[0].in_chart:
         return before.boxes[0].in_chart and line.boxes[0].in_chart
+    part, next_part = before.boxes[-1].part, line.boxes[0].part
+    # Some writers declare each line a paragraph, so a sentence that runs on is still joined.
+    if part != next_part and (before.boxes[-1].level or not line.text[0].islower()):
+        return False
+    if part and line.boxes[0].level:
+        return True
     size = max(before.size, line.size)
     pitch = (line.bottom - before.bottom) / size
     if len(group) > 1:

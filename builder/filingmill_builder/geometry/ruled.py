@@ -3,10 +3,12 @@
 from bisect import bisect_left
 from typing import Final
 
+from filingmill_builder.geometry.aligned_columns import rule_under
 from filingmill_builder.geometry.columns import find_gutter
 from filingmill_builder.geometry.flow import across_columns, flow, margins, sides
 from filingmill_builder.geometry.grids import TOUCH, Grid, Region, distinct, place_of
 from filingmill_builder.geometry.lines import boxes_of, find_lines
+from filingmill_builder.geometry.paragraphs import find_paragraphs
 from filingmill_builder.geometry.shapes import Area, Box
 from filingmill_builder.geometry.unruled import dissolve_partial_grids, split_unruled
 from filingmill_builder.geometry.wording import is_caption, is_table_note
@@ -121,6 +123,8 @@ def _padding(grid: Grid) -> float:
 
 def _captioned_table(grid: Grid, area: Area) -> list[Block]:
     """The table, and outside it a caption or a source note that its border takes in."""
+    if isinstance(grid, DeclaredGrid):
+        return [_declared_table(grid, area)]
     first, last = grid.cells[0], grid.cells[-1]
     captions = [first] if is_caption(_start_if_wide(first, grid)) else []
     notes = [last] if is_table_note(_start_if_wide(last, grid)) else []
@@ -129,6 +133,22 @@ def _captioned_table(grid: Grid, area: Area) -> list[Block]:
     cells = grid.cells[len(captions) : len(grid.cells) - len(notes)]
     above, below = (_frame(Grid(x, False, False), area) if x else [] for x in (captions, notes))
     return [*above, _table(Grid(cells, False, False), area), *below]
+
+
+def _declared_table(grid: DeclaredGrid, area: Area) -> Table:
+    first = grid.declared[0].row
+    rows: list[list[Cell]] = [[] for _ in range(first, grid.declared[-1].row + 1)]
+    for each in grid.declared:
+        lines = find_lines(each.boxes)
+        inside = area.between(grid.left if each.cell.column == 0 else each.left, each.right, True)
+        each.cell.blocks = find_paragraphs(lines, inside)
+        each.cell.rowspan = min(each.cell.rowspan, len(rows) + first - each.row)
+        each.cell.ruled = rule_under(lines[-1].whole(), area.rules) is not None
+        rows[each.row - first].append(each.cell)
+    body = min([x.row for x in grid.declared if not x.is_header and x.cell.column], default=first)
+    table = Table(rows, body - first if grid.declared[0].is_header else 0)
+    area.place(table, grid.top + TOUCH, grid.bottom - TOUCH)
+    return table
 
 
 def _start_if_wide(cell: Region, grid: Grid) -> str:

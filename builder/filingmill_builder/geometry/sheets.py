@@ -12,7 +12,7 @@ from filingmill_builder.geometry.continuation import (
     join_neighbours,
 )
 from filingmill_builder.geometry.flow import margins
-from filingmill_builder.geometry.grids import Grid, Region, fill_grids
+from filingmill_builder.geometry.grids import DeclaredGrid, Grid, Region, fill_grids
 from filingmill_builder.geometry.lines import Line, boxes_of, find_lines
 from filingmill_builder.geometry.paragraphs import find_paragraphs
 from filingmill_builder.geometry.ruled import region_blocks
@@ -27,7 +27,7 @@ _USAGE_PAGES: Final = 60
 
 
 class Sheet:
-    """One page's text and drawing: its rules, its filled rectangles and its curves."""
+    """One page's text and drawing: its rules, filled rectangles, curves and declared tables."""
 
     def __init__(
         self,
@@ -37,6 +37,7 @@ class Sheet:
         uprights: list[Stroke],
         shades: list[Rectangle] | None = None,
         curves: list[Rectangle] | None = None,
+        declared: list[DeclaredGrid] | None = None,
     ) -> None:
         self.height = height
         self.boxes = boxes
@@ -46,7 +47,9 @@ class Sheet:
         self.area = Area(left, right, rules, _rules(join_strokes(edges)), usage_of(boxes))
         mark_charts(boxes, levels, shades or [], curves or [])
         self.region = Region(left, 0.0, right, height)
-        fill_grids(self.region, boxes, rules, _rules(uprights))
+        self.declared = declared or []
+        taken = {box for grid in self.declared for box in grid.all_boxes()}
+        fill_grids(self.region, [x for x in boxes if x not in taken], rules, _rules(uprights))
         self.marginal = {_fingerprint(box) for box in self.region.boxes if self.is_marginal(box)}
         self.page_index = 0
         self.head: list[Block] = []
@@ -71,6 +74,7 @@ def arrange_sheets(sheets: list[Sheet], plain: bool = False) -> list[list[Block]
         sheet.area.plain = plain
         join_neighbours(sheet.region)
         dissolve_partial_grids(sheet.region)
+        sheet.region.grids += sheet.declared
         _set_margins_apart(sheet, sheets[max(index - 2, 0) : index] + sheets[index + 1 : index + 3])
     if not plain:
         _join_ruled(sheets)
@@ -155,7 +159,8 @@ def _grids_at_edges(sheet: Sheet) -> tuple[Grid | None, Grid | None]:
     last = max(grids, key=lambda grid: grid.bottom)
     starts = all(box.bottom > first.top for box in boxes)
     ends = all(box.top < last.bottom for box in boxes) and last.bottom > 0.5 * sheet.height
-    return first if starts else None, last if ends else None
+    starts = starts and not isinstance(first, DeclaredGrid)
+    return first if starts else None, last if ends and last not in sheet.declared else None
 
 
 def _share_usage(sheets: list[Sheet]) -> None:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from filingmill_builder.geometry.grids import Grid, Region, distinct
-from filingmill_builder.geometry.lines import Line, Phrase, find_lines
+from filingmill_builder.geometry.lines import Line, Phrase, boxes_of, find_lines
 from filingmill_builder.geometry.shapes import Box
 from filingmill_builder.geometry.wording import is_figure, is_unfinished, names_period
 
@@ -185,6 +185,8 @@ def _split_rows(band: list[Region]) -> list[Region]:
     labels = [x for x in columns[: columns.index(values)] if len(x) > 1 and not _all_figures(x)]
     if not labels or not all(_has_level_line(labels[-1], line) for line in values):
         return band
+    every = find_lines(boxes_of([line for lines in stacks for line in lines]))
+    values = every if all(_has_level_line(labels[-1], line) for line in every) else values
     bracketed = sum([line.phrases[0].text.startswith("(") for line in values])
     if 2 * bracketed == len(values) == 2 and not labels[-1][-1].phrases[0].text[0].isupper():
         return band  # An amount with its change or share in brackets beneath.

@@ -17,6 +17,7 @@ from filingmill_builder.parse.pdf.page import (
     Pdf,
     origin_of,
 )
+from filingmill_builder.readers.pdf.tagged import Children, declared_tables
 
 _BY_OCR = "was read by OCR and is not audited"
 _HAS_UNREADABLE = f"has glyphs that its fonts do not name, each written as {UNREADABLE}"
@@ -28,7 +29,11 @@ def read_pdf(pdf: Pdf, plain: bool = False) -> Reading:
     pictured = [index + 1 for index, page in own.items() if page.pictures and not page.lacks]
     omissions = [Omission(Reason.GRAPHIC, f"pictures on page {number}") for number in pictured]
     order = count()
-    sheets = [_sheet(layer, index, order) for index, page in own.items() for layer in page.layers]
+    sheets = [
+        _sheet(layer, [] if plain else page.structure, index, order)
+        for index, page in own.items()
+        for layer in page.layers
+    ]
     arranged = iter(arrange_sheets(sheets, plain))
     gaps = _by_range(pdf.gaps)
     marks = _by_range(dict.fromkeys(pdf.recognised, _BY_OCR))
@@ -65,12 +70,16 @@ def _has_unreadable(page: Page) -> bool:
     return UNREADABLE in "".join(texts + page.asides)
 
 
-def _sheet(layer: Layer, index: int, order: Iterator[int]) -> Sheet:
+def _sheet(layer: Layer, structure: Children, index: int, order: Iterator[int]) -> Sheet:
     boxes = [
         Box([Run(text, style)], left, top, right, bottom, size, next(order), spaces)
         for text, style, left, top, right, bottom, size, _, spaces in layer.spans
     ]
-    sheet = Sheet(layer.height, boxes, layer.levels, layer.uprights, layer.shades, layer.curves)
+    by_tag: dict[int, list[Box]] = {}
+    for box, span in zip(boxes, layer.spans if structure else [], strict=False):
+        by_tag.setdefault(span.tag, []).append(box)
+    drawn = layer.levels, layer.uprights, layer.shades, layer.curves
+    sheet = Sheet(layer.height, boxes, *drawn, declared_tables(structure, by_tag))
     sheet.area.origin, sheet.page_index = origin_of(index, 0), index + 1
     return sheet
 
