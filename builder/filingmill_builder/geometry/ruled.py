@@ -6,13 +6,13 @@ from typing import Final
 from filingmill_builder.geometry.aligned_columns import rule_under
 from filingmill_builder.geometry.columns import find_gutter
 from filingmill_builder.geometry.flow import across_columns, flow, margins, sides
-from filingmill_builder.geometry.grids import TOUCH, Grid, Region, distinct, place_of
+from filingmill_builder.geometry.grids import TOUCH, DeclaredGrid, Grid, Region, distinct, place_of
 from filingmill_builder.geometry.lines import boxes_of, find_lines
 from filingmill_builder.geometry.paragraphs import find_paragraphs
 from filingmill_builder.geometry.shapes import Area, Box
 from filingmill_builder.geometry.unruled import dissolve_partial_grids, split_unruled
 from filingmill_builder.geometry.wording import is_caption, is_table_note
-from filingmill_builder.model.blocks import Block, Cell, PageTurn, Paragraph, Table
+from filingmill_builder.model.blocks import Block, Cell, Paragraph, Table
 
 _OUTSET: Final = 12.0
 """How far a table's border may stand outside the margin of its column."""
@@ -173,8 +173,9 @@ def _table(grid: Grid, area: Area) -> Table:
         colspan = max(place_of(cell.right, xs) - column, 1)
         rowspan = max(bisect_left(tops, cell.bottom - 1) - row, 1)
         if blocks:
+            turns = grid.turns[: bisect_left(grid.turns, (cell.top + 1,))]
+            blocks[0].page_index = turns[-1][1] if turns else 0
             rows[row].append(Cell(blocks, column, colspan, rowspan))
     table = Table(rows)
     area.place(table, grid.top + TOUCH, grid.bottom - TOUCH)
-    table.turns = tuple(PageTurn(bisect_left(tops, y - 1), page, None) for y, page in grid.turns)
     return table

@@ -11,9 +11,9 @@ class Box:
     """Text on one line. Where it ends with a space, it is never run together with what follows.
 
     Where they are known, `order` counts boxes as they were drawn, and `spaces` are the places of
-    the spaces in its one run. Boxes of one declared paragraph share a `part` above 0, and a declared
-    heading has a `level`. `tied` says
-    that it goes on with the cell drawn before it, and `in_chart` that it labels a chart.
+    the spaces in its one run. Boxes of one declared paragraph share a `part` above 0, and those of
+    a declared heading have a `level`. `tied` says that it goes on with the cell drawn before it,
+    and `in_chart` that it labels a chart.
     """
 
     def __init__(

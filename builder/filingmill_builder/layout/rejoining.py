@@ -29,9 +29,13 @@ _STARTS_AN_ITEM: Final = re.compile(r"\(?\w{1,4}[.)] |[^\w$(“\"]")
 def rejoin_tables(draft: Draft) -> None:
     """A table goes on in the next page's first, if that has the same header or none."""
     flow: list[Block] = []
+    labels: dict[int, str | None] = {}
     above: Table | None = None
     edge = 0
     for block in draft.blocks:
+        if isinstance(block, Table) and block.rows and _page_of(block.rows[-1]):
+            labels = labels or {x.page_index: x.page for x in draft.blocks if x.page} or {0: None}
+            _note_turns_within(block, labels)
         if isinstance(block, PageBreak):
             edge += 1
         elif isinstance(block, Table) and above is not None and edge and _runs_on(above, block):
@@ -50,6 +54,19 @@ def rejoin_tables(draft: Draft) -> None:
             edge = 0
         flow.append(block)
     draft.blocks = flow
+
+
+def _page_of(row: list[Cell]) -> int:
+    """A reader that has joined a table's pages gives the later ones' cells their page."""
+    return row[-1].blocks[0].page_index if row and row[-1].blocks else 0
+
+
+def _note_turns_within(table: Table, labels: dict[int, str | None]) -> None:
+    turns = [PageTurn(0, table.page_index, table.page)]
+    for at, row in enumerate(table.rows):
+        if (index := _page_of(row)) > turns[-1].page_index:
+            turns.append(PageTurn(at, index, labels.get(index)))
+    table.turns = tuple(turns[1:])
 
 
 def _runs_on(earlier: Table, table: Table) -> bool:
