@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import filingmill
-from benchmarks.ocr_tables import chosen_tables
+from benchmarks.common import corpus
 from benchmarks.peers import PEERS, run_peer
 from filingmill_bench_core.intervals import bootstrap
 from filingmill_bench_core.records import Record, digest
@@ -22,9 +22,16 @@ from filingmill_bench_core.runs import Identity, execute
 from filingmill_builder.base.errors import FilingmillError
 from filingmill_builder.base.files import write_text
 from filingmill_builder.base.tokens import load_tokenizer
-from filingmill_ocr_bench.scoring.credit import read_sheet, score_table
-from filingmill_ocr_bench.synthesis.looks import FONTS
+from filingmill_builder.inputs import find_inputs
+from filingmill_builder.workers import Pool
+from filingmill_ocr_bench.scoring import read_reply, score_table
+from filingmill_ocr_bench.sets import CLEAN
+from filingmill_ocr_bench.synthesis.candidates import all_candidates
+from filingmill_ocr_bench.synthesis.drawing import FONTS
 from filingmill_ocr_bench.synthesis.making import make
+from filingmill_ocr_bench.synthesis.tiers import queues
+from filingmill_ocr_bench.tables import flat, table_html
+lazy from filingmill_builder.ocr.chat import Chat
 
 # Its defaults would write `nan` in empty cells and drop separators, which is no fair test.
 PEERS["pandas"] = (
@@ -36,7 +43,7 @@ PEERS["pandas"] = (
     "    return frame.to_markdown(index=False, headers=[], disable_numparse=True)",
 )
 _COMPARED = ["stanford", "edgartools", "pandas"]
-_MEASURES = ("adjusted_recall", "weighted_recall", "f1", "exact_shape")
+_MEASURES = ("score", "adjusted_recall", "weighted_recall", "exact_shape")
 _PROMPT = """\
 Below is a table from a filing, as Markdown. Write it as one HTML <table>, as it was printed: one
 <td> for each cell, colspan and rowspan for merged cells, and <b>, <i>, <u>, <sup> and <sub> for
@@ -56,13 +63,11 @@ def converted(name: str, pages: list[str]) -> list[str]:
 
 
 def rebuilt_by_parser(texts: list[str]) -> list[str]:
-    return [sheet.html() if sheet else "" for sheet in map(read_sheet, texts)]
+    return [table_html(flat(*parts)) if parts else "" for parts in map(read_reply, texts)]
 
 
 def rebuilt_by_model(texts: list[str], model: str, folder: Path) -> list[str]:
     """The replies are kept in `folder`, so a second call pays only for what is left."""
-    from filingmill_builder.ocr.chat import Chat
-
     chat = Chat(model.removeprefix("openai:"))
     tasks = [str(number) for number in range(len(texts))]
 
@@ -90,15 +95,15 @@ def main() -> None:
     if arguments.model and not arguments.output:
         parser.error("--model needs -o, to keep the replies in")
     fonts = {kind: choices[-1] for kind, choices in FONTS.items()}
-    sources = chosen_tables(arguments.inputs, arguments.count, arguments.seed)
-    made = (make(arguments.seed, None, fonts, source) for source in sources)
+    with Pool() as pool:
+        found = all_candidates(pool, find_inputs(arguments.inputs or [str(corpus("edgar"))]), [])
+        sources = queues(found, [CLEAN], arguments.count, arguments.seed)[CLEAN]
+    made = (make(arguments.seed, None, fonts, (CLEAN, source)) for source in sources)
     tables = list(islice(filter(None, made), arguments.count))
     pages = [f"<html><body>\n{table.drawing}\n</body></html>" for table in tables]
     count = load_tokenizer().count
     print(f"{len(tables)} tables, rebuilt by {arguments.model or 'the table reader'}")
-    print(
-        "|converter|adjusted recall|weighted recall|F1|exact shape|tokens a table|\n|-|-|-|-|-|-|"
-    )
+    print("|converter|score|adjusted recall|weighted recall|exact shape|tokens|\n|-|-|-|-|-|-|")
     for name in ["filingmill", *arguments.only]:
         texts = converted(name, pages)
         for number, (page, text) in enumerate(zip(pages, texts, strict=True)):
@@ -111,7 +116,7 @@ def main() -> None:
             else rebuilt_by_parser(texts)
         )
         scores = [score_table(t.record["answers"], h) for t, h in zip(tables, rebuilt, strict=True)]
-        figures = [bootstrap([getattr(s, m) for s in scores]).percent() for m in _MEASURES]
+        figures = [bootstrap([s.measures[m] for s in scores]).percent() for m in _MEASURES]
         print(f"|{name}|{'|'.join(figures)}|{statistics.fmean(map(count, texts)):,.0f}|")
 
 

@@ -3,20 +3,38 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filingmill_builder.base.errors import require
+from filingmill_builder.base.files import StrPath
 from filingmill_builder.base.outputs import output_folder
+lazy from filingmill_bench_core.intervals import Comparison, Interval
+lazy from filingmill_bench_core.leaderboard import Report
+lazy from filingmill_bench_core.runs import Outcome, Sampling
+lazy from filingmill_builder.inputs import Paths
+lazy from filingmill_cards import write_card
+lazy from filingmill_ocr_bench.generating import Generated, generate_set
+lazy from filingmill_ocr_bench.inspect_task import edgar_ocr
+lazy from filingmill_ocr_bench.reporting import compare_runs, report_runs
+lazy from filingmill_ocr_bench.running import run_set
+lazy from filingmill_ocr_bench.sets import TIERS, open_set
+lazy from filingmill_ocr_bench.totals import score_set
 
-if TYPE_CHECKING:
-    from filingmill_bench_core.leaderboard import Report
-    from filingmill_bench_core.runs import Outcome
-    from filingmill_builder.inputs import Paths
-    from filingmill_ocr_bench.generating import Generated
+__all__ = [
+    "Comparison",
+    "Generated",
+    "Interval",
+    "Outcome",
+    "Report",
+    "compare",
+    "generate",
+    "inspect_task",
+    "report",
+    "run",
+    "score",
+]
 
-__all__ = ["generate", "report", "run", "score"]
-
-StrPath = str | os.PathLike[str]
+_SCORING = ("numpy", "rapidfuzz")
 
 
 def generate(
@@ -25,22 +43,21 @@ def generate(
     *,
     count: int = 300,
     seed: int = 0,
+    tiers: str | Iterable[str] | None = None,
     model: str | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> Generated:
     """Write a set of up to `count` fresh tables, modelled on those of the filings in `inputs`.
 
+    They are shared among `tiers`, by default all that the filings allow.
     `model`, as `openai:MODEL`, is shown the real tables and proposes further names and relations.
     The result has `.count`, `.manifest`, and the inputs that could not be read in `.failures`.
     """
-    require("ocr", "playwright", *(["openai"] if model else []))
-    from filingmill_cards import write_card
-    from filingmill_ocr_bench import generating
-
-    generated = generating.generate(
-        inputs, Path(output_folder(output)), count, seed, model, workers, progress
-    )
+    require("ocr", "playwright", "numpy", "PIL", *(["openai"] if model else []))
+    names = [tiers] if isinstance(tiers, str) else list(TIERS if tiers is None else tiers)
+    folder = Path(output_folder(output))
+    generated = generate_set(inputs, folder, count, seed, names, model, workers, progress)
     write_card(generated.folder)
     return generated
 
@@ -50,6 +67,9 @@ def run(
     model: str,
     output: StrPath,
     *,
+    repeats: int = 1,
+    temperature: float | None = None,
+    max_tokens: int | None = None,
     limit: int | None = None,
     workers: int | None = None,
     progress: bool = False,
@@ -58,19 +78,26 @@ def run(
 
     Calling it again resumes. The result has `.done`, `.left`, and `.outages` by table.
     """
-    require("ocr", "filelock")
-    from filingmill_ocr_bench.running import run_set
-
-    return run_set(Path(set), model, Path(output_folder(output)), limit, workers, progress)
+    folder, sampling = Path(output_folder(output)), Sampling(temperature, max_tokens)
+    return run_set(Path(set), model, folder, sampling, repeats, limit, workers, progress)
 
 
 def score(set: StrPath, predictions: StrPath) -> dict[str, Any]:
-    """Score a run, or JSON Lines of `id` and `output`: `f1`, `weighted_recall` and the rest."""
-    require("ocr", "filelock")
-    from filingmill_ocr_bench.scoring.totals import score_set
-    from filingmill_ocr_bench.sets import open_set
-
+    """Score a run, or JSON Lines of `id` and `output`: `score`, `teds` and the rest."""
+    require("ocr", *_SCORING)
     return score_set(open_set(Path(set)), Path(predictions)).totals()
+
+
+def compare(set: StrPath, first: StrPath, second: StrPath) -> Comparison:
+    """The score of one run or file less that of another, table by table, with its interval."""
+    require("ocr", *_SCORING)
+    return compare_runs(Path(set), [Path(first), Path(second)])
+
+
+def inspect_task(set: StrPath, tier: str | None = None) -> Any:
+    """The set, or one of its tiers, as an `inspect_ai.Task`."""
+    require("inspect", "inspect_ai", "openai", *_SCORING)
+    return edgar_ocr(os.fspath(set), tier)
 
 
 def report(
@@ -80,8 +107,6 @@ def report(
 
     `set` is needed where the set has moved, or where only files of predictions are given.
     """
-    require("ocr", "filelock", "jinja2")
-    from filingmill_ocr_bench import reporting
-
+    require("ocr", "jinja2", *_SCORING)
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else [Path(path) for path in runs]
-    return reporting.report(paths, None if set is None else Path(set), Path(output_folder(output)))
+    return report_runs(paths, None if set is None else Path(set), Path(output_folder(output)))

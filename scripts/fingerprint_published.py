@@ -1,6 +1,6 @@
 """Fingerprint published benchmark tables, so that `ocr generate` never chooses them.
 
-python scripts/fingerprint_published.py FOLDER > ocr_bench/synthesis/data/published.jsonl
+python scripts/fingerprint_published.py FOLDER > published.jsonl
 """
 
 import json
@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filingmill_builder.base.decoding import decode
 from filingmill_builder.readback.tables import read_tables
-from filingmill_ocr_bench.sheet import sheet_of
-from filingmill_ocr_bench.synthesis.published import fingerprint
+from filingmill_ocr_bench.synthesis.candidates import fingerprint
+from filingmill_ocr_bench.tables import flat
 
 for path in sorted(Path(sys.argv[1]).iterdir()):
     tables = read_tables(decode(path.read_bytes()))
-    print(json.dumps(fingerprint(sheet_of(*tables)), separators=(",", ":")))
+    print(json.dumps(fingerprint(flat(*tables)), separators=(",", ":")))

@@ -27,6 +27,7 @@ _INSTANCES_SHOWN = 100
 _OCR_COLUMNS = {
     "image": "Screenshot of the table",
     "id": "Name of the table, which a prediction repeats",
+    "tier": "How the picture was made: clean, scanned, dense, fixed-width or korean",
     "answers": "The table as HTML, and then each other reading that the picture allows",
     "tags": "What makes the table hard",
     "rows": "Rows in the first answer",
@@ -44,10 +45,14 @@ _FORECAST_FILES = {
 
 def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
     manifest = read_json(folder, MANIFEST)
-    count = manifest["count"]
+    count, tiers = manifest["count"], manifest.get("tiers", {})
     files = config("default", "test", ["images/*.png", OCR_TABLES])
     draft = Draft.titled(_front("EDGAR-OCR", "image-to-text", count, [files]))
-    columns = [(f"`{name}`", meaning) for name, meaning in _OCR_COLUMNS.items()]
+    columns = [
+        (f"`{name}`", meaning) for name, meaning in _OCR_COLUMNS.items() if tiers or name != "tier"
+    ]
+    if "korean" in tiers:
+        draft.front["language"] = ["ko"] if len(tiers) == 1 else ["en", "ko"]
     draft.sections |= {
         "summary": [
             f"{counted(count, 'picture')} of hard financial tables, to be read back into grids."
@@ -60,14 +65,16 @@ def draft_ocr_set(folder: Folder, notes: Notes) -> Draft:
         "schema": ["## Schema", table(["Column", "Meaning"], columns, labels=2)],
         "scoring": [
             "## Scoring",
-            "A prediction in HTML, MultiMarkdown or GFM is read as a grid and scored against its"
-            " best answer. A cell earns 1 for its text, formatting and position, 0.5 without the"
-            " formatting, and 0.25 for the right text elsewhere.",
+            "A prediction may be HTML, Markdown, LaTeX, OTSL or DocTags. Its score is an F1 over"
+            " facts: a figure counts if its value and sign are right, on the row of its label and"
+            " under its headers. TEDS and cell recall are reported beside it.",
         ],
         "limits": [
             "## Limits",
             *bullets(
-                "The pictures are clean screenshots, and say little about scans or photographs.",
+                "The scanned pictures are screenshots worn by a program, and none is a photograph."
+                if "scanned" in tiers
+                else "The pictures are screenshots, and say little about scans or photographs.",
                 "The answers are published, so a model may come to be trained on them. Generate a"
                 " set with another seed for a fair test.",
                 "Names and values are replaced by rule. They describe no real company or person.",
@@ -145,6 +152,8 @@ def _use(notes: Notes, command: str) -> list[str]:
 def _ocr_facts(manifest: Record) -> str:
     facts = {
         "Seed": text(manifest["seed"]),
+        "Tiers": ", ".join(f"{text(t)} {n:,}" for t, n in manifest.get("tiers", {}).items())
+        or "clean",
         "Tables with other answers": f"{manifest['tables_with_alternatives']:,}",
         "Other answers in all": f"{manifest['alternatives']:,}",
         "Tables with arithmetic": f"{manifest['tables_with_relations']:,}",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from filingmill_bench_core.records import Record, digest
-from filingmill_bench_core.runs import Identity, Outcome, execute
+from filingmill_bench_core.runs import Identity, Outcome, Sampling, execute
 from filingmill_builder.base.errors import InputError
 from filingmill_builder.ocr import open_engine
 from filingmill_ocr_bench.sets import KIND, open_set
@@ -13,12 +13,14 @@ def run_set(
     set_folder: Path,
     spec: str,
     folder: Path,
+    sampling: Sampling,
+    repeats: int,
     limit: int | None,
     workers: int | None,
     progress: bool,
 ) -> Outcome:
     tables = open_set(set_folder)
-    engine = open_engine(spec)
+    engine = open_engine(spec, sampling.temperature, sampling.max_tokens)
     items = {item.id: item for item in tables.items}
 
     def read(id: str, repeat: int) -> Record:
@@ -36,7 +38,8 @@ def run_set(
             "raw": reply.raw,
         }
 
-    identity = Identity(KIND, engine.name, tables.hash, engine.prompt and digest(engine.prompt))
+    prompt_hash = engine.prompt and digest(engine.prompt)
+    identity = Identity(KIND, engine.name, tables.hash, prompt_hash, sampling.given())
     return execute(
         folder,
         identity,
@@ -44,6 +47,7 @@ def run_set(
         list(items),
         read,
         workers=engine.concurrency if workers is None else workers,
+        repeats=repeats,
         limit=limit,
         unit="tables",
         progress=progress,

@@ -3,25 +3,35 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from filingmill_bench_core.records import Record, digest, read_lines, read_manifest
+import msgspec
+
+from filingmill_bench_core.records import digest, read_lines, read_manifest, typed
 from filingmill_builder.base.errors import SetupError
 
 KIND = "edgar-ocr"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 METADATA = "metadata.jsonl"
+TIERS = CLEAN, SCANNED, DENSE, FIXED_WIDTH, KOREAN = (
+    "clean",
+    "scanned",
+    "dense",
+    "fixed-width",
+    "korean",
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(msgspec.Struct, frozen=True):
     """A picture and its answers, the main one first."""
 
     id: str
     file_name: str
-    answers: list[str]
+    answers: Annotated[list[str], msgspec.Meta(min_length=1)]
     tags: list[str]
     sha256: str
+    tier: str = CLEAN
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,23 +58,9 @@ def open_set(folder: Path) -> TableSet:
     read_manifest(folder / MANIFEST, KIND, FORMAT_VERSION)
     items: dict[str, Item] = {}
     for place, record in read_lines(folder / METADATA):
-        item = _item(place, record)
+        item = typed(record, Item, place)
         if items.setdefault(item.id, item) is not item:
             raise SetupError(f"{place}: repeats the id {item.id}")
     if not items:
         raise SetupError(f"{folder / METADATA}: is empty")
     return TableSet(folder, list(items.values()))
-
-
-def _item(place: str, record: Record) -> Item:
-    for key in ("id", "file_name", "sha256"):
-        if not isinstance(record.get(key), str):
-            raise SetupError(f"{place}: needs {key}, as text")
-    answers, tags = record.get("answers"), record.get("tags")
-    if not answers or not _texts(answers) or not _texts(tags):
-        raise SetupError(f"{place}: needs answers and tags, as lists of text")
-    return Item(record["id"], record["file_name"], answers, record["tags"], record["sha256"])
-
-
-def _texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(text, str) for text in value)

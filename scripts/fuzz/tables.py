@@ -11,7 +11,7 @@ with atheris.instrument_imports(include=["filingmill_builder", "filingmill_ocr_b
     from filingmill_builder.ocr.page import page_blocks
     from filingmill_builder.readback.tables import read_tables
     from filingmill_builder.writers.markdown import write
-    from filingmill_ocr_bench.scoring.credit import score_table
+    from filingmill_ocr_bench.scoring import score_table
 
 HTML = (
     '<table><thead><tr><td rowspan="2">a</td><th colspan="2">Year</th></tr><tr><td>1<td>2</thead>'
@@ -28,7 +28,7 @@ SEEDS = [
 def check(data: bytes) -> None:
     text = data.decode("utf-8", "replace")
     score = score_table([HTML], text)
-    assert 0 <= score.f1 <= 1 and 0 <= score.precision <= 1
+    assert all(0 <= value <= 1 for value in score.measures.values())
     try:
         tables = read_tables(text) + read_tables(text, strict=True)
         write(page_blocks(text))

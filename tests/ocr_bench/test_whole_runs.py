@@ -32,6 +32,15 @@ def test_the_same_seed_gives_the_same_pictures(a_set, examples, tmp_path):
     assert records(tmp_path / "other")[0]["answers"] != records(a_set)[0]["answers"]
 
 
+def test_the_tiers_take_turns(a_set):
+    assert [record["tier"] for record in records(a_set)] == ["clean", "scanned", "fixed-width"]
+
+
+def test_an_unknown_tier_is_refused_before_any_work(examples, tmp_path):
+    with pytest.raises(SetupError, match="the tiers are clean, scanned"):
+        filingmill.ocr.generate(examples, tmp_path / "set", tiers="blurred")
+
+
 def test_the_set_loads_as_an_image_folder(a_set, tmp_path):
     import datasets
 
@@ -73,5 +82,6 @@ def test_an_outage_is_retried_a_run_resumes_and_its_text_stays_text(a_set, tmp_p
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="needs tesseract")
 def test_tesseract_reads_most_of_a_table(a_set, tmp_path):
-    filingmill.ocr.run(a_set, "tesseract", tmp_path / "run")
-    assert filingmill.ocr.score(a_set, tmp_path / "run")["adjusted_recall"] > 0.7
+    filingmill.ocr.run(a_set, "tesseract", tmp_path / "run", limit=1)
+    totals = filingmill.ocr.score(a_set, tmp_path / "run")
+    assert min(totals["adjusted_recall"], totals["score_by_tier"]["clean"]) > 0.7

@@ -9,6 +9,7 @@ lazy import pyarrow as pa
 from filingmill_builder.base.errors import require
 from filingmill_builder.model.blocks import Block, Cell, Table
 from filingmill_builder.model.metadata import Metadata
+lazy from filingmill_builder.figures.arithmetic.footing import StatedSum, stated_sums
 lazy from filingmill_builder.figures.context import Context
 lazy from filingmill_builder.figures.frames import wide_table
 lazy from filingmill_builder.figures.reading import Reader
@@ -94,6 +95,19 @@ class FilingTable:
     @property
     def figures(self) -> list[Figure]:
         return self._document.figures[self.number]
+
+    @cached_property
+    def sums(self) -> list[StatedSum]:
+        """The totals, subtotals and differences that it states, down and across."""
+        return stated_sums(self.figures, self.grid())
+
+    @property
+    def foots(self) -> bool | None:
+        """Whether its sums add up, or None if it states none.
+
+        It is False only where a row or a column that is labelled as a total plainly does not.
+        """
+        return all(each.holds for each in self.sums) if self.sums else None
 
     def to_arrow(self) -> pa.Table:
         """The rows under the joined headers, with the figures' values as numbers."""

@@ -1,10 +1,48 @@
-"""Which row or column of a prediction stands for each row or column of an answer."""
+"""What the measures share: text as it is compared, and the pairing of rows or of columns."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 
-Pairing = dict[int, int]
+_LOOKALIKES = str.maketrans(
+    {
+        **dict.fromkeys("‐‑‒–—―−", "-"),
+        **dict.fromkeys("‘’‚′`", "'"),
+        **dict.fromkeys("“”„", '"'),
+        **dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff"),
+    }
+)
+_DASHES = re.compile("--+")
+
+type Pairing = dict[int, int]
 """A line of the prediction for each line of the answer that has one."""
-Weights = Mapping[tuple[int, int], float]
+type Weights = Mapping[tuple[int, int], float]
+
+
+def plain_text(text: str) -> str:
+    """`text` in NFKC, with one kind of dash and of quote."""
+    return _DASHES.sub("-", unicodedata.normalize("NFKC", text).translate(_LOOKALIKES))
+
+
+def reach(lines: int) -> int:
+    """How many predicted lines are weighed against a key of so many. The rest only cost.
+
+    A model that is stuck repeats one row for pages, and each copy would be weighed.
+    """
+    return 4 * lines + 20
+
+
+def align_freely(answer: int, predicted: int, weights: Weights) -> Pairing:
+    """The pairing of most weight that keeps the order. Any line may go unpaired."""
+    chains: list[tuple[float, Pairing]] = [(0.0, {})] * (predicted + 1)
+    for line in range(answer):
+        before, chains = chains, chains[:1]
+        for other in range(predicted):
+            best = before[other + 1] if before[other + 1][0] >= chains[-1][0] else chains[-1]
+            if (weight := before[other][0] + weights.get((line, other), 0.0)) > best[0]:
+                best = weight, before[other][1] | {line: other}
+            chains.append(best)
+    return chains[-1][1]
 
 
 def align(answer: int, predicted: int, weights: Weights, titles: int = 0) -> Pairing:

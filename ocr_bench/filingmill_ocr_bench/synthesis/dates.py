@@ -4,8 +4,7 @@ import calendar
 import re
 from random import Random
 
-from filingmill_ocr_bench.synthesis.figures import YEAR
-
+YEAR = r"(?:19[5-9]|20[0-7])\d"
 # Not calendar.month_name, which follows the locale.
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -13,16 +12,19 @@ _MONTHS = (
 )
 _SPELLINGS = "|".join([*_MONTHS, "Sept", *(month[:3] for month in _MONTHS)])
 _MONTH = f"{_SPELLINGS}|{_SPELLINGS.upper()}"
-DATE = rf"""\b(?:
+DATE = rf"""(?<![A-Za-z\d])(?:
     (?P<iso_year>{YEAR})-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)
+  | (?P<korean_year>{YEAR})(?:년\s*|[./]\s?)(?P<korean_month>1[0-2]|0?[1-9])(?!\s*(?:분기|개월|차))
+      (?:(?:월\s*|[./]\s?)(?P<korean_day>[0-3]?\d))?
+  | (?P<yearless_month>1[0-2]|0?[1-9])월\s*(?P<yearless_day>[0-3]?\d)
   | (?P<us_month>1[0-2]|0?[1-9])(?P<mark>[-/])(?:(?P<us_day>\d\d?)(?P=mark)(?P<us_year>{YEAR}|\d\d)
       |(?P<month_year>{YEAR}))
   | (?:(?P<day_first>\d\d?)[-\s])?(?P<month>{_MONTH})\b
-      (?:\.?\s+(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b)?
+      (?:[.,]?\s+(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b)?
       (?:\.?,?\s*(?P<year>{YEAR})|(?:-|\s?['’])(?P<short_year>{YEAR}|\d\d))?
   | (?:[1-4]Q|Q[1-4]|[12]H|H[12]|[FC]Y)\s?(?:FY)?['’]?(?P<period_year>{YEAR}|\d\d)
   | (?P<bare_year>{YEAR})(?![.,]\d)(?:[-/–](?P<next_year>\d\d))?
-)(?!\w)"""
+)(?![A-Za-z\d])"""
 _DATE = re.compile(DATE, re.VERBOSE)
 _FIELDS = [name for name in _DATE.groupindex if name != "mark"]
 

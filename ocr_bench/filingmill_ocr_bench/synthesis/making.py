@@ -1,49 +1,134 @@
-"""From one real table to the drawing and the answers of a new one."""
+"""From one real table to a new one with the same shape and arithmetic, its drawing and answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
 from filingmill_bench_core.records import Record
-from filingmill_ocr_bench.synthesis.answers import answers_of
-from filingmill_ocr_bench.synthesis.candidates import Candidate
-from filingmill_ocr_bench.synthesis.disguise import disguise
-from filingmill_ocr_bench.synthesis.drawing import draw, stack_headers
-from filingmill_ocr_bench.synthesis.hardness import tags_of
-from filingmill_ocr_bench.synthesis.looks import choose_look
-from filingmill_ocr_bench.synthesis.relations import Relation
+from filingmill_builder.figures.arithmetic import discover
+from filingmill_builder.figures.arithmetic.ratios import possible_ratios
+from filingmill_builder.figures.arithmetic.relations import (
+    Amounts,
+    Ratio,
+    Relation,
+    amount_of,
+)
+from filingmill_builder.model.blocks import Table
+from filingmill_ocr_bench.sets import FIXED_WIDTH
+from filingmill_ocr_bench.synthesis.answers import answers_of, header_lines_apart
+from filingmill_ocr_bench.synthesis.candidates import Candidate, tags_of
+from filingmill_ocr_bench.synthesis.drawing import (
+    choose_look,
+    draw,
+    stack_headers,
+    typed,
+    without_styles,
+)
+from filingmill_ocr_bench.synthesis.values import renew
+from filingmill_ocr_bench.synthesis.wording import Rewriter, distinctive_figures, with_amount
+from filingmill_ocr_bench.tables import (
+    body_of,
+    cells_of,
+    table_of,
+    unmarked,
+)
+lazy from filingmill_ocr_bench.synthesis.proposals import propose
+
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Made:
-    """`drawing` is the HTML to photograph, and `record` what the set says of the picture."""
+    """`drawing` is the HTML to photograph, and `record` what the set says of the picture.
+
+    `seed` decides what happens to the picture afterwards.
+    """
 
     drawing: str
     record: Record
     relation_kinds: list[str]
+    seed: int
 
 
-def make(seed: int, model: str | None, fonts: dict[str, str], source: Candidate) -> Made | None:
+def make(
+    seed: int, model: str | None, fonts: dict[str, str], task: tuple[str, Candidate]
+) -> Made | None:
+    tier, source = task
     # With the source's hash in the seed, only those who hold the source can undo the changes.
     random = Random(f"{seed} {source.key}")
-    names = list(source.names)
+    names: list[str] = []
     known: list[Relation] = []
     if model:
-        from filingmill_ocr_bench.synthesis.proposals import propose
-
-        proposed, known = propose(model.removeprefix("openai:"), source.sheet)
-        names += proposed
-    disguised = disguise(source.sheet, names, known, random)
+        names, known = propose(model.removeprefix("openai:"), source.table, source.amounts)
+    disguised = disguise(source, random, names, known)
     if disguised is None:
         return None
-    look = choose_look(random)
-    sheet, relations = stack_headers(disguised[0], look), disguised[1]
+    table, amounts, relations = disguised
+    look = choose_look(random, tier)
+    font = fonts[look.font]
+    if tier == FIXED_WIDTH:
+        table = stack_headers(without_styles(table), look)
+        drawing = typed(
+            header_lines_apart(table), table.header_rows, amounts, relations, look, font
+        )
+    else:
+        table = stack_headers(table, look)
+        drawing = draw(table, amounts, relations, look, font)
     record = {
-        "answers": answers_of(sheet, look),
-        "tags": tags_of(sheet),
-        "rows": sheet.height,
-        "columns": sheet.width,
-        "font": fonts[look.font],
+        "tier": tier,
+        "answers": answers_of(table, look),
+        "tags": tags_of(table, amounts),
+        "rows": len(table.rows),
+        "columns": table.width,
+        "font": font,
         "relations": [str(relation) for relation in relations],
     }
-    drawing = draw(sheet, relations, look, fonts[look.font])
-    return Made(drawing, record, [relation.kind for relation in relations])
+    return Made(drawing, record, [relation.kind for relation in relations], random.getrandbits(32))
+
+
+def disguise(
+    source: Candidate, random: Random, names: Sequence[str] = (), known: Sequence[Relation] = ()
+) -> tuple[Table, Amounts, list[Relation]] | None:
+    """The new table, its amounts and its relations, or None if those cannot all be kept.
+
+    The checks read the finished text afresh, so they do not depend on how it was made.
+    """
+    old = source.table
+    relations = _relations(source.amounts, known)
+    taken = distinctive_figures(old)
+    for _ in range(_ATTEMPTS):
+        renewed = renew(source.amounts, relations, taken, random)
+        if renewed is None:
+            return None
+        new, warp = renewed
+        rewrite = Rewriter(old, [*source.names, *names], source.ordinary, warp, random)
+        cells = [
+            (row, with_amount(cell, new[row, cell.column]))
+            if (row, cell.column) in new
+            else (row, rewrite(cell, not cell.column or row < old.header_rows))
+            for row, cell in cells_of(old)
+        ]
+        table = table_of(cells, old.header_rows)
+        if _shows(table, new) and taken.isdisjoint(distinctive_figures(table)):
+            return table, new, relations
+    return None
+
+
+def _relations(amounts: Amounts, known: Sequence[Relation]) -> list[Relation]:
+    """A percentage that may follow from its neighbours is made to, though that be chance."""
+    relations = discover(amounts, known)
+    worked_out = {relation.result for relation in relations if isinstance(relation, Ratio)}
+    loose = {
+        place
+        for place, amount in amounts.items()
+        if amount.percent and amount.units and abs(amount.value) != 100 and place not in worked_out
+    }
+    return [*relations, *possible_ratios(loose, amounts)]
+
+
+def _shows(table: Table, amounts: Amounts) -> bool:
+    texts = {(row, cell.column): unmarked(cell).strip() for row, cell in body_of(table)}
+    return all(
+        amount_of(texts.get(place, ""), amount.percent) == amount or not amount.units
+        for place, amount in amounts.items()
+    )

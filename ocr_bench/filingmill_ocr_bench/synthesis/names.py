@@ -1,10 +1,12 @@
 """Telling names from ordinary words, and inventing others.
 
-Only listed words are trusted. Those in labels.txt may be capitalised. Those in prose.txt are
-trusted only in lower case or at the start of a sentence, since many a name is such a word.
+A capitalised word is a name unless something vouches for it: labels.txt, an ending that names lack,
+or the filing's own use of it in lower case. Those in prose.txt are trusted only at the start of a
+sentence, since many a name is such a word.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -25,18 +27,40 @@ _STARTS = (
 )
 _MIDDLES = "  a e i o ber der len ter va"
 _ENDS = "dane vick mere holt wyn rand stead ton nix via ley croft lund more tis ra den by"
-_PLAIN_WORDS = ("product", "program", "project", "service", "contract", "facility", "segment")
+_SYLLABLES = "가나다라마보소오주한미래청솔누리온빛새강"
+_ORDINARY_ENDING = re.compile(
+    r"..(?:[st]ions?|ments?|it(?:y|ies)|ness|[ai]ble|i[sz](?:ed|ing)|ated|ating|ional|ically|ously)$"
+)
+_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z][a-z]+\b(?![.@]\w)")
+_KOREAN_FORM = r"(?:\(주\)|㈜|주식회사|유한회사)"
+_KOREAN_COMPANY = re.compile(
+    rf"(?<![가-힣])(?:{_KOREAN_FORM} ?([가-힣]{{2,12}})|([가-힣]{{2,12}}){_KOREAN_FORM})"
+)
+_INITIALS = re.compile("[A-Z]{1,4}|[^AEIOUa-z]{5,6}")
+HANGUL = re.compile("[가-힣]")
 
 
 def is_label_word(word: str) -> bool:
-    return _is_listed(word.lower(), "labels")
+    return _is_listed(word.lower(), "labels") or bool(_ORDINARY_ENDING.search(word.lower()))
 
 
 def is_prose_word(word: str) -> bool:
     return _is_listed(word.lower(), "prose") or is_label_word(word)
 
 
-def hidden_names(filers: Iterable[str], text: str) -> list[str]:
+def ordinary_words(text: str) -> frozenset[str]:
+    """The words that a filing writes in lower case, unless it mostly gives them a capital."""
+    counts = Counter(_WORD.findall(text))
+    return frozenset(w for w, n in counts.items() if w.islower() and 5 * n >= counts[w.title()])
+
+
+def korean_names(filers: Iterable[str], text: str) -> list[str]:
+    """The filer, and each company that `text` names with its legal form, such as (주)."""
+    names = {re.sub(_KOREAN_FORM, "", filer).strip() for filer in filers if HANGUL.search(filer)}
+    return sorted(names | {before or after for before, after in _KOREAN_COMPANY.findall(text)})
+
+
+def hidden_names(filers: Iterable[str], text: str, ordinary: frozenset[str]) -> list[str]:
     """The names in a filing that consist of trusted words, such as General Electric."""
     names = set()
     for filer in filers:
@@ -48,7 +72,8 @@ def hidden_names(filers: Iterable[str], text: str) -> list[str]:
         words = before[0].split() if before else []
         while words and words[0].lower() in _NO_NAME_STARTS:
             del words[0]
-        if words and all(is_label_word(word.strip(",")) or word == "&" for word in words):
+        bare = [word.strip(",").lower() for word in words if word != "&"]
+        if bare and all(is_label_word(word) or word in ordinary for word in bare):
             name = " ".join(words)
             names.add(name.rstrip(",") if len(words) > 1 else name + form[0])
     return sorted(names)
@@ -63,10 +88,10 @@ class Namer:
         self._given: dict[str, str] = {}
 
     def __call__(self, word: str) -> str:
-        if word.islower() and word.lower() not in self._given:
-            return _PLAIN_WORDS[sum(word.encode()) % len(_PLAIN_WORDS)]
+        if HANGUL.search(word):
+            return self._given.setdefault(word, "".join(self._random.sample(_SYLLABLES, 4)))
         while word.lower() not in self._given:
-            name = self._letters(len(word)) if word.isupper() and len(word) < 5 else self._name()
+            name = self._letters(len(word)) if _INITIALS.fullmatch(word) else self._name()
             if name.lower() != word.lower() and (len(name) < 3 or name.lower() not in self._source):
                 self._given[word.lower()] = name
         name = self._given[word.lower()]

@@ -5,11 +5,20 @@ import re
 from functools import cache
 from typing import Any
 
+from filingmill_builder.figures.arithmetic.ratios import ratio_of
+from filingmill_builder.figures.arithmetic.relations import (
+    Amounts,
+    Place,
+    Relation,
+    Sum,
+    holds,
+    name,
+)
+from filingmill_builder.model.blocks import Table
 from filingmill_builder.ocr.chat import Chat
-from filingmill_ocr_bench.sheet import Place, Sheet
-from filingmill_ocr_bench.synthesis.figures import Figures, find_figures
-from filingmill_ocr_bench.synthesis.ratios import ratio_of
-from filingmill_ocr_bench.synthesis.relations import Relation, Sum, holds, name
+from filingmill_ocr_bench.tables import (
+    cells_of,
+)
 
 _PROMPT = """\
 Below are the cells of a table from a company's filing, each after its place. Reply with JSON only:
@@ -26,10 +35,9 @@ _RATIO = re.compile(rf"{_PLACE}=(?:{_PLACE}|\({_PLACE}-{_PLACE}\))/{_PLACE}")
 _chat = cache(Chat)
 
 
-def propose(model: str, sheet: Sheet) -> tuple[list[str], list[Relation]]:
+def propose(model: str, table: Table, figures: Amounts) -> tuple[list[str], list[Relation]]:
     """The proposed names that stand in the table, and the proposed relations that hold in it."""
-    cells = "\n".join(f"{name(box.place)}: {box.text}" for box in sheet.boxes)
-    figures = find_figures(sheet)
+    cells = "\n".join(f"{name((row, c.column))}: {c.text}" for row, c in cells_of(table))
     text = _chat(model).ask(_PROMPT + cells).pages[0]
     try:
         reply = json.loads(text[text.find("{") : text.rfind("}") + 1])
@@ -38,7 +46,7 @@ def propose(model: str, sheet: Sheet) -> tuple[list[str], list[Relation]]:
     names = [
         proposed
         for proposed in _texts(reply, "names")
-        if proposed[:1].isupper() and any(proposed in box.text for box in sheet.boxes)
+        if proposed[:1].isupper() and any(proposed in cell.text for _, cell in cells_of(table))
     ]
     relations = (_relation("".join(text.split()), figures) for text in _texts(reply, "relations"))
     return names, [relation for relation in relations if relation and holds(relation, figures)]
@@ -49,7 +57,7 @@ def _texts(reply: dict[str, Any], key: str) -> list[str]:
     return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
 
 
-def _relation(text: str, figures: Figures) -> Relation | None:
+def _relation(text: str, figures: Amounts) -> Relation | None:
     terms: list[tuple[Place, int]] = [
         ((int(row) - 1, int(column) - 1), -1 if sign == "-" else 1)
         for sign, row, column in re.findall(rf"(-?){_PLACE}", text)

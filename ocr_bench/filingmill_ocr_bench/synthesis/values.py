@@ -6,9 +6,17 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from filingmill_ocr_bench.sheet import Place
-from filingmill_ocr_bench.synthesis.figures import Figure, Figures
-from filingmill_ocr_bench.synthesis.relations import Ratio, Relation, Sum, Whole, holds, is_exact
+from filingmill_builder.figures.arithmetic.relations import (
+    Amount,
+    Amounts,
+    Place,
+    Ratio,
+    Relation,
+    Sum,
+    Whole,
+    holds,
+    is_exact,
+)
 
 DISTINCTIVE_DIGITS = 4
 """A figure with so many significant digits may stand nowhere in the new table."""
@@ -16,6 +24,7 @@ DISTINCTIVE_DIGITS = 4
 _ATTEMPTS = 60
 _MAX_FACTOR = 3
 _ROUNDS = 4
+_NUDGES = 8
 
 
 class Warp:
@@ -33,7 +42,7 @@ class Warp:
             for pace in (1.5, 4, 11)
         ]
 
-    def __call__(self, figure: Figure) -> Figure:
+    def __call__(self, figure: Amount) -> Amount:
         size = abs(figure.value)
         if _is_fixed(figure):
             return figure
@@ -49,9 +58,8 @@ class Warp:
             units += grain
         return replace(figure, units=units if figure.units > 0 else -units)
 
-    def is_fresh(self, old: Figure, new: Figure) -> bool:
-        digits = new.significant
-        return digits not in self._taken and (len(digits) < 3 or digits != old.significant)
+    def is_fresh(self, old: Amount, new: Amount) -> bool:
+        return new.significant not in self._taken and abs(new.units) != abs(old.units)
 
     def _factor(self, size: float) -> float:
         at = math.log(size)
@@ -60,14 +68,17 @@ class Warp:
 
 
 def renew(
-    figures: Figures, relations: Sequence[Relation], taken: frozenset[str], random: Random
-) -> tuple[Figures, Warp] | None:
-    """New figures with none of the digits in `taken`, or None if no attempt keeps everything."""
+    figures: Amounts, relations: Sequence[Relation], taken: frozenset[str], random: Random
+) -> tuple[Amounts, Warp] | None:
+    """New figures, or None if no attempt keeps everything.
+
+    None is what it was, but for a nil or 100%, and none has the digits of one in `taken`.
+    """
     system = _System(figures, relations)
     exact = [relation for relation in relations if is_exact(relation, figures)]
     for attempt in range(_ATTEMPTS):
         warp = Warp(random, taken, strength=1 - 0.8 * attempt / _ATTEMPTS)
-        new = system.solve(warp)
+        new = system.solve(warp, random)
         if (
             all(_is_like(old, new[place], warp) for place, old in figures.items())
             and all(holds(relation, new) for relation in relations)
@@ -84,7 +95,7 @@ class _System:
     The largest figure of a sum follows the smaller ones, so a small difference keeps its sign.
     """
 
-    def __init__(self, figures: Figures, relations: Sequence[Relation]) -> None:
+    def __init__(self, figures: Amounts, relations: Sequence[Relation]) -> None:
         self._old = dict(figures)
         self._ratios = {r.result: r for r in reversed(relations) if isinstance(r, Ratio)}
         self._follows: dict[Place, dict[Place, Fraction]] = {}
@@ -101,9 +112,26 @@ class _System:
             for place, terms in self._follows.items()
         }
 
-    def solve(self, warp: Warp) -> Figures:
+    def solve(self, warp: Warp, random: Random) -> Amounts:
+        """A short figure that follows others often comes out as it was, and then one is nudged."""
         old = self._old
         new = {place: warp(figure) for place, figure in old.items()}
+        for _ in range(_NUDGES):
+            self._work_out(new)
+            stale = [
+                place
+                for place in (*self._weights, *self._ratios)
+                if not _is_fixed(old[place]) and not warp.is_fresh(old[place], new[place])
+            ]
+            if not stale:
+                break
+            for place in stale:
+                self._nudge(place, new, warp, random)
+        self._work_out(new)
+        return new
+
+    def _work_out(self, new: Amounts) -> None:
+        old = self._old
         for _ in range(_ROUNDS if self._ratios else 1):
             for place, terms in self._weights.items():
                 moved = sum(
@@ -112,13 +140,25 @@ class _System:
                 new[place] = _at(old[place], old[place].value + moved)
             for place, ratio in self._ratios.items():
                 new[place] = _at(old[place], ratio.value(new))
-        return new
+
+    def _nudge(self, place: Place, new: Amounts, warp: Warp, random: Random) -> None:
+        """Move a free figure behind `place` far enough to change its last digit."""
+        distance = new[place].step
+        for _ in range(_ROUNDS):
+            if ratio := self._ratios.get(place):
+                place, distance = ratio.top, distance * abs(new[ratio.base].value / ratio.scale)
+            elif terms := self._weights.get(place):
+                place = random.choice(terms)[0]
+        step = max(distance, new[place].step) * random.choice((-2, -1, 1, 2))
+        moved = _at(new[place], new[place].value + step)
+        if _is_like(self._old[place], moved, warp):
+            new[place] = moved
 
     def _unshown_difference(self, ratio: Ratio) -> list[tuple[Place, int]]:
         """A change keeps its sign and size if the difference behind it is a figure too."""
         top, base = self._old[ratio.top], self._old[ratio.base]
         place = (-len(self._old), 0)
-        finer = Figure(0, max(top.decimals, base.decimals))
+        finer = Amount(0, max(top.decimals, base.decimals))
         self._old[place] = _at(finer, top.value - base.value)
         return [(ratio.top, 1), (ratio.base, -1), (place, -1)]
 
@@ -147,23 +187,23 @@ def _accumulate(row: dict[Place, Fraction], terms: dict[Place, Fraction], times:
             del row[place]
 
 
-def _at(figure: Figure, value: float) -> Figure:
+def _at(figure: Amount, value: float) -> Amount:
     units = round(value / figure.step) if math.isfinite(value) else 0
-    return Figure(units, figure.decimals, figure.percent)
+    return Amount(units, figure.decimals, figure.percent)
 
 
-def _is_fixed(figure: Figure) -> bool:
+def _is_fixed(figure: Amount) -> bool:
     return not figure.units or (figure.percent and abs(figure.units) == 100 * 10**figure.decimals)
 
 
-def _grain(figure: Figure) -> int:
+def _grain(figure: Amount) -> int:
     """A round number, such as 500,000, stays round."""
     length = len(str(abs(figure.units)))
     zeros = length - len(figure.significant)
     return int(10 ** min(zeros, length - 2)) if zeros >= 2 else 1
 
 
-def _is_like(old: Figure, new: Figure, warp: Warp) -> bool:
+def _is_like(old: Amount, new: Amount, warp: Warp) -> bool:
     """Whether `new` has the sign and magnitude of `old`, and gives nothing of the source away."""
     if _is_fixed(old):
         return new == old

@@ -98,3 +98,25 @@ def test_tesseract_reads_a_scan(tmp_path):
 def test_hangul_drawn_as_paths_is_noticed(corpus):
     result = filingmill.convert(corpus / "korea" / "needs-ocr" / "outlined_petfood_press.pdf")
     assert "drawn as paths" in result.unread[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion("Net sales", "length"), "cut off at its token limit"),
+        (completion("Net sales", "content_filter"), "content filter"),
+        (completion("I'm sorry, but I can't assist with that."), "refused"),
+        ((400, {"message": "too many pixels"}, {}), "too many pixels"),
+    ],
+)
+def test_a_page_with_no_whole_answer_is_unread_and_is_asked_again(
+    monkeypatch, tmp_path, reply, cause
+):
+    replies, data = [reply, completion(TABLE)], scanned("Net sales rose")
+    with ModelServer(lambda _: replies.pop(0)) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        recognition._engine.cache_clear()
+        first, again = (filingmill.convert(data, ocr="openai:m", ocr_cache=tmp_path) for _ in "12")
+
+    assert (first.complete, first.has_text, again.complete) == (False, False, True)
+    assert cause in first.unread[0]

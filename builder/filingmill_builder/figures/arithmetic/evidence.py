@@ -9,19 +9,26 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from filingmill_ocr_bench.sheet import Place
-from filingmill_ocr_bench.synthesis.figures import Figure, Figures
-from filingmill_ocr_bench.synthesis.relations import Relation, Sum, Whole, holds, is_exact
+from filingmill_builder.figures.arithmetic.relations import (
+    Amount,
+    Amounts,
+    Place,
+    Relation,
+    Sum,
+    Whole,
+    holds,
+    is_exact,
+)
 
 _MARGIN = 0.9
 _COST_OF_A_MISS = 0.5
-_ZERO = Figure(0)
+_ZERO = Amount(0)
 
 
 class View:
     """The figures as lines that combine, and the crossings at which each pattern is tried."""
 
-    def __init__(self, figures: Figures, across: bool) -> None:
+    def __init__(self, figures: Amounts, across: bool) -> None:
         self.figures = figures
         self._across = across
         self.lines = sorted({place[across] for place in figures})
@@ -30,7 +37,7 @@ class View:
     def place(self, line: int, crossing: int) -> Place:
         return (crossing, line) if self._across else (line, crossing)
 
-    def at(self, line: int, crossing: int) -> Figure:
+    def at(self, line: int, crossing: int) -> Amount:
         return self.figures.get(self.place(line, crossing), _ZERO)
 
 
@@ -43,7 +50,7 @@ class Pattern:
 
 
 def convincing(
-    patterns: Iterable[Pattern], figures: Figures
+    patterns: Iterable[Pattern], figures: Amounts
 ) -> Iterator[tuple[Pattern, list[Relation]]]:
     """The patterns that are no coincidence, best first, with the relations that each adds.
 
@@ -67,7 +74,7 @@ def convincing(
 
 
 def _weigh(
-    pattern: Pattern, figures: Figures, explained: dict[Place, set[Place]]
+    pattern: Pattern, figures: Amounts, explained: dict[Place, set[Place]]
 ) -> tuple[float, list[Relation]]:
     true = []
     weight = -pattern.cost
@@ -88,7 +95,7 @@ def _weigh(
     return weight, true
 
 
-def _agreeing_digits(relation: Relation, figures: Figures) -> float | None:
+def _agreeing_digits(relation: Relation, figures: Amounts) -> float | None:
     if not holds(relation, figures):
         return None
     size = abs(figures[relation.result].units)

@@ -1,12 +1,15 @@
-from dataclasses import replace
+"""The paper's measure, cell by cell."""
+
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ocr_replies import with_text
 
-from filingmill_builder.model.blocks import BOLD, ITALIC, RAISED
-from filingmill_ocr_bench.scoring.credit import MAX_CHARACTERS, score_table
-from filingmill_ocr_bench.sheet import Box, Sheet
+from filingmill_builder.model.blocks import BOLD, ITALIC, RAISED, Cell, Paragraph, Run
+from filingmill_ocr_bench.scoring import MAX_CHARACTERS, score_table
+from filingmill_ocr_bench.tables import cells_of, table_html, table_of
 
 ROWS = [
     ["", "2025", "2024"],
@@ -25,8 +28,9 @@ def html(rows):
 ANSWER = html(ROWS)
 
 
-def score(output):
-    return score_table([ANSWER], output)
+def score(output, answers=(ANSWER,)):
+    scored = score_table(answers, output)
+    return SimpleNamespace(**scored.measures, fault=scored.fault)
 
 
 @pytest.mark.parametrize(
@@ -91,12 +95,12 @@ def test_figures_under_the_wrong_header_are_elsewhere():
 
 def test_a_header_must_span_its_columns():
     answer = '<table><tr><td></td><td colspan="2">Year</td></tr>' + ANSWER.removeprefix("<table>")
-    assert score_table([answer], html([["", "Year", ""], *ROWS])).credits[0] == 0.25
+    assert score(html([["", "Year", ""], *ROWS]), [answer]).weighted_recall == 11.25 / 12
 
 
 def test_a_predicted_cell_is_used_once():
     answer = html([["a", "7", "7", "7"]])
-    assert sum(score_table([answer], '<table><tr><td>a<td colspan="3">7</table>').credits) == 2
+    assert score('<table><tr><td>a<td colspan="3">7</table>', [answer]).weighted_recall == 2 / 4
 
 
 def test_blanks_earn_nothing():
@@ -134,43 +138,42 @@ def test_no_table_scores_zero_and_says_why(output, fault):
 
 
 TEXTS = st.sampled_from(["—", "—", "7", "12", "(12)", "$1,204", "Total", "Net income", "a|b", "<"])
-SPANS = st.tuples(st.tuples(TEXTS, st.sampled_from([0, 0, BOLD, ITALIC | RAISED])))
+RUNS = st.builds(Run, TEXTS, st.sampled_from([0, 0, BOLD, ITALIC | RAISED]))
 
 
 @st.composite
-def sheets(draw):
+def tables(draw):
     height, width = draw(st.integers(1, 5)), draw(st.integers(1, 4))
-    boxes, covered = [], set()
+    cells, covered = [], set()
     for row in range(height):
         for column in range(width):
-            if (row, column) in covered or (boxes and not draw(st.integers(0, 4))):
+            if (row, column) in covered or (cells and not draw(st.integers(0, 4))):
                 continue
-            box = Box(row, column, draw(SPANS), *draw(st.sampled_from([(1, 1), (2, 1), (1, 2)])))
-            slots = {(r, c) for r in box.rows for c in box.columns}
-            if slots & covered or box.rows.stop > height or box.columns.stop > width:
-                box, slots = replace(box, rowspan=1, colspan=1), set()
+            down, across = draw(st.sampled_from([(1, 1), (2, 1), (1, 2)]))
+            slots = {(row + r, column + c) for r in range(down) for c in range(across)}
+            if slots & covered or row + down > height or column + across > width:
+                down, across, slots = 1, 1, set()
             covered |= slots
-            boxes.append(box)
-    return Sheet(tuple(boxes), height, width)
+            cells.append((row, Cell([Paragraph([draw(RUNS)])], column, across, down)))
+    return table_of(cells, 0)
 
 
-@given(st.lists(sheets(), min_size=1, max_size=3))
-def test_any_answer_scores_one(sheets):
-    answers = [sheet.html() for sheet in sheets]
+@given(st.lists(tables(), min_size=1, max_size=3))
+def test_any_answer_scores_one(tables):
+    answers = [table_html(table) for table in tables]
     for answer in answers:
-        scored = score_table(answers, answer)
+        scored = score(answer, answers)
         assert (scored.weighted_recall, scored.adjusted_recall) == (1, 1)
         assert (scored.precision, scored.f1, scored.exact_shape) == (1, 1, True)
 
 
-@given(sheets(), st.data())
-def test_deleting_or_corrupting_a_cell_never_raises_a_score(sheet, data):
-    answers, boxes = [sheet.html()], list(sheet.boxes)
-    before = score_table(answers, answers[0])
-    for number in data.draw(st.lists(st.integers(0, len(boxes) - 1), min_size=1, max_size=8)):
-        spans = data.draw(st.sampled_from([(("", 0),), (("wrong", 0),)]))
-        boxes[number] = replace(boxes[number], spans=spans)
-        after = score_table(answers, sheet.with_boxes(boxes).html())
+@given(tables(), st.data())
+def test_deleting_or_corrupting_a_cell_never_raises_a_score(table, data):
+    answers, cells = [table_html(table)], cells_of(table)
+    before = score(answers[0], answers)
+    for _, cell in data.draw(st.lists(st.sampled_from(cells), min_size=1, max_size=8)):
+        with_text(cell, data.draw(st.sampled_from([" ", "wrong"])))
+        after = score(table_html(table), answers)
         for measure in ("weighted_recall", "adjusted_recall", "precision", "f1"):
             assert getattr(after, measure) <= getattr(before, measure)
         before = after

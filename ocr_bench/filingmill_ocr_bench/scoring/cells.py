@@ -1,39 +1,35 @@
-"""The credit that each cell of an answer earns from a prediction, and a table's scores."""
+"""The paper's measure: the credit that each cell of an answer earns for its text and its place."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from filingmill_builder.base.errors import InputError
-from filingmill_builder.readback.tables import read_tables
-from filingmill_ocr_bench.scoring.alignment import Pairing, align
-from filingmill_ocr_bench.scoring.text import reading
-from filingmill_ocr_bench.sheet import Box, Place, Sheet, sheet_of
+from filingmill_builder.model.blocks import RAISED, Table
+from filingmill_ocr_bench.scoring.alignment import Pairing, align, plain_text, reach
+from filingmill_ocr_bench.tables import cells_of, columns_of, runs_of
 
 EXACT = 1.0
 UNFORMATTED = 0.5
 ELSEWHERE = 0.25
-MAX_CHARACTERS = 2_000_000
-MAX_SLOTS = 20_000
 _TITLE_ROWS = 3
-_REACH, _REACH_BEYOND = 4, 20
 _ROWS, _COLUMNS = 0, 1
+_SUPERSCRIPTS = re.compile("([⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍ]+)")
+_LOOSE_SPACE = re.compile(r"(?<=[^\W\d_]) (?![^\W\d_])|(?<=\d) (?!\d)|(?<![^\W_]) ")
 
 
 @dataclass(frozen=True, slots=True)
-class TableScore:
-    """A prediction against `answer`, the one that suits it best. `credits` follow its boxes.
+class CellScore:
+    """A prediction against `answer`, the one that suits it best. `credits` follow its cells.
 
     `claimed` is the number of cells that precision is taken over.
-    `fault` is `missing` or `unreadable` where there was no table to score.
     """
 
-    answer: Sheet
+    answer: Table
     credits: tuple[float, ...]
     claimed: int = 0
     exact_shape: bool = False
-    fault: str = ""
 
     @property
     def weighted_recall(self) -> float:
@@ -48,45 +44,45 @@ class TableScore:
         return sum(self.credits) / self.claimed if self.claimed else 0.0
 
     @property
-    def credit_at(self) -> dict[Place, float]:
-        return {box.place: c for box, c in zip(self.answer.boxes, self.credits, strict=True)}
-
-    @property
     def f1(self) -> float:
         return 2 * sum(self.credits) / (len(self.credits) + self.claimed)
 
 
-def score_table(answers: Sequence[str], output: str | None) -> TableScore:
-    """Score a model's `output` against the HTML `answers` of one picture."""
-    prediction = read_sheet(output or "")
-    if prediction is None:
-        main = _answer(answers[0])
-        fault = "unreadable" if output and output.strip() else "missing"
-        return TableScore(main, (0.0,) * len(main.boxes), fault=fault)
-    sheets = [_answer(answer) for answer in answers]
-    shape = (prediction.height, prediction.width)
-    exact_shape = any((sheet.height, sheet.width) == shape for sheet in sheets)
-    scores = (_Comparison(sheet, prediction).score(exact_shape) for sheet in sheets)
+def score_cells(answers: Sequence[Table], prediction: Table) -> CellScore:
+    shape = (len(prediction.rows), prediction.width)
+    exact_shape = any((len(answer.rows), answer.width) == shape for answer in answers)
+    given = _Grid(prediction)
+    scores = (_Comparison(_Grid(answer), given).score(exact_shape) for answer in answers)
     return max(scores, key=lambda score: (score.weighted_recall, score.f1))
 
 
-@lru_cache(maxsize=32)
-def _answer(html: str) -> Sheet:
-    sheet = read_sheet(html)
-    if sheet is None:
-        raise InputError("has an answer that is no table")
-    return sheet
+@lru_cache(maxsize=1 << 14)
+def _reading(runs: tuple[tuple[str, int], ...]) -> tuple[str, bytes]:
+    """A cell's text as it is compared, and the style of each of its letters and digits.
+
+    Only a space between two letters or two digits counts, so `$ 1,204` is `$1,204`.
+    """
+    plain = [
+        (plain_text(part), style | RAISED * (number % 2))
+        for text, style in runs
+        for number, part in enumerate(_SUPERSCRIPTS.split(text))
+    ]
+    text = _LOOSE_SPACE.sub("", " ".join("".join([text for text, _ in plain]).split()))
+    # Nobody can see whether a lone dash is italic, and a dash is all that many cells have.
+    return text, bytes([style for part, style in plain for letter in part if letter.isalnum()])
 
 
-def read_sheet(text: str) -> Sheet | None:
-    """All the tables in `text` as one grid, unless it has no text or is past the limits."""
-    if len(text) > MAX_CHARACTERS:
-        return None
-    try:
-        sheet = sheet_of(*read_tables(text))
-    except InputError:
-        return None
-    return sheet if sheet.boxes and sheet.height * sheet.width <= MAX_SLOTS else None
+class _Grid:
+    """For each cell with text: its text, its styles, and the rows and columns that it covers."""
+
+    def __init__(self, table: Table) -> None:
+        cells = cells_of(table)
+        readings = [_reading(tuple((r.text, r.style) for r in runs_of(c))) for _, c in cells]
+        self.table = table
+        self.height, self.width = len(table.rows), table.width
+        self.texts = [text for text, _ in readings]
+        self.styles = [styles for _, styles in readings]
+        self.lines = [(range(row, row + cell.rowspan), columns_of(cell)) for row, cell in cells]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,33 +104,39 @@ class _Twin:
 
 
 class _Comparison:
-    def __init__(self, answer: Sheet, prediction: Sheet) -> None:
+    def __init__(self, answer: _Grid, prediction: _Grid) -> None:
         self._answer = answer
         self._prediction = prediction
-        self._texts = [reading(box.spans)[0] for box in answer.boxes]
+        self._texts = answer.texts
         self._given: defaultdict[str, list[int]] = defaultdict(list)
-        for number, box in enumerate(prediction.boxes):
-            self._given[reading(box.spans)[0]].append(number)
+        for number, text in enumerate(prediction.texts):
+            self._given[text].append(number)
         counts = Counter(self._texts)
-        # A model that is stuck repeats one row for pages, and each copy would be weighed.
-        self._height = min(prediction.height, _REACH * answer.height + _REACH_BEYOND)
-        self._width = min(prediction.width, _REACH * answer.width + _REACH_BEYOND)
-        near = {
-            text: [n for n in self._given[text] if self._is_near(prediction.boxes[n])]
-            for text in counts
-        }
+        self._height = min(prediction.height, reach(answer.height))
+        self._width = min(prediction.width, reach(answer.width))
+        near = {text: list(filter(self._is_near, self._given[text])) for text in counts}
         self._twins = [
-            _twin(wanted, box, given, prediction.boxes[given], counts[text], len(self._given[text]))
-            for wanted, (box, text) in enumerate(zip(answer.boxes, self._texts, strict=True))
+            _Twin(
+                wanted,
+                given,
+                answer.lines[wanted],
+                prediction.lines[given],
+                EXACT if answer.styles[wanted] == prediction.styles[given] else UNFORMATTED,
+                1 / max(counts[text], len(self._given[text])),
+            )
+            for wanted, text in enumerate(self._texts)
             for given in near[text]
         ]
 
-    def _is_near(self, box: Box) -> bool:
-        return box.row < self._height and box.column < self._width
+    def _is_near(self, given: int) -> bool:
+        rows, columns = self._prediction.lines[given]
+        return rows.start < self._height and columns.start < self._width
 
-    def score(self, exact_shape: bool) -> TableScore:
+    def score(self, exact_shape: bool) -> CellScore:
         scores = (
-            TableScore(self._answer, self._credits(rows, columns), self._claimed(rows), exact_shape)
+            CellScore(
+                self._answer.table, self._credits(rows, columns), self._claimed(rows), exact_shape
+            )
             for rows, columns in self._pairings()
         )
         return max(scores, key=lambda score: (score.weighted_recall, score.f1))
@@ -179,13 +181,7 @@ class _Comparison:
 
     def _claimed(self, rows: Pairing) -> int:
         """A cell left blank in a row that was attempted costs as much as a wrong one."""
-        due = self._answer.boxes
+        due = self._answer.lines
         if self._prediction.height < self._answer.height:
-            due = tuple(box for box in due if box.row in rows)
-        return max(len(self._prediction.boxes), len(due))
-
-
-def _twin(wanted: int, box: Box, given: int, other: Box, *counts: int) -> _Twin:
-    credit = EXACT if reading(box.spans) == reading(other.spans) else UNFORMATTED
-    lines = (box.rows, box.columns), (other.rows, other.columns)
-    return _Twin(wanted, given, *lines, credit, 1 / max(counts))
+            due = [lines for lines in due if lines[_ROWS].start in rows]
+        return max(len(self._prediction.lines), len(due))

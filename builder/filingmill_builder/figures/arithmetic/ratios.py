@@ -1,15 +1,21 @@
 """Finding percentages, changes and per-share figures, down and across."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from filingmill_ocr_bench.sheet import Place
-from filingmill_ocr_bench.synthesis.evidence import Pattern, View
-from filingmill_ocr_bench.synthesis.figures import Figure, Figures
-from filingmill_ocr_bench.synthesis.relations import Ratio, holds
+from filingmill_builder.figures.arithmetic.evidence import Pattern, View
+from filingmill_builder.figures.arithmetic.relations import (
+    Amount,
+    Amounts,
+    Place,
+    Ratio,
+    holds,
+    is_exact,
+)
 
-Triple = tuple[Place, Place, Place]
+type Triple = tuple[Place, Place, Place]
 """A result, a top and a base."""
 
 _SCALES = (1, 100, 1e3, 1e6, 1e-3)
@@ -25,7 +31,29 @@ def ratio_patterns(view: View) -> Iterator[Pattern]:
                 yield from _patterns(triples, change, cost, view.figures)
 
 
-def ratio_of(triple: Triple, change: bool, figures: Figures) -> Ratio | None:
+def possible_ratios(results: set[Place], figures: Amounts) -> Iterator[Ratio]:
+    """For each of `results`, the likeliest ratio in its row or column that gives it, if any does.
+
+    This asks for no proof against coincidence. It is for those who must not break a true one.
+    """
+    found: dict[Place, list[tuple[tuple[object, ...], float, Ratio]]] = {}
+    for across in (False, True):
+        view = View(figures, across)
+        for line in {place[across] for place in results}:
+            crossings = [c for c in view.crossings if view.place(line, c) in results]
+            for number, (triples, change, cost) in enumerate(_guesses(view, line, crossings)):
+                for triple in triples:
+                    ratio = ratio_of(triple, change, figures)
+                    if ratio and is_exact(ratio, figures):
+                        found.setdefault(ratio.result, []).append(
+                            ((across, line, number), cost, ratio)
+                        )
+    support = Counter(guess for options in found.values() for guess, _, _ in options)
+    for _, options in sorted(found.items()):
+        yield max(options, key=lambda option: (support[option[0]], -option[1]))[2]
+
+
+def ratio_of(triple: Triple, change: bool, figures: Amounts) -> Ratio | None:
     """The relation between these figures, at whichever usual scale and sign makes it hold."""
     if not _applies(triple, figures):
         return None
@@ -41,14 +69,14 @@ def ratio_of(triple: Triple, change: bool, figures: Figures) -> Ratio | None:
     return None
 
 
-def _applies(triple: Triple, figures: Figures) -> bool:
+def _applies(triple: Triple, figures: Amounts) -> bool:
     result, top, base = map(figures.get, triple)
     if result is None or top is None or base is None:
         return False
     return base.units != 0 and not (top.percent or base.percent) and len(set(triple)) == 3
 
 
-def _may_be_ratio(figure: Figure) -> bool:
+def _may_be_ratio(figure: Amount) -> bool:
     whole = figure.percent and figure.value == 100
     return bool(figure.units and (figure.percent or figure.decimals)) and not whole
 
@@ -78,7 +106,7 @@ def _guesses(
 
 
 def _patterns(
-    triples: list[Triple], change: bool, cost: float, figures: Figures
+    triples: list[Triple], change: bool, cost: float, figures: Amounts
 ) -> Iterator[Pattern]:
     triples = [triple for triple in triples if _applies(triple, figures)]
     # Most guesses are wrong at every crossing, and three of them show that.

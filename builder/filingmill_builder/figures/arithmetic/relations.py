@@ -3,10 +3,48 @@
 import math
 from dataclasses import dataclass
 
-from filingmill_ocr_bench.sheet import Place
-from filingmill_ocr_bench.synthesis.figures import Figures
+from filingmill_builder.model.numbers import NIL, kind_of, parse_number
+
+type Place = tuple[int, int]
+"""A row and a column, from 0."""
+type Amounts = dict[Place, Amount]
 
 _EPSILON = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A figure as it is printed, with no scale, counted in `units` of its last digit.
+
+    `(12.5)` has -125 units and 1 decimal. A dash is zero.
+    """
+
+    units: int
+    decimals: int = 0
+    percent: bool = False
+
+    @property
+    def step(self) -> float:
+        return 10.0**-self.decimals
+
+    @property
+    def value(self) -> float:
+        return self.units * self.step
+
+    @property
+    def significant(self) -> str:
+        return str(abs(self.units)).strip("0")
+
+
+def amount_of(text: str, percent: bool = False) -> Amount | None:
+    """The amount that `text` prints, or None if it is no number or leaves its value open."""
+    number = parse_number(text)
+    if number is None:
+        return Amount(0) if kind_of(text) == NIL else None
+    if number.digits is None:
+        return None
+    whole, _, fraction = number.digits.partition(".")
+    return Amount(int(whole + fraction), len(fraction), percent)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +64,15 @@ class Sum:
     def places(self) -> frozenset[Place]:
         return frozenset([self.result, *(place for place, _ in self.terms)])
 
-    def error(self, figures: Figures) -> float:
+    def error(self, figures: Amounts) -> float:
         total = sum(sign * figures[place].value for place, sign in self.terms)
         return abs(total - figures[self.result].value) / self._step(figures)
 
-    def tolerance(self, figures: Figures) -> float:
+    def tolerance(self, figures: Amounts) -> float:
         """Each figure may have been rounded by half of its last digit."""
         return (len(self.terms) + 1) // 2 if len(self.terms) > 1 else 0
 
-    def _step(self, figures: Figures) -> float:
+    def _step(self, figures: Amounts) -> float:
         shown = [figures[place] for place in self.places if figures[place].units]
         return max([figure.step for figure in shown], default=1.0)
 
@@ -61,15 +99,15 @@ class Ratio:
     def places(self) -> frozenset[Place]:
         return frozenset([self.result, self.top, self.base])
 
-    def value(self, figures: Figures) -> float:
+    def value(self, figures: Amounts) -> float:
         base = figures[self.base].value
         return self.scale * (figures[self.top].value / base - self.change) if base else math.inf
 
-    def error(self, figures: Figures) -> float:
+    def error(self, figures: Amounts) -> float:
         result = figures[self.result]
         return abs(self.value(figures) - result.value) / result.step
 
-    def tolerance(self, figures: Figures) -> float:
+    def tolerance(self, figures: Amounts) -> float:
         """The result was rounded, and may come from a top and a base with more digits."""
         top, base = figures[self.top], figures[self.base]
         if not top.units or not base.units:
@@ -101,30 +139,30 @@ class Whole:
     def places(self) -> frozenset[Place]:
         return frozenset(self.shares)
 
-    def error(self, figures: Figures) -> float:
+    def error(self, figures: Amounts) -> float:
         return (
             abs(sum(figures[place].value for place in self.shares) - 100)
             / figures[self.result].step
         )
 
-    def tolerance(self, figures: Figures) -> float:
+    def tolerance(self, figures: Amounts) -> float:
         return len(self.shares) // 2
 
     def __str__(self) -> str:
         return f"100 = {' + '.join(map(name, self.shares))}"
 
 
-Relation = Sum | Ratio | Whole
+type Relation = Sum | Ratio | Whole
 
 
-def holds(relation: Relation, figures: Figures) -> bool:
+def holds(relation: Relation, figures: Amounts) -> bool:
     """Whether it is true to the shown rounding. Errors are counted in the last shown digit."""
-    return relation.places <= figures.keys() and (
+    return all(place in figures for place in relation.places) and (
         relation.error(figures) <= relation.tolerance(figures) + _EPSILON
     )
 
 
-def is_exact(relation: Relation, figures: Figures) -> bool:
+def is_exact(relation: Relation, figures: Amounts) -> bool:
     """Whether it is true of the figures just as they are shown."""
     return relation.error(figures) <= (0.5 if isinstance(relation, Ratio) else 0) + 1e-2
 
