@@ -106,6 +106,20 @@ def test_the_end_of_a_quotation_is_not_that_of_a_table():
         parse_html(b"<b><i></b>" + b"<div><blockquote></blockquote>" * 21_000)
 
 
+@pytest.mark.parametrize("stray", [b"</x>", b"</b>", b"</div>", b"<p></p>"])
+def test_many_searches_through_many_open_elements_are_refused(stray):
+    with pytest.raises(InputError, match=r"30,00\d elements open"):
+        parse_html(b"<b><i></b>" + b"<span>" * 30_000 + stray * 30_000)
+
+
+@pytest.mark.parametrize(
+    "unit", [b"<p><span>a</x>", b"<li><span>a</x>", b"<td><span>a</x>", b"<h2><span>a</h3></x>"]
+)
+def test_what_a_browser_closes_is_not_counted_as_open(unit):
+    tree = parse_html(b"<b><i></b><table><td>" + unit * 40_000)
+    assert tree.nodes.count("a") == 40_000
+
+
 def test_the_end_of_a_cell_closes_its_blocks():
     tree = parse_html(b"<b><i></b><table>" + b"<tr><td><div>a" * 21_000)
     assert tree.nodes.count("a") == 21_000

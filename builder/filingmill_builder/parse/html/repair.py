@@ -16,11 +16,14 @@ from filingmill_builder.parse.html.tree import Element, Node, Tree
 DEEPEST: Final = 20_000
 MOST_UNCLOSED: Final = 24
 MOST_COPIES: Final = 2_000_000
+MOST_STEPS: Final = 500_000_000
 
 _TEXT: Final[int] = LexborHTMLParser("x").css("body")[0].child.tag_id  # type: ignore[union-attr]
 _GRIDS: Final = frozenset(["table", "thead", "tbody", "tfoot", "tr", "colgroup"])
 _MOST_ALIKE: Final = 3
 _ENDED_BY_THE_NEXT: Final = ("p", "li", "dd", "dt", "hr")
+_NEVER_IN_ITSELF: Final = frozenset(["p", "li", "dd", "h1", "a", "nobr", "option", "button"])
+_ENDS_LIKE: Final = {"dt": "dd", "h2": "h1", "h3": "h1", "h4": "h1", "h5": "h1", "h6": "h1"}
 
 
 def lexbor_tree(markup: str, quirks: bool) -> LexborHTMLParser:
@@ -31,6 +34,7 @@ def lexbor_tree(markup: str, quirks: bool) -> LexborHTMLParser:
 def repaired(tokens: list[Token], tree: Tree) -> list[Node]:
     """Return the nodes that a browser builds from `tokens`."""
     limits = _Limits(MOST_COPIES + 4 * len(tokens))
+    searches = _Searches(MOST_STEPS + 1000 * len(tokens))
     written: dict[Tag, str] = {}
     elements: list[Element] = []
     parts = ["<body>"]
@@ -40,6 +44,8 @@ def repaired(tokens: list[Token], tree: Tree) -> list[Node]:
             continue
         if surplus := limits.count(token):
             parts.append(f"</{surplus}>")
+            searches.close(surplus)
+        searches.count(token)
         markup = written.get(token)
         if markup is None:
             markup = written[token] = _markup(token, len(elements))
@@ -121,6 +127,63 @@ class _Limits:
             self._depth, self._unclosed = self._around_tables.pop()
         elif kind == nesting.BLOCK and self._depth and name not in _ENDED_BY_THE_NEXT:
             self._depth -= 1
+
+
+class _Searches:
+    """Refuses markup that would have Lexbor search its open elements over and over.
+
+    Lexbor looks through those of the table cell, or of the page, at each block's start and at each
+    end tag that ends nothing. This follows them only roughly, and errs towards fewer.
+    """
+
+    def __init__(self, most_steps: int) -> None:
+        self._steps_left = most_steps
+        self._open: list[str] = []
+        self._counts: dict[str, int] = {}
+        self._around_tables: list[tuple[list[str], dict[str, int]]] = []
+
+    def count(self, tag: Tag) -> None:
+        kind, name = tag.rule.kind, _ENDS_LIKE.get(tag.name, tag.name)
+        if kind >= nesting.TABLE:
+            self._count_table_tag(tag)
+        elif tag.element is None:
+            if not self.close(name):
+                self._search()
+        else:
+            if name in _NEVER_IN_ITSELF:
+                self.close(name)
+            if kind == nesting.BLOCK and not self.close("p"):
+                self._search()
+            if not tag.is_empty:
+                self._open.append(name)
+                self._counts[name] = self._counts.get(name, 0) + 1
+
+    def close(self, name: str) -> bool:
+        """End the innermost `name` and all inside it. Return False if none is open."""
+        if not self._counts.get(name, 0):
+            return False
+        last = ""
+        while last != name:
+            last = self._open.pop()
+            self._counts[last] -= 1
+        return True
+
+    def _count_table_tag(self, tag: Tag) -> None:
+        is_table = tag.rule.kind == nesting.TABLE
+        if is_table and tag.element is not None:
+            self._around_tables.append((self._open, self._counts))
+        if is_table and tag.element is None and self._around_tables:
+            self._open, self._counts = self._around_tables.pop()
+        elif self._around_tables:
+            self._open, self._counts = [], {}
+
+    def _search(self) -> None:
+        self._steps_left -= len(self._open)
+        if self._steps_left < 0:
+            raise InputError(
+                f"has misnested tags, with {len(self._open):,} elements open: mending them would"
+                f" take over {MOST_STEPS:,} steps"
+            )
 
 
 def _copy(body: LexborNode, elements: list[Element], tree: Tree) -> list[Node]:
