@@ -11,14 +11,14 @@ from filingmill_builder.model.reading import Options, Reading
 # `<R>` opens and closes a revised passage. The number after `<PAGE>` counts EDGAR's own sheets.
 _TAG = re.compile(r"<PAGE>(?: *(\d{1,4})(?= *$))?|</?(?:TABLE|CAPTION|S|C|FN|PAGE|R)>", re.I)
 _PAGE = re.compile(r"<PAGE>", re.I)
-_CONTROL = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f\x85\u2028\u2029]")
+_BLANKED = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f\x85\xa0\u2028\u2029]")
 _LATE_FORM_FEED = re.compile(r"\f(?<=[^\n\f]\f)(?![\f ]*(?:\n|\Z))")
 
 
 def parse_text(body: Body, options: Options) -> str:
-    """The text with one kind of line end and no tabs. A form feed starts or ends its line."""
+    """The text with one kind of line end and of space. A form feed starts or ends its line."""
     text = decode(body.read()).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = _CONTROL.sub(" ", text)
+    text = _BLANKED.sub(" ", text)
     if "\f" not in text:
         return text.expandtabs()
     # A form feed takes no column, so tabs are counted from after it.

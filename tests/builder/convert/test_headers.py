@@ -80,3 +80,10 @@ def test_a_header_with_none_of_its_documents_is_incomplete():
     whole = submission()
     result = convert(whole[: whole.index(b"<DOCUMENT>")] + b"</SEC-DOCUMENT>\n")
     assert result.unread == ("the file holds a header and none of its documents",)
+
+
+def test_a_header_copied_from_a_web_page_has_no_break_spaces():
+    head, tag, rest = submission().partition(b"<DOCUMENT>")
+    copied = head.replace(b"CONFORMED NAME", "CONFORMED\xa0NAME".encode()) + tag + rest
+    assert convert(copied).metadata.company == "HALYARD ROPE CO"
+    assert header_lines(copied) == header_lines(submission())

@@ -111,3 +111,10 @@ PIECES = [
 def test_any_text_passes_its_audit_as_laid_out(text):
     audit = convert(submission(document(f"Mill\n{text}"))).audit
     assert (audit.missing, audit.plain) == ((), 0)
+
+
+def test_no_break_spaces_are_spaces():
+    typed = (
+        "ITEM 1.  BUSINESS\n\nWe build dams.\n\nDam       4,210     318\nWeir         17      25\n"
+    )
+    assert convert(typed.replace(" ", "\xa0").encode()).markdown == convert(typed.encode()).markdown

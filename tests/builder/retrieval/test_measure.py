@@ -54,6 +54,19 @@ def test_a_released_golden_set_and_report_still_serve(folders):
     assert [move.measure for move in report.moved] == ["row_integrity", "label_number_pairing"]
 
 
+def test_a_golden_set_and_a_report_serve_after_another_tool_saved_them(folders):
+    released = Path(__file__).parents[2] / "released" / "measure"
+    golden, before = folders / "golden.json", folders / "report.json"
+    for path in (golden, before):
+        saved = json.loads((released / path.name).read_bytes(), parse_int=float)
+        path.write_text(json.dumps(saved, sort_keys=True, indent=4), "utf-16", newline="\r\n")
+    report = filingmill.measure(golden, folders / "ours", before=before)
+    assert shares(report) == [1, 1, 1]
+    assert [move.measure for move in report.moved] == ["row_integrity", "label_number_pairing"]
+    with pytest.raises(filingmill.SetupError, match="is a golden-set, where a measure-report"):
+        filingmill.measure(golden, folders / "ours", before=golden)
+
+
 def test_a_golden_set_stands_for_the_originals_and_a_comparison_names_what_moved(cli, folders):
     golden = folders / "golden.json"
     filingmill.measure(folders / "originals", folders / "ours", freeze=golden)

@@ -72,7 +72,7 @@ class Section:
 
 
 def header_text(header: bytes) -> str:
-    text = decode(header)
+    text = decode(header).replace("\xa0", " ")  # as when it is copied from a web page
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -1,6 +1,7 @@
 """The files of `measure`: golden sets, saved reports, and finding an extractor's outputs."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -15,6 +16,8 @@ from filingmill_builder.retrieval.measure.truth import Row, Text, Truth
 FORMAT_VERSION = 1
 GOLDEN_SET = "golden-set"
 REPORT = "measure-report"
+# Our kind or, where a tool has sorted the keys, any key at the very start.
+_SAVED_KEY = re.compile(rb'"(?:golden-set|measure-report)"|\A[^\w{]*\{\s*"\w+"\s*:')
 _SUFFIXES = (".md", ".txt", ".html", ".mmd", ".markdown")
 
 
@@ -31,8 +34,8 @@ def read_golden_set(path: Path) -> dict[str, Truth] | None:
     if saved is None:
         return None
     try:
-        rows = msgspec.convert(saved["documents"], dict[str, list[Row]])
-        texts = msgspec.convert(saved.get("texts", {}), dict[str, list[Text]])
+        rows = msgspec.convert(saved["documents"], dict[str, list[Row]], strict=False)
+        texts = msgspec.convert(saved.get("texts", {}), dict[str, list[Text]], strict=False)
     except msgspec.ValidationError as error:
         raise SetupError(f"{path}: each row needs its cells and room ({error})") from error
     return {name: Truth(rows[name], texts.get(name, [])) for name in rows}
@@ -44,20 +47,24 @@ def read_report(path: Path) -> dict[str, Score] | None:
     if saved is None:
         return None
     try:
-        return msgspec.convert(saved["documents"], dict[str, Score])
+        return msgspec.convert(saved["documents"], dict[str, Score], strict=False)
     except msgspec.ValidationError as error:
         raise SetupError(f"{path}: is a damaged report ({error})") from error
 
 
 def _saved(path: Path, kind: str) -> dict[str, Any] | None:
+    """The JSON in `path`, or None if it is an original or an output. Keys may be in any order."""
     if not path.is_file():
         return None
     with path.open("rb") as file:
-        if kind.encode() not in file.read(256).replace(b"\0", b""):
-            return None
+        head = file.read(256).replace(b"\0", b"")
+    if not _SAVED_KEY.search(head):
+        return None
     try:
         saved = json.loads(path.read_bytes())
-        if saved["format_version"] > FORMAT_VERSION:
+        if saved["kind"] != kind:
+            raise SetupError(f"{path}: is a {saved['kind']}, where a {kind} is needed")
+        if msgspec.convert(saved["format_version"], int, strict=False) > FORMAT_VERSION:
             raise SetupError(f"{path}: was written by a newer filingmill; upgrade to read it")
         return dict(saved, documents=saved["documents"])
     except (KeyError, TypeError, ValueError) as error:
