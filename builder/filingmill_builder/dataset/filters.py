@@ -83,9 +83,13 @@ def iso_day(day: date | str | None) -> str | None:
 
 
 def ciks_of(ciks: str | int | Iterable[str | int]) -> frozenset[str]:
-    """CIKs, each of ten digits."""
+    """CIKs as they are typed or pasted from a saved list, each padded to ten digits.
+
+    >>> sorted(ciks_of("CIK320193; 0009900001"))
+    ['0000320193', '0009900001']
+    """
     given = " ".join(map(str, [ciks] if isinstance(ciks, str | int) else ciks))
-    listed = given.upper().replace("CIK", " ").replace(",", " ").split()
+    listed = re.sub('CIK|[,;"\ufeff]', " ", given.upper()).split()
     for cik in listed:
         if not re.fullmatch("[0-9]{1,10}", cik):
             raise SetupError(f"a CIK is a number of up to ten digits, not {cik}")

@@ -105,6 +105,10 @@ def test_forms_are_patterns_as_in_build(company, fetch, forms, numbers):
     assert [int(path.stem[-6:]) for path in saved] == numbers
 
 
+def test_a_saved_list_of_ciks_may_be_pasted(company, fetch):
+    assert len(fetch(ciks='\ufeff"cik"\r\n"9900301";\r\n0009900301\r\n').saved) == 4
+
+
 def test_pages_and_filings_outside_the_days_are_not_asked_for(company, site, fetch):
     fetched = fetch(ciks=["CIK0009900301"], start="2024-02-01", limit=5)
     assert len(fetched.saved) == 2
