@@ -1,9 +1,11 @@
 """Compiles the hot modules with mypyc. Without a C compiler the same source runs as it is."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from glob import glob
 
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
 
 PACKAGE = "builder/filingmill_builder"
 HOT = [
@@ -57,11 +59,36 @@ def extensions():
     paths = sorted(path for pattern in HOT for path in glob(f"{PACKAGE}/{pattern}"))
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     modules = mypycify(
-        [*flags, *paths], group_name="filingmill_builder.hot", opt_level="2", debug_level="0"
+        [*flags, *paths],
+        group_name="filingmill_builder.hot",
+        multi_file=True,
+        opt_level="2",
+        debug_level="0",
     )
     for module in modules:
         module.optional = True
+        if os.name != "nt":  # calls within the library then need no lookup
+            module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden"]
     return modules
 
 
-setup(ext_modules=extensions())
+class BuildOnAllCores(build_ext):
+    """setuptools compiles the files of one library in turn, and nearly all of ours are in one."""
+
+    def finalize_options(self):
+        super().finalize_options()
+        self.parallel = self.parallel or os.process_cpu_count()
+
+    def build_extensions(self):
+        compile_files = self.compiler.compile
+
+        def compile_each(sources, **options):
+            with ThreadPoolExecutor(self.parallel) as pool:
+                objects = pool.map(lambda source: compile_files([source], **options), sources)
+                return [name for names in objects for name in names]
+
+        self.compiler.compile = compile_each
+        super().build_extensions()
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildOnAllCores})
