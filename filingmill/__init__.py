@@ -12,7 +12,7 @@ lazy from filingmill._build import build, stats
 lazy from filingmill._cards import card, publish
 lazy from filingmill._convert import audit, convert, convert_all, view
 lazy from filingmill._dedup import dedup, derive, overlap
-lazy from filingmill._retrieval import chunk, measure
+lazy from filingmill._retrieval import chunk, measure, tables
 lazy from filingmill_builder.chunking import Chunk
 lazy from filingmill_builder.convert.batch import Outcome
 lazy from filingmill_builder.convert.result import Filing
@@ -26,6 +26,10 @@ lazy from filingmill_builder.model.metadata import Filer, Metadata
 lazy from filingmill_builder.model.omissions import Omission
 lazy from filingmill_builder.model.references import ItemElsewhereError
 lazy from filingmill_builder.model.sections import Page, Section
+lazy from filingmill_builder.retrieval.measure.report import Report as Measurement
+lazy from filingmill_builder.retrieval.tables import TablesSummary
+lazy from filingmill_builder.view import View
+lazy from filingmill_cards.publishing import Publication
 lazy from filingmill_dedup.derive import Derivation
 
 __all__ = [
@@ -43,17 +47,21 @@ __all__ = [
     "Heading",
     "InputError",
     "ItemElsewhereError",
+    "Measurement",
     "Metadata",
     "Omission",
     "Outcome",
     "Page",
     "Paragraph",
     "Problem",
+    "Publication",
     "Section",
     "ServiceError",
     "SetupError",
     "Summary",
     "Table",
+    "TablesSummary",
+    "View",
     "__version__",
     "audit",
     "build",
@@ -70,5 +78,6 @@ __all__ = [
     "overlap",
     "publish",
     "stats",
+    "tables",
     "view",
 ]

@@ -1,3 +1,3 @@
 """The converter's version, which every dataset row records."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
