@@ -1,8 +1,10 @@
 """Compiles the hot modules with mypyc. Without a C compiler the same source runs as it is."""
 
+import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
 from glob import glob
+from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
@@ -56,6 +58,7 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
+    gc.disable()  # the compiler makes millions of objects, and keeps nearly all of them
     paths = sorted(path for pattern in HOT for path in glob(f"{PACKAGE}/{pattern}"))
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     modules = mypycify(
@@ -67,8 +70,10 @@ def extensions():
     )
     for module in modules:
         module.optional = True
+        module.include_dirs = [*module.include_dirs, "build/filingmill_builder"]
         if os.name != "nt":  # calls within the library then need no lookup
             module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden"]
+    gc.freeze()
     return modules
 
 
@@ -89,6 +94,11 @@ class BuildOnAllCores(build_ext):
 
         self.compiler.compile = compile_each
         super().build_extensions()
+        # One compiled module cannot be imported without the others.
+        built = [Path(self.get_ext_fullpath(each.name)) for each in self.extensions]
+        if not all(path.exists() for path in built):
+            for path in built:
+                path.unlink(missing_ok=True)
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildOnAllCores})
