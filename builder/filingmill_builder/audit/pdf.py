@@ -36,6 +36,7 @@ from filingmill_builder.readback.plain import ABOVE, HEADER_ROW, LIST_MARK, read
 
 _NOTICE: Final = re.compile(r"\[(?:(?:page \d+|each of pages \d+ to \d+) )?(.*)\]")
 _INNER_TABLE: Final = re.compile(r"\[내부 표 \d+\]")
+_TAKEN_OUT: Final = "\0"
 _BY_OCR: Final = "was read by OCR and is not audited"
 _WORD: Final = re.compile(r"(?:[A-Za-z]+|\d+(?:[.,]\d+)*|[다)](?=\.))(?:\.(?! ?[.…]))?")
 _LIST_DASHES: Final = "-–*o§"
@@ -157,8 +158,9 @@ class _Audit:
         if least < _DOUBTFUL or (chain and len(key) > _LONGEST_CUT):
             return chain, least
         # A line from a margin may follow the sentence or the table that it stood in.
+        is_late = least > PAGE / 2 and not (chain and self._in_table)
         others = _nearest(strip.sheets_with(key), sheet)
-        for other in [other for other in others if other < sheet and least > PAGE / 2]:
+        for other in [other for other in others if other < sheet and is_late]:
             late = strip.trace(key, range(other, other + 1), _margins_first)[0]
             if late and (late[0].free or late[0].in_margin) and not (chain and late[0].optional):
                 return late, 0.0
@@ -290,7 +292,7 @@ class _Audit:
         texts = self._plain.lines
         names = [(line, name) for line in lines for name in _INNER_TABLE.findall(texts[line])]
         for line, name in names:
-            texts[line] = texts[line].replace(name, " ")
+            texts[line] = texts[line].replace(name, _TAKEN_OUT)
         is_inner = self._resume is not None
         rows = self._best_rows(lines)
         for line, name in names if rows else []:
@@ -336,7 +338,8 @@ class _Audit:
             filled.append(filled.pop(0))
         row: Row = []
         self._strip.reusable = []
-        for column, text in filled:
+        for column, whole in filled:
+            text, *further = [part.strip() for part in whole.split(_TAKEN_OUT)]
             spans_down = ABOVE in "".join(below[column : column + 1])
             cost: Cost = self._cost_in_flow
             if upper or _level(row):
@@ -355,6 +358,8 @@ class _Audit:
                 cell.in_header, cell.spans_down = in_header, spans_down
                 row.append(cell)
                 self._strip.reusable = chain if in_header and self._fills_spans else []
+            for part in further:
+                self._place(part, line, _from_the_top, row[-1].sheet if row else sheet)
         return sorted(row, key=lambda cell: cell.first)
 
     def _original(
@@ -387,13 +392,18 @@ class _Audit:
         causes = {
             cell: cause.format(other.text[:40])
             for cell, cause, other in misplaced
-            if self._is_sure(*[each for each in (cell, other) if _may_stray(each)])
+            if self._is_sure(*[each for each in (cell, other) if self._may_stray(each)])
             or (other.in_header and cell.is_figure and "column" in cause)
             or cell is other
         }
         for cell, cause in causes.items():
             self._cells_lost += cell.is_figure
             self._add("misplaced", cell.text, cause, cell.chain[0], cell.line)
+
+    def _may_stray(self, cell: Placed) -> bool:
+        """Whether a cell's row says little about its height, so that its twin may be mistaken."""
+        is_tall = cell.spans_down or cell.bottom - cell.top > 3 * cell.size
+        return is_tall or cell.in_header or self._resume is not None
 
     def _count_the_rest(self) -> tuple[int, int]:
         """Report what was not written, and count the words that were due and those lost."""
@@ -433,11 +443,6 @@ class _Audit:
         self._findings.append(
             Finding(kind, text[:_QUOTED], cause, place, number, page + 1, start, end)
         )
-
-
-def _may_stray(cell: Placed) -> bool:
-    """Whether a cell's row says little about its height, so that an equal text may be mistaken."""
-    return cell.in_header or cell.spans_down or cell.bottom - cell.top > 3 * cell.size
 
 
 def _fate(mark: Mark) -> Reason | str:
@@ -491,6 +496,11 @@ def _cost_in_table(
 
 def _nearest(sheets: list[int], sheet: int) -> list[int]:
     return sorted(set(sheets), key=lambda other: abs(other - sheet))[:_MOST_SHEETS_TRIED]
+
+
+def _from_the_top(mark: Mark) -> float:
+    """After a table that was taken out of a cell, its text may go on any way further down."""
+    return mark.top % PAGE / 50
 
 
 def _margins_first(mark: Mark) -> float:

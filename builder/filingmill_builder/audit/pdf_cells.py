@@ -125,14 +125,15 @@ def _start(cell: Placed) -> float:
 
 def _out_of_its_column(cell: Placed, above: list[Row]) -> Iterator[Misplaced]:
     """A cell shares a column with the nearest cell that it stands under."""
-    for row in reversed(above):
+    for back, row in enumerate(reversed(above)):
         over = [each for each in row if each.sheet == cell.sheet and _overlap(cell, each) > 0.5]
         over = [each for each in over if each.first or each.is_figure]
         if not over:
             continue
         for upper in [each for each in over if len(each.chain) < _PROSE_SPANS]:
             is_apart = upper.first > cell.last or cell.first > upper.last
-            if is_apart and (len(over) == 1 or upper.is_figure):
+            is_telling = cell.is_figure or upper.in_header or (back == 0 and not upper.spans_down)
+            if is_apart and is_telling and (len(over) == 1 or upper.is_figure):
                 yield cell, 'stands under "{}", and is written in another column', upper
         return
 

@@ -21,6 +21,7 @@ COLUMN_JUMP: Final = 5_000.0
 _DRAWING: Final = re.compile(rf"[\s.·…|\u200b{BULLETS}]+|[-=_─═━—]{{4,}}")
 _BROKEN_WORD: Final = re.compile(r"[A-Za-z]-$")
 _REUSE: Final = 60.0
+_RULE: Final = 300.0
 _CUT: Final = 15.0
 _MOST_RETREATS: Final = 40
 _MOST_STARTS: Final = 24
@@ -200,7 +201,7 @@ class Strip:
         if partly:
             return
         steps = [
-            (_step_cost(chain, mark), mark)
+            (self._over_rules(_step_cost(chain, mark), last, mark), mark)
             for sheet in self.near(last.sheet)
             for mark in self._spelling(key, at, sheet)
         ]
@@ -210,6 +211,13 @@ class Strip:
         for cost, mark in steps:
             if cost >= 0 and mark not in chain:
                 yield cost, mark
+
+    def _over_rules(self, cost: float, last: Mark, mark: Mark) -> float:
+        """A text seldom goes on across a rule."""
+        if cost < 0 or mark.sheet != last.sheet or mark.middle <= last.middle:
+            return cost
+        rules = self.levels_between(last.middle, mark.middle)
+        return cost + _RULE * any(start < last.left and mark.right < end for start, end in rules)
 
     def _spelling(self, key: str, at: int, sheet: int) -> list[Mark]:
         """The marks of a sheet that are still to be written, and stand at `key[at]`."""

@@ -5,6 +5,7 @@ from filingmill_builder.geometry.lines import find_lines
 from filingmill_builder.geometry.paragraphs import is_full
 from filingmill_builder.geometry.wording import (
     ends_sentence,
+    is_unfinished,
     starts_with_bullet,
     starts_with_number,
 )
@@ -110,9 +111,7 @@ def join(upper: Grid, lower: Grid) -> None:
     joined = [
         (foot, head)
         for index, (foot, head) in enumerate(pairs)
-        if whole_row
-        or _spans_pages(pairs, index, foot.top < row_top, head.bottom > row_bottom)
-        or (head.bottom > row_bottom and _flows_into(foot, head, upper))
+        if whole_row or _spans_pages(pairs, index, foot.top < row_top, head.bottom > row_bottom)
     ]
     shift = upper.bottom - lower.top
     for cell in lower.cells:
@@ -139,17 +138,25 @@ def _same_column(foot: Region, head: Region) -> bool:
 
 def _row_is_cut(pairs: list[tuple[Region, Region]]) -> bool:
     """Whether the last row above the page's edge goes on below it."""
+    row_top = max([foot.top for foot, _ in pairs], default=0.0)
     filled = [(foot, head) for foot, head in pairs if foot.boxes and head.boxes]
     if any(_is_value(foot) and _is_value(head) for foot, head in filled):
         return False
-    if any(_wraps(foot, head) for foot, head in filled):
+    last_row = [(foot, head) for foot, head in filled if foot.top == row_top]
+    # A cell that holds one line on this side and does not plainly go on has ended its row.
+    if any(_is_one_line(foot) and not head.boxes[0].text[0].islower() for foot, head in last_row):
+        return False
+    if any(_wraps(foot, head) for foot, head in last_row):
         return True
     if not pairs:
         return False
     # A row has a label, so a half with none, beside a half with one, is the same row.
-    row_top = max([foot.top for foot, _ in pairs])
     foot, head = next((foot, head) for foot, head in pairs if foot.top == row_top)
     return foot.empty != head.empty and all(_reaches_foot(foot) for foot, _ in filled)
+
+
+def _is_one_line(cell: Region) -> bool:
+    return len(find_lines(cell.boxes)) == 1 and not is_unfinished(_text(cell))
 
 
 def _is_value(cell: Region) -> bool:
@@ -185,20 +192,6 @@ def _spans_pages(
     if head.empty:
         return (tall_foot or tall_head or leads) and (leads or (tall_foot and tall_head))
     return foot.empty and leads and (tall_foot or tall_head)
-
-
-def _flows_into(foot: Region, head: Region, upper: Grid) -> bool:
-    """Where tall cells have their text in the middle, one that starts at its top is a sequel."""
-    if not foot.boxes or not head.boxes or not _reaches_foot(foot) or _lean(head) > -1.5:
-        return False
-    tall = [x for x in upper.cells if x.boxes and x.bottom - x.top > 8 * x.boxes[0].size]
-    centred = [x for x in tall if abs(_lean(x)) < 0.5 and _top(x) - x.top > 2 * x.boxes[0].size]
-    return 2 * len(centred) > len(tall) and _top(head) - head.top < head.boxes[0].size
-
-
-def _lean(cell: Region) -> float:
-    """By how many ems the space over a cell's text is greater than the space under it."""
-    return (_top(cell) - cell.top - cell.bottom + _bottom(cell)) / cell.boxes[0].size
 
 
 def _pour(head: Region, foot: Region) -> None:

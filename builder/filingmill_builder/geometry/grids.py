@@ -139,7 +139,8 @@ def fill_grids(page: Region, boxes: list[Box], levels: list[Rule], uprights: lis
         grid = lattice.divide()
         for index in range(bisect_left(heights, grid.top), bisect_right(heights, grid.bottom)):
             box = boxes[index]
-            cell = None if taken[index] else lattice.cell_at(_anchor(box), heights[index])
+            x = min(_anchor(box), max(grid.right - 1, box.left))
+            cell = None if taken[index] else lattice.cell_at(x, heights[index])
             if cell is not None:
                 cell.boxes.append(box)
                 taken[index] = True
@@ -184,7 +185,7 @@ def _walls(rules: list[Rule], lines: list[float], across: list[float]) -> list[l
     walls = [[False] * (len(across) - 1) for _ in lines]
     for rule in rules:
         first = bisect_left(across, rule.start - 2 * TOUCH)
-        last = bisect_right(across, rule.end + TOUCH) - 1
+        last = bisect_right(across, rule.end + 2 * TOUCH) - 1
         if last > first:
             walls[place_of(rule.at, lines)][first:last] = [True] * (last - first)
     return walls

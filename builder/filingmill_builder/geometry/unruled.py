@@ -24,7 +24,8 @@ def dissolve_partial_grids(region: Region) -> None:
             bisect_left(heights, grid.top - _HEADER_REACH) : bisect_left(heights, grid.top)
         ]
         is_partial = _lies_in_text(grid, beside) or _lacks_header(grid, above)
-        if is_partial or _lacks_columns(grid) or _is_chart(grid) or _cuts_lines(grid):
+        is_partial = is_partial or _lacks_columns(grid) or _lacks_rows(grid)
+        if is_partial or _is_chart(grid) or _cuts_lines(grid):
             region.boxes += [box for cell in grid.cells for box in cell.boxes]
             kept += [inner for cell in grid.cells for inner in cell.grids]
         else:
@@ -92,6 +93,19 @@ def _lacks_columns(grid: Grid) -> bool:
             crowded += figures
             alone += not figures
     return crowded >= 4 and crowded > 0.5 * alone and len(grid.cells) > 1
+
+
+def _lacks_rows(grid: Grid) -> bool:
+    """Whether figures stand stacked in cells that cannot be cut into rows."""
+    if grid.is_frame or not any(map(_is_stack, grid.cells)):
+        return False
+    return sum(map(_is_stack, split_unruled(grid))) > 1
+
+
+def _is_stack(cell: Region) -> bool:
+    if len(cell.boxes) < 3 or sum(map(_is_amount, cell.boxes)) < 0.6 * len(cell.boxes):
+        return False
+    return len(find_lines(cell.boxes)) > 2
 
 
 def split_unruled(grid: Grid) -> list[Region]:
