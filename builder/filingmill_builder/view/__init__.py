@@ -11,12 +11,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-lazy from jinja2 import Environment, PackageLoader, StrictUndefined
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from filingmill_builder.base import limits
 from filingmill_builder.base.files import write_bytes
@@ -77,12 +78,11 @@ def write_view(found: Input, output: str | os.PathLike[str] | None, options: Opt
     return View(path, filing)
 
 
-def _page(name: str, draft: FilingDraft, filing: Filing) -> str:
+@cache
+def _template() -> Template:
     style, script = (
         files(__name__).joinpath(file).read_text("utf-8") for file in ("page.css", "page.js")
     )
-    pairs = list(_pairs(draft, filing))
-    left_out = Counter(f"{each.reason}: {each.text[:200]}" for each in filing.audit.omissions)
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -90,11 +90,21 @@ def _page(name: str, draft: FilingDraft, filing: Filing) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("page.html").render(
-        name=name,
+    environment.globals.update(
         style=style,
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        most_listed=_MOST_LISTED,
+        page_label=page_label,
+    )
+    return environment.get_template("page.html")
+
+
+def _page(name: str, draft: FilingDraft, filing: Filing) -> str:
+    pairs = list(_pairs(draft, filing))
+    left_out = Counter(f"{each.reason}: {each.text[:200]}" for each in filing.audit.omissions)
+    return _template().render(
+        name=name,
         status=outcome_of("", filing).status,
         audit=filing.audit,
         pairs=pairs,
@@ -108,8 +118,6 @@ def _page(name: str, draft: FilingDraft, filing: Filing) -> str:
         ],
         unread=[(cause, None) for cause in filing.unread],
         omitted=[(f"{text} (×{n:,})" if n > 1 else text, None) for text, n in left_out.items()],
-        most_listed=_MOST_LISTED,
-        page_label=page_label,
     )
 
 

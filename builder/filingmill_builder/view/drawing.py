@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from html import escape
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from filingmill_builder.model import blocks as model
 from filingmill_builder.model.blocks import (
@@ -140,12 +140,12 @@ class Drawing:
 
     def _turns(self, block: Block, text: str) -> _Inserts:
         """A stop at each word of `text` with which a page begins."""
-        inserts = []
-        for turn in block.turns:
-            word = next(islice(_WORD.finditer(text), turn.at, None), None)
-            if word and turn.page_index in self._pages:
-                inserts.append((word.start(), _page_stop(self._pages[turn.page_index])))
-        return inserts
+        words = [word.start() for word in _WORD.finditer(text)] if block.turns else []
+        return [
+            (words[turn.at], _page_stop(self._pages[turn.page_index]))
+            for turn in block.turns
+            if turn.at < len(words)
+        ]
 
     def _paragraph(self, block: Paragraph) -> str:
         turns = self._turns(block, "".join([run.text for run in block.runs])) if block.turns else []

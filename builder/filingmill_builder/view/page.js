@@ -110,7 +110,7 @@ class Pair {
     if (heading !== this.heading) {
       this.heading?.removeAttribute("aria-current");
       heading?.setAttribute("aria-current", "location");
-      heading?.scrollIntoView({ block: "nearest" });
+      if (heading) reveal(heading);
       this.heading = heading;
     }
     if (this.pages) {
@@ -131,6 +131,14 @@ class Pair {
     const height = target.getBoundingClientRect().top + this.source.shift;
     const next = this.source.stops.find((stop) => stop[1] >= height && stop[1] < height + NEAR_PIXELS);
     go(next?.[0] ?? this.source.placeAt(height));
+  }
+}
+
+// Brings an entry of the outline to its middle, unless it is in view.
+function reveal(entry) {
+  const [own, list] = [entry, entry.parentElement].map((each) => each.getBoundingClientRect());
+  if (own.top < list.top || own.bottom > list.bottom) {
+    entry.parentElement.scrollTop += own.top - list.top - list.height / 2;
   }
 }
 

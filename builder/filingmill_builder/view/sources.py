@@ -31,7 +31,8 @@ lazy from filingmill_builder.readers.text import parse_text
 lazy from filingmill_builder.workers import Failure, Pool
 
 # The frame's sandbox and the page's policy stop these too, but for a link's early connection.
-_ACTIVE = "script,link,meta,base,iframe,frame,object,embed,applet,template,audio,video,source"
+_ACTIVE = "script,link,meta,base,iframe,frame,embed,template,source"
+_HAVE_FALLBACK = "object,applet,audio,video"
 _ADDRESSES = ("href", "xlink:href", "src", "srcset", "background", "action", "formaction", "ping")
 _NEVER_SHOWN = r"title,noscript,noembed,noframes,ix\:resources"
 _TAKE_NO_MARKUP = ("textarea", "xmp", "plaintext", "option")
@@ -130,6 +131,8 @@ def _frame(html: str, tree: Tree, pictures: Mapping[str, Body], side: Side) -> S
     page = LexborHTMLParser(_EMPTY_RAW_TAG.sub("", html))
     for node in reversed(page.css(f"{_ACTIVE},{_NEVER_SHOWN}")):
         node.decompose()
+    for node in reversed(page.css(_HAVE_FALLBACK)):
+        node.unwrap(delete_empty=True)
     _remove_addresses(page, pictures)
     _add_places(page, [node if isinstance(node, str) else "" for node in tree.nodes], side)
     doctype = _DOCTYPE.search(html, 0, 2000)  # it decides the browser's mode, so it stays as filed

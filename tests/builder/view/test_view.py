@@ -168,7 +168,7 @@ def test_the_outline_the_pages_and_the_contents_links_lead_to_their_places(show)
 @pytest.mark.parametrize(
     "source",
     [
-        "<title/><noscript>Turn it on</noscript><p>😀</p><style>p {{ margin: 3em }}</style>{html}",
+        "<title/><noscript>On</noscript><p>😀</p><style>p {{ margin: 3em }}</style><object>{html}",
         "<html><pre>{text}</pre></html>",
         "{text}",
         '<?xml version="1.0"?><yard>{xml}</yard>',
@@ -275,6 +275,21 @@ def test_a_finding_is_marked_in_its_own_exhibit(show, monkeypatch):
     page.locator("#missing a").click()
     assert page.inner_text("#document :checked") == "⚠ EX-99 (news.txt)"
     assert page.inner_text("section:visible .source mark") == "loft burned"
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (b'<?xml version="1.0"?><yard><a>Rope</a><b>Halyard</b></yard>', "Halyard"),
+        (drawn(pdf_text("Rope rose.", 72, 90), pdf_text("Halyard fell.", 72, 90)), "Page 2"),
+    ],
+    ids=["xml", "pdf"],
+)
+def test_a_finding_is_marked_at_its_value_or_page(show, monkeypatch, source, text):
+    write = documents.write
+    monkeypatch.setattr(documents, "write", lambda *x: write(*x).replace("Halyard", "Lanyard"))
+    marked = show(source).locator(".source mark, .source [data-finding] img")
+    assert marked.evaluate("one => one.alt ?? one.textContent") == text
 
 
 def test_a_block_that_fell_back_is_marked(show, monkeypatch):
