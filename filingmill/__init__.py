@@ -18,6 +18,7 @@ lazy from filingmill_builder.convert.batch import Outcome
 lazy from filingmill_builder.convert.result import Filing
 lazy from filingmill_builder.dataset.build.request import Problem, Summary
 lazy from filingmill_builder.figures import FilingTable as Table
+lazy from filingmill_builder.figures.arithmetic.footing import StatedSum
 lazy from filingmill_builder.model.audit import Audit, Finding
 lazy from filingmill_builder.model.blocks import Block, Cell, Heading, Paragraph
 lazy from filingmill_builder.model.document import Document
@@ -58,6 +59,7 @@ __all__ = [
     "Section",
     "ServiceError",
     "SetupError",
+    "StatedSum",
     "Summary",
     "Table",
     "TablesSummary",

@@ -107,6 +107,6 @@ def report(
 
     `set` is needed where the set has moved, or where only files of predictions are given.
     """
-    require("ocr", "jinja2", *_SCORING)
+    require("ocr", *_SCORING)
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else [Path(path) for path in runs]
     return report_runs(paths, None if set is None else Path(set), Path(output_folder(output)))

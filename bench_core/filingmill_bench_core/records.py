@@ -50,7 +50,7 @@ def read_lines(path: Path) -> Iterator[tuple[str, Record]]:
 
     The objects may also be indented over several lines, or be those of one JSON array.
     """
-    text = _LINE_END.sub("\n", decode(path.read_bytes()))
+    text = _LINE_END.sub("\n", _text(path.read_bytes()))
     # Not msgspec: a model's reply may hold half of a surrogate pair, which it rejects.
     decoder = json.JSONDecoder()
     line, start, end = 1, 0, 0
@@ -64,6 +64,14 @@ def read_lines(path: Path) -> Iterator[tuple[str, Record]]:
         if not isinstance(record, dict):
             raise SetupError(f"{place}: is not a JSON object")
         yield place, record
+
+
+def _text(data: bytes) -> str:
+    # `decode` alone would obey a <meta charset> that stands in a model's reply.
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return decode(data)
 
 
 def typed[T](record: Record, kind: type[T], place: object) -> T:

@@ -6,7 +6,6 @@ The benchmark's tables are flat: a cell holds one paragraph, or nothing.
 import html
 import re
 from collections.abc import Iterable
-from itertools import groupby
 
 from filingmill_builder.model.blocks import (
     BOLD,
@@ -71,7 +70,8 @@ def body_of(table: Table) -> list[Placed]:
 def table_of(cells: Iterable[Placed], header_rows: int) -> Table:
     rows: list[list[Cell]] = []
     for row, cell in sorted(cells, key=lambda placed: placed[1].column):
-        rows += [[] for _ in range(row + cell.rowspan - len(rows))]
+        while len(rows) < row + cell.rowspan:
+            rows.append([])
         rows[row].append(cell)
     return Table(rows, header_rows)
 
@@ -156,8 +156,13 @@ def sliced(runs: list[Run], start: int, end: int | None = None) -> list[Run]:
 
 def merged(runs: Iterable[Run]) -> list[Run]:
     """The fewest runs with the same text and styles."""
-    groups = groupby((run for run in runs if run.text), key=lambda run: run.style)
-    return [Run("".join([run.text for run in group]), style) for style, group in groups]
+    kept: list[Run] = []
+    for run in runs:
+        if kept and kept[-1].style == run.style:
+            kept[-1] = Run(kept[-1].text + run.text, run.style)
+        elif run.text:
+            kept.append(run)
+    return kept
 
 
 def table_html(table: Table) -> str:

@@ -82,3 +82,9 @@ def test_pairing_tells_apart_runs_whose_intervals_overlap():
 
 def test_repeats_are_compared_on_the_tasks_that_all_have():
     assert mean_by_repeat([{"a": 1.0, "b": 0.0}, {"a": 0.5}]) == [1.0, 0.5]
+
+
+def test_a_reply_does_not_choose_the_encoding_of_its_file(tmp_path):
+    reply = "<html><meta charset='euc-kr'>—€"
+    (tmp_path / "a.jsonl").write_text(f'{{"output": "{reply}"}}', "utf-8")
+    assert [record for _, record in read_lines(tmp_path / "a.jsonl")] == [{"output": reply}]

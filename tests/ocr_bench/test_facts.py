@@ -53,6 +53,10 @@ def test_figures_without_their_own_header_or_label_earn_little(rewrite):
         ("<sup>1</sup>", " (1)", 0),
         ("<sup>1</sup>", "¹", 0),
         ("<sup>1</sup>", "", 0),
+        ("<sup>1</sup>", "</td><td>1", 0),
+        ("<td>$", "<td>$</td><td>", 0),
+        ("%</td>", "</td><td>%</td>", 0),
+        ("—", "一", 0),
         ("<sup>(2)</sup>", " (2)", 0),
         ("Other, net", "OTHER NET . . . . . .", 0),
         ("Research &amp; development</td>", "Research &amp;</td></tr><tr><td>development</td>", 0),
@@ -96,8 +100,9 @@ SMALL = (
         "| |2024|2025|\n|-|-|-|\n|Tax|(1)|(3)%|\n|Sales|$10|$12|",
         "| |2025|\n|-|-|\n|Sales|$12|\n|Tax|(3)%|\n\n| |2024|\n|-|-|\n|Sales|$10|\n|Tax|(1)|",
         "|Results|||\n|-|-|-|\n| |2025|2024|\n|Sales|$12|$10|\n| |2025|2024|\n|Tax|(3)%|(1)|",
+        "| | |2025|2024|\n|-|-|-|-|\n|Sa|les|$12|$10|\n|Tax| |(3)%|(1)|",
     ],
-    ids=["mark beside", "signs apart", "header over number", "reordered", "halves", "title"],
+    ids=["mark beside", "signs apart", "header over number", "reordered", "halves", "title", "cut"],
 )
 def test_other_grids_with_the_same_facts(output):
     assert score(output, SMALL) == 1

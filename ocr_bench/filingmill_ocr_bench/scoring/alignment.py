@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 _LOOKALIKES = str.maketrans(
     {
-        **dict.fromkeys("‐‑‒–—―−", "-"),
+        **dict.fromkeys("‐‑‒–—―−─一", "-"),
         **dict.fromkeys("‘’‚′`", "'"),
         **dict.fromkeys("“”„", '"'),
         **dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff"),

@@ -12,13 +12,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from filingmill_builder.model.blocks import RAISED, Cell, Table
+from filingmill_builder.model.blocks import RAISED, Cell, Run, Table
 from filingmill_ocr_bench.scoring.alignment import align_freely, plain_text, reach
-from filingmill_ocr_bench.tables import cells_of, columns_of, runs_of, unmarked
+from filingmill_ocr_bench.tables import cells_of, changed, columns_of, runs_of, unmarked
 
 _CURRENCY = r"[A-Z]{0,3}[$€£¥₩₹]|RMB|EUR|USD|CHF|GBP"
 _MARKS = r"(?:\(\w{1,2}\),?|\[\w{1,2}\]|[*†‡])"
@@ -31,6 +31,7 @@ _ONLY_MARKS = re.compile(f"{_MARKS}+")
 _MARK_AFTER_TEXT = re.compile(rf"(?<=.){_MARKS}")
 _OPENS = re.compile(rf"(?:{_CURRENCY}|\()+")
 _CLOSES = re.compile(rf"[)%]+{_MARKS}*")
+_LOOSE_SIGN = re.compile(f"{_OPENS.pattern}|{_CLOSES.pattern}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LEADERS = re.compile(r"(?: ?\.){2,}(?=[\s$]*$)")
 _SPLIT_DIGITS = re.compile(r"\d \d(?!\d\d(?!\d))")
@@ -159,6 +160,7 @@ class _Reader:
     """Reads the key, and then a prediction with its help: the key says what a header looks like."""
 
     def __init__(self, key: Table) -> None:
+        self._texts: dict[tuple[tuple[str, str], ...], _Text] = {}
         cells = cells_of(key)
         raised = (run.text for _, cell in cells for run in runs_of(cell) if run.style & RAISED)
         self._marks = {"".join(plain_text(text).split()) for text in raised}
@@ -172,13 +174,17 @@ class _Reader:
         self._label_columns = next(
             (n for n in range(1, key.width) if n - 1 not in grouping or n in numeric), 1
         )
+        self._word_columns = min(numeric - {0}, default=key.width)
         self.reach = reach(len(key.rows))
         self._widest = reach(key.width)
         self.key = self.read(key, key.header_rows)
         self.key.rows = [row for row in self.key.rows if row.number >= key.header_rows]
 
     def read(self, table: Table, header_rows: int | None = None) -> _Part:
+        """Only the key's `header_rows` are trusted: a model's markup may declare any."""
+        originals: dict[Cell, Cell] = {}
         if header_rows is None:
+            table, originals = self._closed_up(table)
             is_data = map(self._is_data, table.rows)
             header_rows = next((n for n, found in enumerate(is_data) if found), len(table.rows))
         moved = self._folded(table, header_rows)
@@ -193,7 +199,7 @@ class _Reader:
         for number, starting in enumerate(slots):
             entries = [
                 _Entry(
-                    max(cells, key=lambda cell: len(cell.text)),
+                    originals.get(main := max(cells, key=lambda cell: len(cell.text)), main),
                     self._text(cells),
                     range(column, max(moved[columns_of(cell)[-1]] for cell in cells) + 1),
                 )
@@ -218,6 +224,34 @@ class _Reader:
                 if facts or own.whole:
                     part.rows.append(_Row(number, label, own, [e.cell for e in labels], facts))
         return part
+
+    def _closed_up(self, table: Table) -> tuple[Table, dict[Cell, Cell]]:
+        """A row that is too long for its signs or marks in cells of their own has those rejoined.
+
+        The second result has the cell that each moved one was.
+        """
+        ends = [columns_of(row[-1]).stop if row else 0 for row in table.rows]
+        usual = min(filter(lambda end: end >= self.key.width, ends), default=table.width)
+        rows, originals = [], {}
+        for row, end in zip(table.rows, ends, strict=True):
+            texts = ["".join(plain_text(cell.text).split()) for cell in row]
+            loose = [t in self._marks or bool(_LOOSE_SIGN.fullmatch(t)) for t in texts]
+            if end > usual and sum(loose) == end - usual and not loose[0]:
+                kept: list[Cell] = []
+                opening: list[Run] = []
+                for at, cell in enumerate(row):
+                    if not loose[at]:
+                        kept.append(
+                            changed(cell, opening + runs_of(cell), cell.column - sum(loose[:at]))
+                        )
+                        originals[kept[-1]], opening = cell, []
+                    elif _OPENS.fullmatch(texts[at]):
+                        opening += runs_of(cell)
+                    elif _CLOSES.fullmatch(texts[at]):
+                        runs_of(kept[-1]).extend(runs_of(cell))
+                row = kept
+            rows.append(row)
+        return Table(rows), originals
 
     def _is_data(self, row: list[Cell]) -> bool:
         """Whether it has a cell of the key's body, or mostly figures that its header has not."""
@@ -249,25 +283,41 @@ class _Reader:
             opens = bool(own) and all(map(_OPENS.fullmatch, own))
             is_open = opens or ((is_open or not column) and not own and column not in headers)
             moved[column] = place
-        return moved
+        # Some engines cut a label into columns of words. Those that the key lacks rejoin it.
+        numeric = (moved[column] for column, own in sorted(texts.items()) if _are_figures(own))
+        extra = max(0, next(filter(None, numeric), 0) - self._word_columns)
+        return {column: max(0, place - extra) for column, place in moved.items()}
 
     def _is_mark(self, text: str) -> bool:
         return text in self._marks or bool(_ONLY_MARKS.fullmatch(text))
 
     def _text(self, cells: Iterable[Cell]) -> _Text:
         """The text of cells that stand side by side as one. Copies of a header count once."""
-        pairs = dict.fromkeys((plain_text(unmarked(c)), plain_text(c.text)) for c in cells)
-        bare, whole = (" ".join(" ".join(texts).split()) for texts in zip(*pairs, strict=True))
+        pairs = tuple(dict.fromkeys((unmarked(cell), cell.text) for cell in cells))
+        if pairs not in self._texts:
+            texts = (" ".join(plain_text(" ".join(t)).split()) for t in zip(*pairs, strict=True))
+            self._texts[pairs] = self._parsed(*texts)
+        return self._texts[pairs]
+
+    def _parsed(self, bare: str, whole: str) -> _Text:
         bare = _LEADERS.sub("", bare) or whole
         first, _, last = bare.rpartition(" ")
         if last in self._marks and _figure_in(first):
             bare = first
+        first, _, last = bare.partition(" ")
+        if first in self._marks and not first.isdigit() and _figure_in(last):
+            bare = last
         figure, units = _figure_in(bare) or (None, "")
         bare = _MARK_AFTER_TEXT.sub("", bare) if figure is None else bare
         letters = [_NO_LETTER.sub("", text).casefold() for text in (bare, whole)]
         if figure is None and not letters[1]:
             letters = [bare.strip(". _=")] * 2
         return _Text(*letters, figure, units)
+
+
+def _are_figures(texts: list[str]) -> bool:
+    """Whether a column is one of figures, though many be misread."""
+    return 3 * sum(any(map(str.isdigit, text)) or text == "-" for text in texts) > len(texts)
 
 
 def _figure_in(text: str) -> tuple[Decimal | str, str] | None:
@@ -296,7 +346,8 @@ def _value_credit(wanted: _Text, given: _Text) -> float:
 
 
 def _forms(one: _Text, other: _Text) -> tuple[tuple[str, str], ...]:
-    return (one.bare, other.bare), (one.whole, other.whole)
+    bare, whole = (one.bare, other.bare), (one.whole, other.whole)
+    return (bare,) if bare == whole else (bare, whole)
 
 
 def _digits(text: str) -> str:
@@ -315,22 +366,25 @@ def _likeness(wanted: _Text, given: _Text) -> float:
 
 def _row_credits(wanted: list[_Row], given: list[_Row]) -> dict[tuple[int, int], float]:
     """How well each predicted row's label names each row of the key that it may stand for."""
+    forms = [{own.label, own.own_label} for own in wanted]
+    for due, (above, own) in enumerate(pairwise(wanted), 1):
+        if _is_heading(above) and own.entries:
+            forms[due].add(above.label + own.label)
     credits = {}
     for at, row in enumerate(given):
         labels = [row.label]
         # A label that wraps may come back as two rows, with the figures on either.
         if at and row.entries and not given[at - 1].entries:
             labels.append(given[at - 1].label + row.label)
-        if at + 1 < len(given) and not given[at + 1].entries:
+        if at + 1 < len(given) and row.entries and not given[at + 1].entries:
             labels.append(row.label + given[at + 1].label)
         likeness = [
-            max(_likeness(form, label) for form in {own.label, own.own_label} for label in labels)
-            if bool(own.entries) == bool(row.entries) or not own.entries
+            max(_likeness(form, label) for form in own_forms for label in labels)
+            if row.entries or not own.entries
             else 0.0
-            for own in wanted
+            for own, own_forms in zip(wanted, forms, strict=True)
         ]
-        own_best = max((_likeness(own.label, row.label) for own in wanted), default=0.0)
-        best = max(own_best, *likeness, 0.0)
+        best = max(likeness, default=0.0)
         nearest = [due for due, credit in enumerate(likeness) if credit and credit == best]
         rivals = 1 if best == 1 else len({wanted[due].label.bare for due in nearest})
         credits.update({(due, at): best / rivals for due in nearest})

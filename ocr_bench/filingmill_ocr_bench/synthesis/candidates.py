@@ -41,7 +41,7 @@ from filingmill_ocr_bench.tables import (
 
 _ROWS = range(4, 71)
 _COLUMNS = range(3, 17)
-_MOST_HEADER_ROWS = 4
+_HEADER_ROWS = range(1, 5)
 _LONGEST_CELL = 220
 _FEWEST_FIGURES = 6
 _WIDE = 8
@@ -140,7 +140,8 @@ def _fit_tables(filing: Filing) -> Iterator[tuple[Table, Amounts, bool]]:
         for block in document.blocks
     }
     for source in filing.tables if laid_out else ():
-        if id(source.block) in laid_out and len(source.rows) in _ROWS and source.width in _COLUMNS:
+        is_in_range = len(source.rows) in _ROWS and source.width in _COLUMNS
+        if is_in_range and source.header_rows in _HEADER_ROWS and id(source.block) in laid_out:
             cells = ((row, _on_one_line(cell)) for row, cell in cells_of(flat(source.block)))
             table = table_of(cells, source.header_rows)
             if _can_be_drawn(table):
@@ -151,6 +152,9 @@ def _fit_tables(filing: Filing) -> Iterator[tuple[Table, Amounts, bool]]:
 
 def _on_one_line(cell: Cell) -> Cell:
     """The picture breaks its lines anew."""
+    text = cell.text
+    if text.isascii() and text == " ".join(text.split()):
+        return cell
     runs: list[Run] = []
     for run in runs_of(cell):
         text = re.sub(r"\s+", " ", run.text.translate(_LOOKALIKES))
@@ -164,8 +168,7 @@ def _on_one_line(cell: Cell) -> Cell:
 def _can_be_drawn(table: Table) -> bool:
     text, header = _text(table), header_of(table)
     return (
-        1 <= table.header_rows <= _MOST_HEADER_ROWS
-        and all(len(cell.text) <= _LONGEST_CELL for _, cell in cells_of(table))
+        all(len(cell.text) <= _LONGEST_CELL for _, cell in cells_of(table))
         and bool((_DRAWN_IN_KOREAN if HANGUL.search(text) else _DRAWN).fullmatch(text))
         # A picture cannot show a row or a column that has nothing of its own.
         and len({row for row, _ in cells_of(table)}) == len(table.rows)

@@ -72,7 +72,7 @@ def renew(
 ) -> tuple[Amounts, Warp] | None:
     """New figures, or None if no attempt keeps everything.
 
-    None is what it was, but for a nil or 100%, and none has the digits of one in `taken`.
+    None is what it was, but for a nil, 1% or 100%, and none has the digits of one in `taken`.
     """
     system = _System(figures, relations)
     exact = [relation for relation in relations if is_exact(relation, figures)]
@@ -193,7 +193,9 @@ def _at(figure: Amount, value: float) -> Amount:
 
 
 def _is_fixed(figure: Amount) -> bool:
-    return not figure.units or (figure.percent and abs(figure.units) == 100 * 10**figure.decimals)
+    """A nil, or the whole of which others are shares: 100% or 100.0."""
+    is_hundred = abs(figure.units) == 100 * 10**figure.decimals
+    return not figure.units or (is_hundred and (figure.percent or figure.decimals > 0))
 
 
 def _grain(figure: Amount) -> int:
@@ -207,6 +209,8 @@ def _is_like(old: Amount, new: Amount, warp: Warp) -> bool:
     """Whether `new` has the sign and magnitude of `old`, and gives nothing of the source away."""
     if _is_fixed(old):
         return new == old
+    if new == old and old.percent and abs(old.value) == 1:
+        return True  # It has no room to fall, and says nothing.
     factor = new.units / old.units
     near = 1 / _MAX_FACTOR <= factor <= _MAX_FACTOR or abs(new.units - old.units) <= 2
     still_a_share = not old.percent or not 50 < old.value < 100 or new.value < 100
