@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from filingmill_builder.base.collector import CollectorScope
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import convert_input
 from filingmill_builder.convert.batch import Outcome, OutputFormat, convert_many
@@ -35,7 +36,7 @@ def convert(
     Raises InputError if it cannot be read. A failed audit raises nothing: see `.audit.passed`.
     """
     options = checked_options(dialect, ocr, ocr_all, ocr_budget, ocr_cache)
-    with _one_filing(source) as found:
+    with CollectorScope(), _one_filing(source) as found:
         return convert_input(found, options)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, get_args
 
+from filingmill_builder.base.collector import CollectorScope
 from filingmill_builder.base.errors import InputError, SetupError
 from filingmill_builder.convert import NotAFilingError, convert_input
 from filingmill_builder.convert.paths import ResultPaths, Target
@@ -77,7 +78,11 @@ def outcome_of(name: str, conversion: Filing) -> Outcome:
 
 def convert_one(options: Options, task: tuple[Input, Target | None]) -> Outcome:
     """Convert an input, to its target file if it has one."""
-    found, target = task
+    with CollectorScope():
+        return _converted(options, *task)
+
+
+def _converted(options: Options, found: Input, target: Target | None) -> Outcome:
     try:
         conversion = convert_input(found, options)
     except NotAFilingError as error:

@@ -1,6 +1,5 @@
 """One document through its reader, the writer and the audit, with a fallback for what fails."""
 
-import gc
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +10,7 @@ lazy import traceback
 
 from filingmill_builder.base import limits
 from filingmill_builder.base.body import Body
+from filingmill_builder.base.collector import CollectorScope, pause_collector
 from filingmill_builder.base.errors import FilingmillError, InputError
 from filingmill_builder.convert.formats import KEYED_TEXT, Source
 from filingmill_builder.model.audit import Audit
@@ -68,15 +68,9 @@ def write_document(body: Body, kind: str | None, options: Options, heading_shift
         raise InputError(_why_unknown(start_of(body)))
     if kind != "xml":
         limits.check_size(len(body), limits.DOCUMENT_BYTES)
-    # The model has no cycles, and looking for them among its objects takes a tenth of the time.
-    collecting = kind in _MANY_OBJECTS and gc.isenabled()
-    if collecting:
-        gc.disable()
-    try:
+    with CollectorScope():
+        pause_collector(kind in _MANY_OBJECTS)
         return _Conversion(body, kind, options, heading_shift).run()
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _Conversion:
