@@ -2,6 +2,9 @@
 
 import gc
 import os
+import shlex
+import subprocess
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from glob import glob
 from pathlib import Path
@@ -53,8 +56,20 @@ HOT = [
 ]
 
 
+def has_compiler():
+    """Ask first, since translating to C for nothing would take a minute."""
+    if os.name == "nt":
+        return True
+    command = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+    try:
+        asked = subprocess.run([*shlex.split(command), "--version"], capture_output=True)
+    except OSError:
+        return False
+    return asked.returncode == 0
+
+
 def extensions():
-    if os.environ.get("FILINGMILL_PURE"):
+    if os.environ.get("FILINGMILL_PURE") or not has_compiler():
         return []
     from mypyc.build import mypycify
 
@@ -65,7 +80,7 @@ def extensions():
         [*flags, *paths],
         group_name="filingmill_builder.hot",
         multi_file=True,
-        opt_level="2",
+        opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
         debug_level="0",
     )
     for module in modules:

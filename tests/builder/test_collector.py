@@ -17,7 +17,7 @@ def test_a_conversion_leaves_no_cycles_and_the_collector_on():
 
 def test_the_collector_is_on_after_an_error():
     with pytest.raises(filingmill.InputError):
-        filingmill.convert(b"<html>" + b"<div>" * 100_000 + b"x")
+        filingmill.convert(b"<html><table><tr>" + b"<td>1</td>" * 30_000)
     assert gc.isenabled()
 
 

@@ -27,7 +27,10 @@ _QUOTED: Final = 200
 
 def check(witness: Witness, markdown: str) -> Audit:
     """Compare what a source shows with `markdown`. A witness serves for one check."""
-    return verdict(witness, align(witness, markdown))
+    audit = verdict(witness, align(witness, markdown))
+    for piece in witness.pieces:
+        piece.grid = None  # a grid holds its pieces, and the cycle collector is paused
+    return audit
 
 
 def align(witness: Witness, markdown: str) -> Alignment:

@@ -38,13 +38,14 @@ class DocumentTables:
 
     @cached_property
     def figures(self) -> dict[int, list[Figure]]:
-        sheets = {x.index: Sheet(x.block, x.index, x.surroundings) for x in self.tables}
+        around = {x.index: x.surroundings for x in self.tables}
+        sheets = {x.index: Sheet(x.block, x.index, around[x.index]) for x in self.tables}
         text = self._markdown[self.blocks[0].start : self.blocks[-1].end]
         context = Context(self.blocks, list(sheets.values()), text, self._metadata, self._resources)
         figures = {}
         last = None
         for table in self.tables:
-            sheet, above = sheets[table.index], sheets.get(table.surroundings.follows)
+            sheet, above = sheets[table.index], sheets.get(around[table.index].follows)
             # The same table again, for another period, is under the first one's caption.
             if sheet.scale is None and last is not None and sheet.has_columns_of(last):
                 sheet.scale = last.scale
@@ -78,8 +79,9 @@ class FilingTable:
         """The text of every slot, with a spanning cell's text in each slot that it covers."""
         return self.block.grid()
 
-    @cached_property
+    @property
     def surroundings(self) -> Surroundings:
+        """Not kept, since it is compiled and could not be sent to another process."""
         return Surroundings(self._document.blocks, self.index)
 
     @property

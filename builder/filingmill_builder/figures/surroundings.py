@@ -40,6 +40,9 @@ class Surroundings:
         self.title: str | None = None
         self.follows = -1
         self._lead = ""
+        self._look_up(blocks, index)
+
+    def _look_up(self, blocks: Sequence[Block], index: int) -> None:
         for at in range(index - 1, max(index - _REACH, 0) - 1, -1):
             block = blocks[at]
             if is_table(block):

@@ -1,3 +1,5 @@
+import pickle
+
 """Figures as Arrow and pandas tables, and as one long file for many filings."""
 
 import csv
@@ -73,3 +75,9 @@ def test_only_an_earlier_result_is_replaced(tmp_path):
         assert filingmill.tables(tmp_path / "a.htm", tmp_path / "out.parquet").figures == 3
     with pytest.raises(filingmill.SetupError, match="no earlier result"):
         filingmill.tables(tmp_path / "a.htm", tmp_path / "mine.parquet")
+
+
+def test_a_filing_whose_figures_were_read_can_be_sent_to_another_process(examples):
+    filing = filingmill.convert(examples / "filings" / "odderby-10-K-1997.txt")
+    record = filing.to_json()
+    assert pickle.loads(pickle.dumps(filing)).to_json() == record
