@@ -1,8 +1,7 @@
-import pickle
-
 """Figures as Arrow and pandas tables, and as one long file for many filings."""
 
 import csv
+import pickle
 from datetime import date
 
 import pyarrow as pa
