@@ -234,7 +234,7 @@ def _mark_running_titles(blocks: list[Block], pages: list[Page], is_foot: bool) 
                 # Further in than a link to the contents, the same words are the contents' title.
                 if not any(other.shape == line.shape and other in side for other in links[-3:]):
                     links.append(line)
-            elif line.continued and number and not line.picture:
+            elif line.continued and number and not (line.picture or is_foot):
                 line.goes = line.goes or _stands_on(blocks, pages[number - 1], line.shape)
             key = line.text.lower() + line.picture if line.folio is not None else _key(line)
             run = runs.get(key)
@@ -322,6 +322,8 @@ def _turns(breaks: list[Block], before: Page, after: Page) -> bool:
 
 def _set_page(blocks: list[Block], parts: list[Page], index: int) -> None:
     label = next((part.label for part in parts if part.label is not None), None)
+    if parts and parts[0].start:
+        blocks[parts[0].start - 1].page = label  # its break, for a page that has no blocks left
     for part in parts:
         for block in blocks[part.start : part.stop]:
             block.page_index = index

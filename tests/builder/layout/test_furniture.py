@@ -116,6 +116,12 @@ def test_a_continued_title_goes_only_after_its_own_page():
     assert furniture(html) == ["Note 4. Looms (Continued)"]
 
 
+def test_a_footer_that_says_continued_stays():
+    foot = "<p>The notes are part of these statements.%s</p>"
+    html = BREAK.join([TEXT + foot % "", TEXT + foot % " (Continued)", TEXT])
+    assert furniture(html) == []
+
+
 def test_a_line_that_stays_follows_the_sentence_that_it_cut():
     foot = "<p>Amounts in thousands.</p>"
     html = BREAK.join([TEXT + foot, CUT + foot, f"<p>the budget.</p>{TEXT}{foot}"])
