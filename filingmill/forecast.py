@@ -4,23 +4,46 @@ import os
 from collections.abc import Iterable
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from filingmill_builder.base.errors import SetupError, require
 from filingmill_builder.base.outputs import output_folder
 from filingmill_forecast_bench.agents.limits import Limits
+lazy from filingmill_bench_core.intervals import Comparison, Interval
+lazy from filingmill_bench_core.leaderboard import Report
+lazy from filingmill_bench_core.runs import Outcome, Sampling
+lazy from filingmill_builder.inputs import Paths
+lazy from filingmill_cards import write_card
+lazy from filingmill_forecast_bench import entries, reporting, running, scoring
+lazy from filingmill_forecast_bench.generate import generation
+lazy from filingmill_forecast_bench.generate.generation import Generated
+lazy from filingmill_forecast_bench.inspect_task import edgar_forecast
+lazy from filingmill_forecast_bench.scoring import Compared, Score, Scored
+lazy from filingmill_forecast_bench.sets import ForecastSet, Instance, Point, Target, open_set
 
-if TYPE_CHECKING:
-    from filingmill_bench_core.leaderboard import Report
-    from filingmill_bench_core.runs import Outcome
-    from filingmill_builder.inputs import Paths
-    from filingmill_forecast_bench.generate.generation import Generated
-    from filingmill_forecast_bench.scoring import Score
-    from filingmill_forecast_bench.sets import ForecastSet
+__all__ = [
+    "Compared",
+    "Comparison",
+    "ForecastSet",
+    "Generated",
+    "Instance",
+    "Interval",
+    "Outcome",
+    "Point",
+    "Report",
+    "Score",
+    "Scored",
+    "Target",
+    "compare",
+    "generate",
+    "inspect_task",
+    "report",
+    "review",
+    "run",
+    "score",
+]
 
-__all__ = ["generate", "report", "review", "run", "score"]
-
-Folder = str | os.PathLike[str]
+type Folder = str | os.PathLike[str]
 TOLERANCE = (0.05, 0.10)
 
 
@@ -39,11 +62,8 @@ def generate(
     """Write a set that hides each issuer's latest 10-Q, if that was filed after `after`.
 
     `count` asks for so many instances, going back to earlier 10-Qs once every issuer has one.
-    `model`, such as `openai:MODEL`, also proposes targets, until `token_budget` is spent.
+    `model`, such as `openai:MODEL`, proposes the targets, until `token_budget` is spent.
     """
-    from filingmill_cards import write_card
-    from filingmill_forecast_bench.generate import generation
-
     generated = generation.generate(
         inputs,
         Path(output_folder(output)),
@@ -61,9 +81,7 @@ def generate(
 
 def review(set_folder: Folder) -> ForecastSet:
     """Check the set's review.txt and apply it to the instances. `run` does so too."""
-    from filingmill_forecast_bench.running import apply_review
-
-    return apply_review(Path(set_folder))
+    return running.apply_review(Path(set_folder))
 
 
 def run(
@@ -75,6 +93,7 @@ def run(
     cutoff: date | str | None = None,
     reasoning_effort: str | None = None,
     temperature: float | None = None,
+    repeats: int = 1,
     workers: int = 4,
     limit: int | None = None,
     token_budget: int | None = None,
@@ -88,17 +107,15 @@ def run(
 
     `model` is `baseline:last`, `baseline:year-ago`, `baseline:seasonal`, `openai:MODEL`,
     `responses:MODEL` or `codex:MODEL`. `limit` and `token_budget` cap the whole run, and the other
-    limits are for each instance.
+    limits are for each instance. With `repeats`, each instance is asked so many times.
     """
-    from filingmill_forecast_bench import running
-    from filingmill_forecast_bench.agents.service import Sampling
-
-    sampling = Sampling(reasoning_effort, temperature)
+    sampling = Sampling(temperature=temperature, reasoning_effort=reasoning_effort)
     limits = Limits(max_turns, max_tokens, max_seconds, context_tokens)
     return running.run(
         Path(set_folder),
         Path(output_folder(output)),
         running.Settings(model, shell, _day(cutoff), limits, sampling),
+        repeats=repeats,
         workers=workers,
         limit=limit,
         token_budget=token_budget,
@@ -113,11 +130,27 @@ def score(
 
     `tolerance` has the relative errors that still score 1 and 0.5.
     """
-    from filingmill_forecast_bench import entries, scoring, sets
-
-    forecast_set = sets.open_set(Path(set_folder))
+    forecast_set = open_set(Path(set_folder))
     entry = entries.open_entry(forecast_set, Path(run_folder))
     return scoring.score(forecast_set, entry, scoring.Tolerance(*tolerance))
+
+
+def compare(
+    set_folder: Folder, first: Folder, second: Folder, *, tolerance: tuple[float, float] = TOLERANCE
+) -> Compared:
+    """The scores of one run or file less those of another, target by target, with intervals."""
+    forecast_set, both = entries.open_entries([Path(first), Path(second)], Path(set_folder))
+    one, other = (
+        (name, scoring.score(forecast_set, entry, scoring.Tolerance(*tolerance)))
+        for name, entry in entries.by_name(both).items()
+    )
+    return scoring.compare_scores(forecast_set, one, other)
+
+
+def inspect_task(set_folder: Folder, *, max_turns: int = Limits.turns) -> Any:
+    """The set as an `inspect_ai.Task`, with the prompt and the file tools of `run`."""
+    require("inspect", "inspect_ai")
+    return edgar_forecast(os.fspath(set_folder), max_turns)
 
 
 def report(
@@ -128,9 +161,6 @@ def report(
     tolerance: tuple[float, float] = TOLERANCE,
 ) -> Report:
     """Write a leaderboard of runs on one set, which is where they ran unless `set_folder` says."""
-    require("forecast", "jinja2")
-    from filingmill_forecast_bench import reporting, scoring
-
     paths = [Path(runs)] if isinstance(runs, str | os.PathLike) else list(map(Path, runs))
     given = None if set_folder is None else Path(set_folder)
     return reporting.report(

@@ -108,7 +108,8 @@ def draft_forecast_set(folder: Folder, notes: Notes, with_answers: bool) -> Draf
         "scoring": [
             "## Scoring",
             "By default a prediction earns 1 within 5% of the truth and 0.5 within 10%. A missing"
-            " one earns 0.",
+            " one earns 0. A second, smooth score is 1 / (1 + error), with the error counted in the"
+            " usual misses of the best naive baseline.",
         ],
         "limits": _forecast_limits(manifest["instances"]),
         "personal": PERSONAL_DATA,
@@ -201,6 +202,8 @@ def _forecast_limits(instances: list[Record]) -> list[str]:
         *bullets(
             "The hidden filings are public. A model that knows anything from after"
             f" {text(earliest)}, or that can search the web, may have seen answers.",
+            "A model trained after a target's date may remember the answer. Its score then shows"
+            " memory, not forecasting.",
             repeated
             and f"A company's later instance shows the answers of its earlier one: {repeated}.",
             "A company's targets are not independent, so intervals are resampled by company.",

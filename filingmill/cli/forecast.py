@@ -8,8 +8,14 @@ from typing import Any
 import click
 
 from filingmill import forecast
-from filingmill.cli.options import inputs_argument, workers_option
+from filingmill.cli.options import (
+    inputs_argument,
+    repeats_option,
+    temperature_option,
+    workers_option,
+)
 from filingmill_forecast_bench.agents.limits import Limits
+lazy from filingmill_forecast_bench.reporting import summary
 
 _POSITIVE = click.IntRange(min=1)
 _SHOWN_SKIPS = 10
@@ -81,7 +87,8 @@ def review(set_folder: str) -> None:
 @click.option("--shell", is_flag=True, help="Add a shell, inside bubblewrap.")
 @click.option("--cutoff", metavar="DATE", help="The model's knowledge cutoff, YYYY-MM-DD.")
 @click.option("--reasoning-effort", metavar="LEVEL", help="Sent to the model, such as low or high.")
-@click.option("--temperature", type=click.FloatRange(min=0), metavar="T", help="Sent to the model.")
+@temperature_option
+@repeats_option
 @_number_option("--workers", 4, "Instances at a time.")
 @_number_option("--limit", None, "Run only the first instances.")
 @_number_option("--token-budget", None, "Stop once the whole run has used so many tokens.")
@@ -103,10 +110,20 @@ def run(**options: Any) -> None:
 @_tolerance_option
 def score(as_json: bool, **options: Any) -> None:
     """Score a run, or JSON Lines of "id" and "value"."""
-    from filingmill_forecast_bench.summary import summary
-
     result = forecast.score(**options)
     click.echo(json.dumps(result.record(), indent=1) if as_json else summary(result))
+
+
+@command.command()
+@_set_argument
+@click.argument("first", metavar="RUN")
+@click.argument("second", metavar="RUN")
+@click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
+@_tolerance_option
+def compare(as_json: bool, **options: Any) -> None:
+    """Say whether one run is better than another, on the targets that both were asked."""
+    compared = forecast.compare(**options)
+    click.echo(json.dumps(compared.record(), indent=1) if as_json else compared.summary())
 
 
 @command.command()

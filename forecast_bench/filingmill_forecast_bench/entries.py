@@ -1,5 +1,6 @@
 """What is scored: a run, or a file of predictions from someone's own harness."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,22 +8,23 @@ from pathlib import Path
 from filingmill_bench_core.records import Record, read_lines
 from filingmill_bench_core.runs import open_run, refuse_mix
 from filingmill_builder.base.errors import SetupError
-from filingmill_forecast_bench.figures import plain_number
+from filingmill_forecast_bench.printed import plain_number
 from filingmill_forecast_bench.running import current_results
 from filingmill_forecast_bench.sets import KIND, ForecastSet, open_set
+lazy from filingmill_forecast_bench.agents.forecasting import interval_in
 
 OWN_TOOLS = "not recorded"
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """`results` are by instance. One that met an outage, a run's limit or a rewording has none."""
+    """Each repeat's results, by instance. One that met an outage or a rewording has none."""
 
     path: Path
     model: str
     tools: str
     cutoff: str | None
-    results: dict[str, Record]
+    repeats: list[dict[str, Record]]
 
 
 def open_entry(forecast_set: ForecastSet, path: Path) -> Entry:
@@ -43,23 +45,36 @@ def open_entries(paths: Sequence[Path], set_folder: Path | None) -> tuple[Foreca
     return forecast_set, [open_entry(forecast_set, path) for path in paths]
 
 
+def by_name(entries: list[Entry]) -> dict[str, Entry]:
+    """By their models, and by their folders too where a model ran twice."""
+    models = Counter(entry.model for entry in entries)
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        name = entry.model + f" ({entry.path.resolve().name})" * (models[entry.model] > 1)
+        named[name + f" {len(named) + 1}" * (name in named)] = entry
+    return named
+
+
 def _of_run(forecast_set: ForecastSet, folder: Path) -> Entry:
     run = open_run(folder, KIND)
     if run.identity.set_hash != forecast_set.hash:
         raise SetupError(f"{folder}: ran on another set than {forecast_set.folder}")
-    stored = run.results()
-    current = current_results(forecast_set, stored)
-    if not current:
+    repeats = [
+        {instance: stored[name] for instance, name in current.items()}
+        for stored in run.repeats()
+        if (current := current_results(forecast_set, stored))
+    ]
+    if not repeats:
         raise SetupError(f"{folder}: has no answers to the set's questions yet: run it again")
-    results = {instance: stored[current[instance]] for instance in sorted(current)}
     settings = run.identity.settings
     model = " ".join(filter(None, [run.identity.model, settings.get("reasoning_effort")]))
-    return Entry(folder, model, settings["tools"], settings.get("cutoff"), results)
+    return Entry(folder, model, settings["tools"], settings.get("cutoff"), repeats)
 
 
 def _of_file(forecast_set: ForecastSet, path: Path) -> Entry:
     """Every target counts, and one with no line, or with null, is unanswered."""
     predictions: dict[str, float | None] = {}
+    intervals = {}
     for place, line in read_lines(path):
         id, value = str(line.get("id")), line.get("value", "")
         if id not in forecast_set.generated:
@@ -69,7 +84,12 @@ def _of_file(forecast_set: ForecastSet, path: Path) -> Entry:
         predictions[id] = plain_number(value)
         if predictions[id] is None and value is not None:
             raise SetupError(f'{place}: its "value" must be a plain number, or null')
+        intervals[id] = interval_in(line)
+        if not intervals[id] and (line.get("low"), line.get("high")) != (None, None):
+            raise SetupError(
+                f'{place}: its "low" and "high" must be plain numbers, the lower first'
+            )
     if not predictions:
         raise SetupError(f"{path}: is empty")
-    result = {"predictions": predictions, "ended": "submitted", "usage": {}}
-    return Entry(path, path.name, OWN_TOOLS, None, dict.fromkeys(forecast_set.targets, result))
+    result = {"predictions": predictions, "intervals": intervals, "ended": "submitted", "usage": {}}
+    return Entry(path, path.name, OWN_TOOLS, None, [dict.fromkeys(forecast_set.targets, result)])

@@ -1,28 +1,42 @@
-"""The leaderboard of several runs, with every target plotted."""
+"""Scores in words: one run's summary, and the leaderboard of several with every target plotted."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import astuple, replace
+from itertools import pairwise
 from pathlib import Path
 
-from filingmill_bench_core.leaderboard import Point, Report, Scatter, Section, write_report
-from filingmill_bench_core.records import Record
-from filingmill_forecast_bench.entries import OWN_TOOLS, Entry, open_entries
-from filingmill_forecast_bench.figures import SCALE_WORDS
-from filingmill_forecast_bench.plots import figure, plot
-from filingmill_forecast_bench.running import NO_TOOLS
-from filingmill_forecast_bench.scoring import Score, Scored, Tolerance, score
-from filingmill_forecast_bench.sets import Target
-from filingmill_forecast_bench.summary import (
-    companies_text,
-    correlation_text,
-    notes_text,
-    percent_text,
+from filingmill_bench_core.leaderboard import (
+    Point,
+    Report,
+    Scatter,
+    Section,
+    comparison_section,
+    write_report,
 )
+from filingmill_bench_core.records import Record
+from filingmill_forecast_bench.entries import OWN_TOOLS, by_name, open_entries
+from filingmill_forecast_bench.plots import figure, plot
+from filingmill_forecast_bench.printed import SCALE_WORDS, counted
+from filingmill_forecast_bench.running import NO_TOOLS, REFUSED
+from filingmill_forecast_bench.scoring import Score, Scored, Tolerance, compare_scores, score
+from filingmill_forecast_bench.sets import ForecastSet, Target
 
 _HEADERS = [
-    *("Rank", "Model", "Score (95% interval)", "Median error", "Skill", "History correlation"),
-    *("Input tokens", "Cached", "Output tokens", "Notes"),
+    *("Rank", "Model", "Score (95% interval)", "Smooth score", "Median error", "Skill"),
+    *(
+        "80% intervals hold",
+        "History correlation",
+        "Input tokens",
+        "Cached",
+        "Output tokens",
+        "Notes",
+    ),
 ]
+_FEWEST_COMPANIES = 10
+_WORD_EDGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TAG = re.compile(r"\[\S+=|[\w-]+:(?=[A-Z])|Member\b|\]")
 
 
 def report(
@@ -30,15 +44,15 @@ def report(
 ) -> Report:
     forecast_set, entries = open_entries(paths, set_folder)
     scores = {
-        name: score(forecast_set, entry, tolerance) for name, entry in _named(entries).items()
+        name: score(forecast_set, entry, tolerance) for name, entry in by_name(entries).items()
     }
     groups = sorted({each.tools for each in scores.values()}, key=lambda t: (t == NO_TOOLS, t))
     sections = [
         _section(tools, {name: each for name, each in scores.items() if each.tools == tools})
         for tools in groups
     ]
-    if flagged := _flagged(scores):
-        sections.append(flagged)
+    sections += _comparisons(forecast_set, scores)
+    sections.append(_memory(forecast_set, scores))
     answers = forecast_set.answers()
     scored = {name: {each.id: each for each in own.targets} for name, own in scores.items()}
     details = [
@@ -53,16 +67,6 @@ def report(
     )
 
 
-def _named(entries: list[Entry]) -> dict[str, Entry]:
-    """By their models, and by their folders too where a model ran twice."""
-    models = Counter(entry.model for entry in entries)
-    named: dict[str, Entry] = {}
-    for entry in entries:
-        name = entry.model + f" ({entry.path.resolve().name})" * (models[entry.model] > 1)
-        named[name + f" {len(named) + 1}" * (name in named)] = entry
-    return named
-
-
 def _section(tools: str, scores: dict[str, Score]) -> Section:
     """Runs with one set of tools. One that is unfinished answered other targets, so has no rank.
 
@@ -75,38 +79,73 @@ def _section(tools: str, scores: dict[str, Score]) -> Section:
         rank = 1 + sum(other > each.score for other in whole)
         rows.append(
             [
-                *(str(rank) if ranked else "", name, each.mean.percent()),
-                *(percent_text(each.median_error, "unbounded"), percent_text(each.skill)),
-                correlation_text(each),
+                *(str(rank) if ranked else "", name, each.mean.percent(), each.smooth.percent()),
+                *(_percent_text(each.median_error, "unbounded"), _percent_text(each.skill)),
+                *(_coverage_text(each), _correlation_text(each)),
                 *(f"{count:,}" for count in each.tokens.values()),
-                notes_text(each),
+                _notes_text(each),
             ]
         )
         if ranked and tools != NO_TOOLS:
             tokens = each.tokens["input"] + each.tokens["output"]
-            points.append(Point(name, tokens / each.instances, each.mean))
+            points.append(Point(name, tokens / sum(each.endings.values()), each.mean))
     best = max(scores.values(), key=lambda each: each.instances)
     note = (
         f"A forecast scores 1 within {best.tolerance.full * 100:g}% of the truth and 0.5 within "
-        f"{best.tolerance.half * 100:g}%. Intervals resample {companies_text(best)}. Skill is "
+        f"{best.tolerance.half * 100:g}%. The smooth score is 50% for a miss as large as the best "
+        f"baseline's usual one. The set has {_companies_text(best)}. Skill is "
         f"against {best.best_baseline}, which scores {best.baselines[best.best_baseline]:.1%}."
     )
     title = "Baselines" if tools == NO_TOOLS else f"Tools: {tools}"
     return Section(title, _HEADERS, rows, note, Scatter("Tokens an instance", "Score", points))
 
 
-def _flagged(scores: dict[str, Score]) -> Section | None:
+def _comparisons(forecast_set: ForecastSet, scores: dict[str, Score]) -> list[Section]:
+    """By smooth score: each finished run against the next, and against the best baseline."""
+    whole = [each for each in scores.items() if not each[1].instances_not_run]
+    whole.sort(key=lambda each: -each[1].smooth.mean)
+    baseline = next((each for each in whole if each[1].tools == NO_TOOLS), None)
+    pairs: list[tuple[tuple[str, Score], tuple[str, Score]]] = []
+    for tools in dict.fromkeys(each.tools for _, each in whole):
+        ranked = [each for each in whole if each[1].tools == tools]
+        pairs += pairwise(ranked)
+        pairs += [(each, baseline) for each in ranked if baseline and tools != NO_TOOLS]
+    compared = [compare_scores(forecast_set, *pair).smooth for pair in pairs]
+    section = replace(comparison_section(compared, "targets"), title="Smooth scores, paired")
+    return [section] if compared else []
+
+
+def _memory(forecast_set: ForecastSet, scores: dict[str, Score]) -> Section:
     rows = []
     for name, each in scores.items():
         flags = Counter((t.id.rpartition("-")[0], t.flag) for t in each.targets if t.flag)
-        after = percent_text(each.score_after_cutoff, "no others")
+        after = _percent_text(each.score_after_cutoff, "no others")
         rows += [
             [name, each.cutoff or "", instance, str(count), flag, after]
             for (instance, flag), count in flags.items()
         ]
+        if each.tools != NO_TOOLS and not each.cutoff:
+            rows.append([name, "not given", "all", str(len(each.targets)), "not known", ""])
+        elif not flags:
+            why = (
+                "a baseline remembers nothing" if each.tools == NO_TOOLS else "all after the cutoff"
+            )
+            rows.append([name, each.cutoff or "", "", "0", why, _percent_text(each.score)])
     headers = ["Model", "Cutoff", "Instance", "Targets", "Why", "Score on unflagged targets"]
-    note = "The model may have met these answers in training."
-    return Section("Targets before a cutoff", headers, rows, note) if rows else None
+    ends = [forecast_set.instances[instance].period_end for instance in forecast_set.targets]
+    note = (
+        "The hidden filings are public. A model trained after a target's date may remember the "
+        "answer, and its score then shows memory, not forecasting. These targets date from "
+        f"{min(ends)} to {max(ends)}."
+    )
+    return Section("Answers that a model may remember", headers, rows, note)
+
+
+def _title(target: Target) -> str:
+    """A measure that is an XBRL name, such as `us-gaap:CostOfRevenue`, is spelled out."""
+    if target.origin != "xbrl":
+        return target.measure
+    return ", ".join(_WORD_EDGE.sub(" ", part) for part in _TAG.sub("", target.measure).split())
 
 
 def _detail(
@@ -117,14 +156,74 @@ def _detail(
         if each := by_id.get(target.id):
             shown = "no answer" if each.prediction is None else figure(each.prediction)
             off = "" if each.error is None else f"{each.error:.1%} off"
-            rows.append((number, name, shown, off, f"{each.score:g}", each.flag))
+            if each.interval:
+                shown += f" ({figure(each.interval[0])} to {figure(each.interval[1])})"
+            rows.append((number, name, shown, off, f"{each.score:.2g}", each.flag))
             if each.prediction is not None:
                 predictions[number] = each.prediction
     return {
         "target": target,
+        "title": _title(target),
         "unit": " of ".join(
             filter(None, [scale and f"{scale}s", target.unit.replace("/shares", " a share")])
         ),
         "plot": plot(target, truth, predictions, tolerance.full),
         "rows": rows,
     }
+
+
+def summary(result: Score) -> str:
+    gain, low, high = (f"{100 * share:+.1f}" for share in astuple(result.gain))
+    lines = {
+        "score": result.mean.percent(),
+        "each repeat": ", ".join(f"{each:.1%}" for each in result.repeats)
+        * (len(result.repeats) > 1),
+        "smooth score": result.smooth.percent(),
+        "80% intervals hold": _coverage_text(result),
+        "after the cutoff": _percent_text(result.score_after_cutoff, "")
+        if result.before_cutoff
+        else "",
+        "median error": _percent_text(result.median_error, "unbounded"),
+        "best baseline": f"{result.baselines[result.best_baseline]:.1%} ({result.best_baseline})",
+        "gain on it": f"{gain} points ({low} to {high})",
+        "skill": _percent_text(result.skill),
+        "history correlation": _correlation_text(result),
+        "scored": f"{counted(len(result.targets), 'target')}, "
+        f"{counted(result.instances, 'instance')}, {_companies_text(result)}",
+        "tokens": ", ".join(f"{count:,} {name}" for name, count in result.tokens.items() if count),
+        "notes": _notes_text(result),
+    }
+    return "\n".join(f"{name:<21}{text}" for name, text in lines.items() if text)
+
+
+def _notes_text(result: Score) -> str:
+    limits = {ending: count for ending, count in result.endings.items() if "limit" in ending}
+    counts = [
+        (result.instances_not_run, "instance", "not run"),
+        (result.missing, "target", "unanswered"),
+        *((count, "instance", f"at the {limit}") for limit, count in limits.items()),
+        (result.endings.get(REFUSED, 0), "instance", "refused by the server"),
+        (result.before_cutoff, "target", f"before the cutoff of {result.cutoff}"),
+    ]
+    notes = [f"{counted(count, noun)} {what}" for count, noun, what in counts if count]
+    if result.tools not in (NO_TOOLS, OWN_TOOLS) and not result.cutoff:
+        notes.append("no cutoff given, so it may remember the answers")
+    return "; ".join(notes)
+
+
+def _coverage_text(result: Score) -> str:
+    return f"{result.coverage:.1%} of {result.intervals_given:,}" if result.intervals_given else ""
+
+
+def _companies_text(result: Score) -> str:
+    few = " (too few for a sound interval)" * (result.companies < _FEWEST_COMPANIES)
+    return counted(result.companies, "company", "companies") + few
+
+
+def _percent_text(share: float | None, otherwise: str = "undefined") -> str:
+    return otherwise if share is None else f"{share:.1%}"
+
+
+def _correlation_text(result: Score) -> str:
+    found = result.history_correlation
+    return "undefined" if found is None else f"{found:+.2f}"

@@ -1,5 +1,6 @@
 """Running a baseline, a model or Codex on a set."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -8,10 +9,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from filingmill_bench_core.records import Record, digest
-from filingmill_bench_core.runs import Identity, Outcome, execute, open_run
+from filingmill_bench_core.runs import Identity, Outcome, Sampling, execute, open_run
 from filingmill_builder.base.errors import SetupError, require
 from filingmill_forecast_bench import sets
-from filingmill_forecast_bench.agents.baselines import BASELINES
 from filingmill_forecast_bench.agents.conversation import Conversation
 from filingmill_forecast_bench.agents.limits import Limits
 from filingmill_forecast_bench.agents.loop import APIS, Agent, open_agent
@@ -19,18 +19,23 @@ from filingmill_forecast_bench.agents.service import (
     BUDGET_SPENT,
     Budget,
     RefusedError,
-    Sampling,
     Service,
 )
-from filingmill_forecast_bench.figures import reveals
+from filingmill_forecast_bench.baselines import BASELINES, predict
+from filingmill_forecast_bench.printed import reveals
 from filingmill_forecast_bench.sets import ForecastSet
+lazy from filingmill_forecast_bench.agents import forecasting
+lazy from filingmill_forecast_bench.agents.codex import Codex
+lazy from filingmill_forecast_bench.agents.sandbox import Shell
 
+REFUSED = "refused"
 NO_TOOLS = "none"
 FILE_TOOLS = "files"
 SHELL_TOOLS = "files and shell"
 CODEX_TOOLS = "codex"
+_ABOUT_CONTENT = re.compile(r"content[_ ](?:filter|policy|management)|invalid_prompt|flagged")
 
-Answerer = Callable[[str, Conversation], str]
+type Answerer = Callable[[str, Conversation], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +61,7 @@ def run(
     folder: Path,
     settings: Settings,
     *,
+    repeats: int,
     workers: int,
     limit: int | None,
     token_budget: int | None,
@@ -74,13 +80,14 @@ def run(
     def work(task: str, repeat: int) -> Record:
         instance = tasks[task]
         asked = {"instance": instance, "questions": forecast_set.questions(instance)}
-        paused = folder / "paused" / f"{digest([asdict(identity), asked])[:16]}.json"
+        paused = folder / "paused" / f"{digest([asdict(identity), asked, repeat])[:16]}.json"
         if harness.recorded["tools"] != NO_TOOLS:
             forecast_set.check_filings(instance)
         return asked | _converse(harness.answer, instance, paused)
 
     outcome = execute(
         *(folder, identity, set_folder, list(tasks), work),
+        repeats=repeats,
         workers=workers,
         limit=limit,
         stop=budget.is_spent,
@@ -129,13 +136,18 @@ def _tasks(forecast_set: ForecastSet, folder: Path) -> dict[str, str]:
 
 
 def _converse(answerer: Answerer, instance: str, paused: Path) -> Record:
-    """A conversation that is cut off stays in `paused`, unless the server will not take it."""
+    """A conversation that is cut off stays in `paused`. One that the server refuses has ended.
+
+    A server that refuses the very first request, and not for its content, would refuse them all.
+    """
     conversation = Conversation.kept_in(paused)
     try:
         ended = answerer(instance, conversation)
-    except RefusedError:
-        paused.unlink(missing_ok=True)
-        raise
+    except RefusedError as error:
+        if not conversation.replies and not _ABOUT_CONTENT.search(str(error)):
+            raise SetupError(str(error)) from None
+        conversation.transcript.append({"role": "server", "text": str(error)})
+        ended = REFUSED
     paused.unlink(missing_ok=True)
     return conversation.result(ended)
 
@@ -152,8 +164,6 @@ def _harness(
     if family == "baseline":
         return _Harness({"tools": NO_TOOLS}, "", _baseline(forecast_set, settings.model))
     require("forecast", "openai", "psutil")
-    from filingmill_forecast_bench.agents.forecasting import PROMPT_HASH
-
     secrets = [forecast_set.folder, folder]
     recorded = settings.sampling.given() | {"limits": asdict(settings.limits)}
     recorded["cutoff"] = settings.cutoff and settings.cutoff.isoformat()
@@ -165,28 +175,25 @@ def _harness(
         agent = open_agent(settings.model, settings.limits, budget, settings.sampling)
         answer = _model(forecast_set, agent, settings.shell, secrets)
         recorded["tools"] = SHELL_TOOLS if settings.shell else FILE_TOOLS
-    return _Harness(recorded, PROMPT_HASH, answer)
+    return _Harness(recorded, forecasting.PROMPT_HASH, answer)
 
 
 def _baseline(forecast_set: ForecastSet, name: str) -> Answerer:
     def answer(instance: str, conversation: Conversation) -> str:
         for target in forecast_set.targets[instance]:
-            conversation.submitted[target.id] = BASELINES[name](target)
+            conversation.submitted[target.id] = predict(name, target)
         return "submitted"
 
     return answer
 
 
 def _model(forecast_set: ForecastSet, agent: Agent, shell: bool, secrets: list[Path]) -> Answerer:
-    from filingmill_forecast_bench.agents import forecasting
-    from filingmill_forecast_bench.agents.shell import Shell
-
     if shell:
         Shell(forecast_set.instance_folder(next(iter(forecast_set.targets)))).check(secrets)
 
     def answer(instance: str, conversation: Conversation) -> str:
         folder, questions = forecast_set.instance_folder(instance), forecast_set.questions(instance)
-        task = forecasting.task(folder, questions, shell, conversation.submitted)
+        task = forecasting.task(folder, questions, shell, conversation)
         return agent.work(task, conversation)
 
     return answer
@@ -196,8 +203,6 @@ def _codex(
     forecast_set: ForecastSet, service: Service, limits: Limits, secrets: list[Path]
 ) -> tuple[str, Answerer]:
     """Codex's version, and the answerer."""
-    from filingmill_forecast_bench.agents.codex import Codex
-
     codex = Codex(service, limits)
     codex.check(forecast_set.instance_folder(next(iter(forecast_set.targets))), secrets)
     return codex.version, lambda instance, conversation: codex.work(

@@ -1,4 +1,4 @@
-"""Scoring a run against the answers and against the baselines."""
+"""Scoring a run against the answers, against the baselines and against another run."""
 
 import math
 from collections import Counter
@@ -6,17 +6,19 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from statistics import StatisticsError, correlation, fmean, median
 
-from filingmill_bench_core.intervals import Interval, bootstrap
+from filingmill_bench_core.intervals import Comparison, Interval, bootstrap, compare, mean_by_repeat
 from filingmill_bench_core.records import Record
 from filingmill_builder.base.errors import SetupError
-from filingmill_forecast_bench.agents.baselines import BASELINES
 from filingmill_forecast_bench.agents.service import Usage
+from filingmill_forecast_bench.baselines import BASELINES, past_misses, predict
 from filingmill_forecast_bench.entries import Entry
-from filingmill_forecast_bench.sets import ForecastSet, Instance, Target
+from filingmill_forecast_bench.sets import PERCENTAGE, ForecastSet, Instance, Target
 
 # A forecast exactly at a bound is within it, whatever floating point makes of the division.
 _SLACK = 1e-9
 _FEWEST_FOR_CORRELATION = 3
+_FEWEST_TO_COMPARE = 6
+_LEAST_USUAL_MISS = 0.005
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +43,37 @@ def relative_error(prediction: float | None, truth: float) -> float:
     return abs(prediction - truth) / abs(truth)
 
 
+def scaled_error(prediction: float | None, truth: float, target: Target) -> float:
+    """The miss over the best baseline's usual miss, in the last four quarters of the history.
+
+    That baseline's miss on this very quarter would be a worse yardstick: by luck it may be nil.
+    """
+    if prediction is None:
+        return math.inf
+    usual = fmean(past_misses(target.history, target.kind == PERCENTAGE) or [0.0])
+    return abs(prediction - truth) / (max(usual, _LEAST_USUAL_MISS * abs(truth)) or 1.0)
+
+
+def smooth_credit(error: float) -> float:
+    """1 for no scaled error, 0.5 for the baseline's usual one, and towards 0 beyond."""
+    return 1 / (1 + error)
+
+
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """One target. `error` is None where it is infinite, and `flag` says what a model may know."""
+    """One target. `prediction` and `interval` are the first repeat's, and the rest are means.
+
+    An error is None where it is infinite, and `flag` says what a model may know.
+    """
 
     id: str
     truth: float
     prediction: float | None
+    interval: tuple[float, float] | None
     error: float | None
+    scaled_error: float | None
     score: float
+    smooth: float
     flag: str
 
 
@@ -63,7 +87,8 @@ class Score:
 
     `skill` is the share of what the best baseline misses that the run gains, and `gain` the plain
     difference from it. `history_correlation` is Pearson's, of instances' scores and tokens.
-    `endings` counts the instances by how they ended.
+    `coverage` is the share of the `intervals_given` that hold the truth. `repeats` has each
+    repeat's score, and `endings` counts the conversations by how they ended.
     """
 
     model: str
@@ -72,7 +97,12 @@ class Score:
     tolerance: Tolerance
     score: float
     interval: tuple[float, float]
+    smooth: Interval
     median_error: float | None
+    median_scaled_error: float | None
+    coverage: float | None
+    intervals_given: int
+    repeats: list[float]
     baselines: dict[str, float]
     best_baseline: str
     skill: float | None
@@ -97,56 +127,163 @@ class Score:
         return Interval(self.score, *self.interval)
 
 
-def score(forecast_set: ForecastSet, entry: Entry, tolerance: Tolerance) -> Score:
-    results, cutoff = entry.results, entry.cutoff
-    answers = forecast_set.answers()
-    targets = [target for instance in results for target in forecast_set.targets[instance]]
-    homes = [forecast_set.instances[target.instance] for target in targets]
-    predictions = [results[target.instance]["predictions"].get(target.id) for target in targets]
-    truths = [answers[target.id] for target in targets]
-    errors = list(map(relative_error, predictions, truths, strict=True))
-    credits = list(map(tolerance.credit, errors))
-    flags = [_flag(home, cutoff) for home in homes]
-    ciks = [home.cik for home in homes]
-    baselines = {
-        name: list(
-            map(tolerance.credit, map(relative_error, map(forecast, targets), truths, strict=True))
+@dataclass(frozen=True, slots=True)
+class Compared:
+    """Two runs' paired difference in each score. `resampled` is what the intervals draw."""
+
+    score: Comparison
+    smooth: Comparison
+    resampled: str
+
+    def record(self) -> Record:
+        verdicts = {"is_clear": self.score.is_clear, "smooth_is_clear": self.smooth.is_clear}
+        smooth = {"smooth": asdict(self.smooth), "resampled": self.resampled}
+        return asdict(self.score) | verdicts | smooth
+
+    def summary(self) -> str:
+        return (
+            f"score         {self.score.summary()}\nsmooth score  {self.smooth.summary()}\n"
+            f"The 95% intervals resample {self.resampled}."
         )
-        for name, forecast in BASELINES.items()
+
+
+def scored_targets(forecast_set: ForecastSet, entry: Entry, tolerance: Tolerance) -> list[Scored]:
+    """The targets of the instances that the entry has reached."""
+    answers = forecast_set.answers()
+    scored = []
+    for target in forecast_set.standing:
+        if given := list(_given(entry, target).values()):
+            flag = _flag(forecast_set.instances[target.instance], entry.cutoff)
+            scored.append(_scored(target, answers[target.id], given, tolerance, flag))
+    return scored
+
+
+def score(forecast_set: ForecastSet, entry: Entry, tolerance: Tolerance) -> Score:
+    scored = scored_targets(forecast_set, entry, tolerance)
+    answers = {each.id: each.truth for each in scored}
+    targets = [target for target in forecast_set.standing if target.id in answers]
+    answered = {target.instance for target in targets}
+    covered, missing = [], 0
+    by_repeat: list[dict[str, float]] = [{} for _ in entry.repeats]
+    for target in targets:
+        truth = answers[target.id]
+        for repeat, (value, interval) in _given(entry, target).items():
+            by_repeat[repeat][target.id] = tolerance.credit(relative_error(value, truth))
+            covered += [interval[0] <= truth <= interval[1]] if interval else []
+            missing += value is None
+    credits = [each.score for each in scored]
+    baselines = {
+        name: [tolerance.credit(relative_error(predict(name, t), answers[t.id])) for t in targets]
+        for name in BASELINES
     }
     best = max(baselines, key=lambda name: fmean(baselines[name]))
-    interval = bootstrap(credits, ciks)
-    gain = bootstrap([own - base for own, base in zip(credits, baselines[best], strict=True)], ciks)
+    _, groups = _groups(forecast_set, targets, 2)
+    mean = bootstrap(credits, groups)
+    gain = bootstrap(
+        [own - base for own, base in zip(credits, baselines[best], strict=True)], groups
+    )
     room = 1 - fmean(baselines[best])
-    usages = [Usage(**result["usage"]) for result in results.values()]
-    unseen = [credit for credit, flag in zip(credits, flags, strict=True) if not flag]
-    ids = [target.id for target in targets]
+    results = [result for repeat in entry.repeats for result in repeat.values()]
+    usages = [Usage(**result["usage"]) for result in results]
+    unseen = [each.score for each in scored if not each.flag]
     return Score(
         model=entry.model,
         tools=entry.tools,
-        cutoff=cutoff,
+        cutoff=entry.cutoff,
         tolerance=tolerance,
-        score=interval.mean,
-        interval=(interval.low, interval.high),
-        median_error=_finite(median(errors)),
+        score=mean.mean,
+        interval=(mean.low, mean.high),
+        smooth=bootstrap([each.smooth for each in scored], groups),
+        median_error=_median([each.error for each in scored]),
+        median_scaled_error=_median([each.scaled_error for each in scored]),
+        coverage=fmean(covered) if covered else None,
+        intervals_given=len(covered),
+        repeats=mean_by_repeat(by_repeat),
         baselines={name: fmean(each) for name, each in baselines.items()},
         best_baseline=best,
         skill=gain.mean / room if room else None,
         gain=gain,
         history_correlation=_history_correlation(forecast_set, targets, credits),
         by_kind=_means([target.kind for target in targets], credits),
-        instances=len(results),
-        instances_not_run=len(forecast_set.targets) - len(results),
-        companies=len(set(ciks)),
-        missing=predictions.count(None),
-        before_cutoff=sum(map(bool, flags)),
-        score_after_cutoff=fmean(unseen) if cutoff and unseen else None,
-        endings=dict(Counter(result["ended"] for result in results.values())),
+        instances=len(answered),
+        instances_not_run=len(forecast_set.targets) - len(answered),
+        companies=len({forecast_set.instances[instance].cik for instance in answered}),
+        missing=missing,
+        before_cutoff=len(scored) - len(unseen),
+        score_after_cutoff=fmean(unseen) if entry.cutoff and unseen else None,
+        endings=dict(Counter(result["ended"] for result in results)),
         tokens={name: sum(getattr(usage, name) for usage in usages) for name in Usage._fields},
-        targets=list(
-            map(Scored, ids, truths, predictions, map(_finite, errors), credits, flags, strict=True)
-        ),
+        targets=scored,
     )
+
+
+def compare_scores(
+    forecast_set: ForecastSet, first: tuple[str, Score], second: tuple[str, Score]
+) -> Compared:
+    """Each is a name and its score. They are compared on the targets that both were asked."""
+    ids = {each.id for each in first[1].targets} & {each.id for each in second[1].targets}
+    shared = [target for target in forecast_set.standing if target.id in ids]
+    if not shared:
+        raise SetupError(f"{first[0]} and {second[0]} answered no instance in common")
+    resampled, groups = _groups(forecast_set, shared, _FEWEST_TO_COMPARE)
+    clusters = {target.id: group for target, group in zip(shared, groups, strict=True)}
+
+    def paired(measure: str) -> Comparison:
+        one, other = (
+            (name, {each.id: getattr(each, measure) for each in own.targets})
+            for name, own in (first, second)
+        )
+        return compare(one, other, clusters)
+
+    return Compared(paired("score"), paired("smooth"), resampled)
+
+
+type _Answer = tuple[float | None, tuple[float, float] | None]
+
+
+def _given(entry: Entry, target: Target) -> dict[int, _Answer]:
+    """The value and the interval in each repeat that has reached the target."""
+    given: dict[int, _Answer] = {}
+    for number, repeat in enumerate(entry.repeats):
+        if result := repeat.get(target.instance):
+            interval = result.get("intervals", {}).get(target.id)
+            given[number] = result["predictions"].get(target.id), interval and tuple(interval)
+    return given
+
+
+def _scored(
+    target: Target, truth: float, given: list[_Answer], tolerance: Tolerance, flag: str
+) -> Scored:
+    errors = [relative_error(value, truth) for value, _ in given]
+    scaled = [scaled_error(value, truth, target) for value, _ in given]
+    return Scored(
+        id=target.id,
+        truth=truth,
+        prediction=given[0][0],
+        interval=given[0][1],
+        error=_finite(fmean(errors)),
+        scaled_error=_finite(fmean(scaled)),
+        score=fmean(map(tolerance.credit, errors)),
+        smooth=fmean(map(smooth_credit, scaled)),
+        flag=flag,
+    )
+
+
+def _groups(forecast_set: ForecastSet, targets: list[Target], fewest: int) -> tuple[str, list[str]]:
+    """What an interval resamples, and each target's group: the widest kind with `fewest` groups.
+
+    Drawing from one company alone would give an interval of no width.
+    """
+    kinds = {
+        "companies": [forecast_set.instances[target.instance].cik for target in targets],
+        "instances": [target.instance for target in targets],
+    }
+    enough = (each for each in kinds.items() if len(set(each[1])) >= fewest)
+    return next(enough, ("targets", [target.id for target in targets]))
+
+
+def _median(errors: list[float | None]) -> float | None:
+    return _finite(median(math.inf if error is None else error for error in errors))
 
 
 def _flag(instance: Instance, cutoff: str | None) -> str:

@@ -2,16 +2,18 @@
 
 import math
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
 
-from filingmill_bench_core.records import Record, digest, read_lines, read_manifest
+import msgspec
+from msgspec.structs import replace
+
+from filingmill_bench_core.records import Record, digest, read_lines, read_manifest, typed
+from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import SetupError
 from filingmill_builder.base.files import json_bytes, write_bytes
-from filingmill_forecast_bench.review import read_review
 
 KIND = "edgar-forecast"
 FORMAT_VERSION = 1
@@ -24,11 +26,30 @@ INSTANCES = "instances"
 
 _NAME = re.compile(r"\w[\w-]*")
 
-History = tuple[tuple[date, float], ...]
+PERCENTAGE = "percentage"
+_HELP = """\
+# A line a target: its id, a colon and its question.
+# To strike a target, delete its line or put # before it.
+# To reword one, edit the question, keeping its measure, period, unit and scale.
+# This file is published with the set, so write no answer in it.
+
+"""
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class _Stored(msgspec.Struct, frozen=True):
+    def record(self) -> Record:
+        record: Record = msgspec.to_builtins(self)
+        return record
+
+
+class Point(msgspec.Struct, frozen=True):
+    """The value for the quarter, or the day, that ends at `end`."""
+
+    end: date
+    value: float
+
+
+class Target(_Stored, frozen=True):
     """A question, without its answer. Values are in units of 10 ** `scale` of `unit`.
 
     `history` has earlier quarters by their last day, oldest first, from visible filings only.
@@ -44,29 +65,10 @@ class Target:
     period_end: date
     origin: str
     measure: str
-    history: History
-
-    def record(self) -> Record:
-        return asdict(self) | {
-            "period_start": self.period_start and self.period_start.isoformat(),
-            "period_end": self.period_end.isoformat(),
-            "history": [{"end": end.isoformat(), "value": value} for end, value in self.history],
-        }
-
-    @classmethod
-    def of(cls, record: Record) -> Self:
-        start = record["period_start"]
-        history = [(date.fromisoformat(p["end"]), float(p["value"])) for p in record["history"]]
-        parsed: Record = {
-            "period_start": date.fromisoformat(start) if start else None,
-            "period_end": date.fromisoformat(record["period_end"]),
-            "history": tuple(history),
-        }
-        return cls(**({name: record[name] for name in cls.__slots__} | parsed))
+    history: tuple[Point, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
+class Instance(_Stored, frozen=True):
     """One hidden 10-Q. `filings` and `tokens` measure what is visible, and `sha256` names it."""
 
     id: str
@@ -79,16 +81,13 @@ class Instance:
     tokens: int
     sha256: str
 
-    def record(self) -> Record:
-        dates = {"period_end": self.period_end.isoformat(), "filed": self.filed.isoformat()}
-        return asdict(self) | dates
+    def __post_init__(self) -> None:
+        if not _NAME.fullmatch(self.id):
+            raise ValueError(f"{self.id!r} cannot name a folder")
 
-    @classmethod
-    def of(cls, record: Record) -> Self:
-        if not _NAME.fullmatch(record["id"]):
-            raise ValueError(f"{record['id']!r} cannot name a folder")
-        dates: Record = {name: date.fromisoformat(record[name]) for name in ("period_end", "filed")}
-        return cls(**({name: record[name] for name in cls.__slots__} | dates))
+
+class _Manifest(msgspec.Struct):
+    instances: list[Instance]
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,20 +169,43 @@ def filings_hash(folder: Path) -> str:
 
 def open_set(folder: Path) -> ForecastSet:
     manifest = read_manifest(folder / MANIFEST, KIND, FORMAT_VERSION)
-    place = str(folder / MANIFEST)
+    instances = {each.id: each for each in typed(manifest, _Manifest, folder / MANIFEST).instances}
     generated: dict[str, Target] = {}
-    try:
-        instances = {each.id: each for each in map(Instance.of, manifest["instances"])}
-        for place, record in read_lines(folder / TARGETS):
-            target = generated[record["id"]] = Target.of(record)
-            if target.instance not in instances or not target.history:
-                raise SetupError(f"{place}: needs a history, and an instance of the manifest")
-    except (KeyError, TypeError, ValueError) as error:
-        raise SetupError(f"{place}: is damaged: {error!r}") from None
-    questions = read_review(folder / REVIEW, {id: each.question for id, each in generated.items()})
+    for place, record in read_lines(folder / TARGETS):
+        target = typed(record, Target, place)
+        if target.instance not in instances or not target.history:
+            raise SetupError(f"{place}: needs a history, and an instance of the manifest")
+        generated[target.id] = target
+    questions = _read_review(folder / REVIEW, {id: each.question for id, each in generated.items()})
     targets: dict[str, list[Target]] = {}
     for id, target in generated.items():
         if id in questions:
             targets.setdefault(target.instance, []).append(replace(target, question=questions[id]))
     contents = [manifest["instances"], [target.record() for target in generated.values()]]
     return ForecastSet(folder, instances, targets, generated, digest(contents))
+
+
+def review_text(questions: dict[str, str]) -> str:
+    return _HELP + "".join(f"{id}: {question}\n" for id, question in questions.items())
+
+
+def _read_review(path: Path, generated: dict[str, str]) -> dict[str, str]:
+    """The questions that stand, by id. Without the file, all do."""
+    if not path.exists():
+        return generated
+    lines = decode(path.read_bytes()).splitlines()
+    questions: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        if line.strip()[:1] in ("", "#"):
+            continue
+        id, _, question = (" ".join(part.split()) for part in line.partition(":"))
+        if id not in generated or not question:
+            raise SetupError(
+                f"{path}, line {number}: is not a target's id, a colon and a question on one line"
+            )
+        if id in questions:
+            raise SetupError(f"{path}, line {number}: {id} is listed twice")
+        questions[id] = question
+    if not questions:
+        raise SetupError(f"{path}: strikes every target; delete the file to bring them all back")
+    return questions

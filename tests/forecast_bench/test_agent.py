@@ -199,9 +199,12 @@ def test_at_a_limit_the_model_can_only_submit(a_set, serve, truths, tmp_path, li
 
 
 def test_a_model_that_never_answers_scores_nothing(a_set, serve, tmp_path):
-    serve(lambda request: completion("I would rather not. \ud83d", usage=None))
+    server = serve(lambda request: completion("I would rather not. \ud83d", usage=None))
     result = only_result(forecast.run(a_set, "openai:m", tmp_path / "run", limit=1))
     assert (result["ended"], result["turns"]) == ("gave up", 3)
+    assert (
+        '{"id": "9900101-2025-09-30-5", "value": null}' in items(server.requests[-1])[-1]["content"]
+    )
     score = forecast.score(a_set, tmp_path / "run")
     assert (score.score, score.missing, score.median_error) == (0, 5, None)
 
@@ -229,7 +232,7 @@ def test_a_full_context_drops_old_results_and_keeps_notes(
         if step == 6:
             return submit(request, truths)
         answer = reply(request, ("read", {"path": FILING}), text=f"Note {step}.")
-        answer["usage"]["prompt_tokens"] = len("".join(results(request))) + 1
+        answer["usage"]["prompt_tokens"] = len(json.dumps(items(request))) // 2 + 300
         return answer
 
     server = serve(script)
@@ -276,3 +279,63 @@ def test_pages_cover_a_file_and_its_hits_exactly(tmp_path):
         "[More on page 2.]",
         f"a.md at {text.index('line 30')}: line 30",
     )
+
+
+@both_apis
+@pytest.mark.parametrize("context", [300, 1100])
+def test_a_server_that_silently_cuts_the_prompt_is_noticed(a_set, serve, tmp_path, model, context):
+    def script(request):
+        answer = reply(request, ("read", {"path": FILING}))
+        counted = min(len(json.dumps(request.json)) // 4, context)
+        answer["usage"] |= {"prompt_tokens": counted, "input_tokens": counted}
+        return answer
+
+    server = serve(script)
+    with pytest.raises(SetupError, match=f"cut the prompt: it counted {context:,} tokens"):
+        forecast.run(a_set, model, tmp_path / "run", limit=1)
+    assert len(server.requests) <= 3
+    assert not list((tmp_path / "run").glob("results/*"))
+
+
+def test_a_400_is_no_outage(a_set, serve, tmp_path):
+    refusal = 400, {"error": {"message": "Tools are not supported."}}, {}
+    server = serve(lambda request: refusal)
+    with pytest.raises(SetupError, match="Tools are not supported"):
+        forecast.run(a_set, "openai:m", tmp_path / "run", limit=1)
+    assert len(server.requests) == 1
+
+    server = serve(lambda request: refusal if results(request) else reply(request, ("list", {})))
+    for _ in range(2):
+        outcome = forecast.run(a_set, "openai:m", tmp_path / "run", limit=1)
+    assert (only_result(outcome)["ended"], len(server.requests)) == ("refused", 2)
+    assert forecast.score(a_set, tmp_path / "run").missing == 5
+
+
+def test_the_set_runs_as_an_inspect_task_with_file_tools_alone(a_set, truths, tmp_path):
+    inspect_ai = pytest.importorskip("inspect_ai", reason="needs the inspect extra")
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    said = []
+
+    def script(messages, offered, *_):
+        assert [tool.name for tool in offered] == ["list", "read", "search", "submit"]
+        ids = [id for id in truths if id in messages[1].text]
+        steps = [
+            ("read", {"path": "../../answers.jsonl"}),
+            ("search", {"query": "total revenue"}),
+            ("submit", {"answers": [{"id": id, "value": truths[id]} for id in ids[:4]]}),
+            ("submit", {"answers": [{"id": ids[4], "value": -truths[ids[4]]}]}),
+        ]
+        done = [message for message in messages if message.role == "tool"]
+        said[:] = [each.error.message if each.error else each.text for each in done]
+        output = ModelOutput.for_tool_call("mockllm", *steps[len(done)])
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        return output
+
+    model = get_model("mockllm/model", custom_outputs=script)
+    task = forecast.inspect_task(a_set)
+    (log,) = inspect_ai.eval(task, model, log_dir=str(tmp_path), max_samples=1, display="none")
+    assert log.status == "success", log.error
+    assert [sample.scores["forecasts"].value["score"] for sample in log.samples] == [0.8, 0.8]
+    assert "no such file" in said[0]
+    assert "|Total revenue|" in said[1]

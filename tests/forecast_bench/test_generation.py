@@ -1,9 +1,8 @@
-import json
 import shutil
 from datetime import date, timedelta
 
 import pytest
-from issuers import fact, kettles, seeds
+from issuers import fact, kettles, seeds, untagged
 from scripted_agent import reply, results
 
 from filingmill import InputError, SetupError, forecast
@@ -33,8 +32,9 @@ def test_each_issuer_s_latest_10q_is_hidden_behind_five_varied_targets(example_s
         date(2025, 12, 16),
     ]
     for targets in made.targets.values():
-        assert len({target.kind for target in targets}) == 5
-        assert all(len(t.history) >= 6 and t.history[-1][0] < t.period_end for t in targets)
+        assert len(targets) == 5
+        assert len({target.kind for target in targets}) >= 3
+        assert all(len(t.history) >= 4 and t.history[-1].end < t.period_end for t in targets)
 
 
 def test_nothing_dated_after_the_quarter_s_end_is_visible(example_set):
@@ -105,7 +105,7 @@ def test_dates_amendments_copies_and_bad_files(tmp_path, lines):
 
 def test_a_cover_that_rounds_the_quarter_s_end_does_not_widen_what_is_visible(tmp_path):
     issuer = seeds()
-    folder = issuer.write(tmp_path / "in", [8, 9])
+    folder = issuer.write(tmp_path / "in", [6, 9])
     stated = issuer.ends[11] + timedelta(4)
     for name, text in {
         "hidden.txt": issuer.submission("10-Q", stated + timedelta(30), issuer.report(10), stated),
@@ -123,72 +123,81 @@ def test_what_cannot_start_says_why(examples, tmp_path):
         forecast.generate(examples / "history", tmp_path)
     with pytest.raises(SetupError, match="YYYY-MM-DD"):
         forecast.generate(examples / "history", tmp_path / "set", after="01/02/2025")
-    with pytest.raises(InputError, match="10-Q in inline XBRL filed after 2031-01-01"):
+    with pytest.raises(InputError, match="10-Q filed after 2031-01-01"):
         forecast.generate(examples / "history", tmp_path / "set", after="2031-01-01", workers=1)
 
 
-def test_a_model_s_proposals_stand_only_if_the_filings_print_them(serve, tmp_path, lines):
+def test_reports_with_no_tags_and_no_header_give_the_same_targets(tmp_path, lines):
     issuer = kettles()
-    backlog = {8: 41.3, 9: 44.8, 10: 52.6}
-    (tmp_path / "in").mkdir()
+    for name, write in {"tagged": str, "plain": untagged}.items():
+        (tmp_path / name).mkdir()
+        for n in range(4, 11):
+            page = issuer.report(n).replace("in thousands,", "in thousands of dollars,")
+            (tmp_path / name / f"{n}.htm").write_text(write(page), encoding="utf-8")
+        forecast.generate(tmp_path / name, tmp_path / f"{name}-set", workers=1)
+    (instance,) = open_set(tmp_path / "plain-set").instances.values()
+    assert (instance.id, instance.company) == ("ein009900101-2025-09-30", issuer.name)
+    assert instance.filed == date(2025, 11, 14)
+    truths = issuer.figures(10, 1, 10) | issuer.quarters[10]
+    for name in ("tagged", "plain"):
+        answers = [line["answer"] for line in lines(tmp_path / f"{name}-set" / "answers.jsonl")]
+        assert len(answers) == 5
+        assert set(answers) <= set(truths.values())
 
-    def sentence(n, value):
-        return f"On {issuer.ends[n + 1]:%B %d} our order backlog was ${value} million."
 
-    for n, value in backlog.items():
-        text = issuer.report(n, f"<p>{sentence(n, value)}</p>")
-        (tmp_path / "in" / f"{n}.htm").write_text(text, encoding="utf-8")
+def test_a_bare_cover_joins_the_issuer_whose_name_it_bears(tmp_path):
+    issuer = kettles()
+    folder = issuer.write(tmp_path / "in", range(4, 10))
+    (folder / "latest.htm").write_text(untagged(issuer.report(10)), encoding="utf-8")
+    forecast.generate(folder, tmp_path / "set", workers=1)
+    assert list(open_set(tmp_path / "set").instances) == ["9900101-2025-09-30"]
 
-    def quoted(value):
-        return {"value": value, "quote": f"our order backlog was ${value} million."}
 
-    history = [
-        {"period_end": "2025-03-31", "file": "filings/2025-05-12_10-Q.md", **quoted(41.3)},
-        {"period_end": "2025-06-30", "file": "filings/2025-08-11_10-Q.md", **quoted(44.8)},
-    ]
-    misdated = {"value": 44.8, "period_end": "2024-12-31"}
-    good = {"measure": "Order backlog", "kind": "balance", "unit": "USD", "scale": 6}
-    good |= {"at_quarter_end": True, "history": history, **quoted(52.6)}
-    proposals = [
-        good | {"measure": "Invented", **quoted(60.1)},
-        good | {"measure": "In the wrong scale", "scale": 3},
-        good | {"measure": "From one filing", "history": history[:1]},
-        good | {"measure": "Misdated", "history": [history[0], history[1] | misdated]},
-        good | {"measure": "Order backlog, near $53 million"},
-        good,
+def test_a_model_may_propose_all_five_and_each_must_be_in_its_cell(serve, tmp_path, lines):
+    issuer = kettles()
+    now, before, so_far = (
+        issuer.figures(10, 1, 10),
+        issuer.figures(6, 1, 10),
+        issuer.figures(10, 3, 10),
+    )
+    wanted = {"Kettles": "first", "Repairs": "second", "Selling expenses": "selling"}
+    wanted |= {"Kettles shipped": "goods", "Cost of revenue": "cost"}
+    cell = {
+        "column": "Three Months Ended September 30, 2025",
+        "period_end": "2025-09-30",
+        "months": 3,
+    }
+    good = [cell | {"row": row, "value": now[name]} for row, name in wanted.items()]
+    tax = cell | {"row": "Income taxes", "value": now["tax"]}
+    wrong = [
+        tax | {"value": now["net"]},
+        tax | {"value": so_far["tax"]},
+        tax | {"value": before["tax"]},
+        tax | {"value": before["tax"], "period_end": "2024-09-30"},
+        tax | {"column": "Europe"},
+        tax | {"months": 0},
+        tax | {"row": "Backlog"},
     ]
 
     def model(request):
         steps = [
-            ("search", {"query": "backlog"}),
-            ("submit", {"targets": [{"measure": "no more"}]}),
-            ("submit", {"targets": proposals}),
+            ("search", {"query": "repairs"}),
+            ("submit", {"targets": [{"row": "no more"}]}),
+            ("submit", {"targets": wrong + good}),
         ]
         return reply(request, steps[len(results(request))])
 
     server = serve(model)
-    forecast.generate(tmp_path / "in", tmp_path / "set", model="openai:scripted", workers=1)
+    folder = issuer.write(tmp_path / "in")
+    forecast.generate(folder, tmp_path / "set", model="openai:scripted", workers=1)
 
     assert "hidden.md" in results(server.requests[-1])[0]
-    first, *others = open_set(tmp_path / "set").standing
-    assert (first.origin, [value for _, value in first.history]) == ("model", [41.3, 44.8])
-    assert first.question.endswith(
-        '"Order backlog" as of 2025-09-30? Answer in millions of US dollars.'
-    )
-    assert [target.origin for target in others] == ["xbrl"] * 4
-    assert lines(tmp_path / "set" / "answers.jsonl")[0]["answer"] == 52.6
-    rejected = {
-        line["measure"]: line["reason"] for line in lines(tmp_path / "set" / "rejected.jsonl")
-    }
-    assert [rejected[each["measure"]] for each in proposals[:5]] == [
-        "not found in the hidden filing's text",
-        "not found in the hidden filing's text",
-        "no visible history",
-        "no visible history",
-        "revealed by the question",
-    ]
-    assert "52.6" not in json.dumps(
-        list(map(bytes.decode, contents(tmp_path / "set" / "instances").values()))
+    assert [target.origin for target in open_set(tmp_path / "set").standing] == ["model"] * 5
+    answers = {line["answer"] for line in lines(tmp_path / "set" / "answers.jsonl")}
+    assert answers == {now[name] for name in wanted.values()}
+    refused = [r for r in lines(tmp_path / "set" / "rejected.jsonl") if "model" in r["detail"]]
+    assert [r["reason"] for r in refused] == ["not found in the hidden filing's tables"] * len(
+        wrong
     )
 
 

@@ -42,8 +42,7 @@ def test_every_truth_is_printed_in_its_row_with_its_sign(real_set, corpus):
         lines = shown_lines(corpus / "edgar" / "history" / name)
         for target in real_set.targets[instance]:
             truth = Decimal(str(answers[target.id]))
-            row = re.search(r'(?:in the row|follows the words) "(.*)"', target.question)
-            words = re.findall(r"[a-z]{4,}", row[1].lower())
+            words = re.findall(r"[a-z]{3,}", target.measure.lower())
             signs = {
                 bool(bracket)
                 for line in lines
@@ -61,10 +60,3 @@ def test_nothing_later_than_the_quarter_is_visible(real_set):
         ]
         assert len(names) == instance.filings >= 6
         assert max(names)[:10] <= str(instance.period_end)
-
-
-def test_nvidia_s_split_leaves_no_step_in_a_history(real_set):
-    for target in real_set.targets["1045810-2025-10-26"]:
-        if "EarningsPerShare" in target.measure or "WeightedAverageNumberOf" in target.measure:
-            values = [value for _, value in target.history[-6:]]
-            assert max(values) < 5 * min(values)

@@ -45,7 +45,8 @@ def test_striking_needs_no_new_run_and_rewording_asks_one_instance_again(
 
 
 def test_a_rewording_may_not_reveal_the_answer(a_set, truths):
-    edit(a_set, t1=f"Will it be ${truths[f'{FIRST}-1'] / 1000:.1f} million?")
+    target = next(t for t in forecast.review(a_set).targets[FIRST] if t.scale == 3)
+    edit(a_set, **{f"t{target.id[-1]}": f"Will it be ${truths[target.id] / 1000:.1f} million?"})
     with pytest.raises(SetupError, match="reveals its answer"):
         forecast.review(a_set)
 

@@ -10,7 +10,7 @@ from scripted_agent import answers, reply, results, submit
 from filingmill import SetupError, forecast
 from filingmill_forecast_bench.agents import sandbox
 from filingmill_forecast_bench.agents.codex import find_package
-from filingmill_forecast_bench.agents.shell import BOUNDS, OUTPUT_BYTES, Shell
+from filingmill_forecast_bench.agents.sandbox import BOUNDS, OUTPUT_BYTES, Shell
 
 FIRST, OTHER = "9900101-2025-09-30", "9900202-2025-11-01"
 SECRET = "the-planted-secret"
@@ -213,3 +213,52 @@ def test_a_model_too_small_for_codex_stops_the_run(a_set, serve, tmp_path, codex
     serve(lambda request: (400, {"error": {"code": "context_length_exceeded"}}, {}))
     with pytest.raises(SetupError, match="lower --context-tokens"):
         forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1)
+
+
+def failed_stream(event):
+    return 200, f"data: {json.dumps(event)}\n\n".encode(), {"Content-Type": "text/event-stream"}
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda error: {"type": "response.failed", "response": {"error": error}},
+        lambda error: {"type": "error", **error},
+    ],
+)
+def test_codex_waits_out_a_rate_limit_inside_a_stream(a_set, serve, truths, tmp_path, codex, wrap):
+    def script(request):
+        if len(server.requests) == 1:
+            return reply(request, ("exec_command", {"cmd": "true"}))
+        if len(server.requests) == 2:
+            error = {"code": "rate_limit_exceeded", "message": "Please try again in 5ms."}
+            return failed_stream(wrap(error))
+        return reply(request, text=json.dumps(answers(request, truths)))
+
+    server = serve(script)
+    outcome = forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1)
+    assert (outcome.outages, len(server.requests)) == ({}, 3)
+    assert server.requests[2].json == server.requests[1].json
+    assert forecast.score(a_set, tmp_path / "run").score == 1
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        (400, {"error": {"message": "No such field."}}, {}),
+        failed_stream({"type": "error", "code": "insufficient_quota", "message": "No such field."}),
+    ],
+)
+def test_codex_stops_at_an_error_that_will_not_pass(a_set, serve, tmp_path, codex, failure):
+    server = serve(lambda request: failure)
+    with pytest.raises(SetupError, match="No such field"):
+        forecast.run(a_set, "codex:scripted", tmp_path / "run", limit=1)
+    assert len(server.requests) == 1
+
+
+def test_an_untested_codex_is_refused(a_set, serve, tmp_path, monkeypatch, bubblewrap):
+    serve(lambda request: None)
+    (tmp_path / "codex-package.json").write_text('{"version": "0.1730.1"}', encoding="utf-8")
+    monkeypatch.setenv("FILINGMILL_CODEX", str(tmp_path / "bin" / "codex"))
+    with pytest.raises(SetupError, match=r"is Codex 0\.1730\.1, and only 0\.173 is tested"):
+        forecast.run(a_set, "codex:scripted", tmp_path / "run")

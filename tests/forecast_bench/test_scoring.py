@@ -1,16 +1,18 @@
 import json
-from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 from statistics import correlation
 
 import pytest
-from scripted_agent import submit
+from msgspec.structs import replace
+from scripted_agent import asked, reply, submit
 from selectolax.lexbor import LexborHTMLParser
 
 from filingmill import SetupError, forecast
-from filingmill_forecast_bench.agents.baselines import BASELINES
-from filingmill_forecast_bench.scoring import Tolerance, relative_error
-from filingmill_forecast_bench.sets import open_set
+from filingmill_forecast_bench.baselines import BASELINES, predict
+from filingmill_forecast_bench.plots import plot
+from filingmill_forecast_bench.scoring import Tolerance, relative_error, scaled_error
+from filingmill_forecast_bench.sets import Point, open_set
 
 
 @pytest.mark.parametrize(
@@ -38,9 +40,9 @@ def test_the_default_tolerance(prediction, truth, credit):
 def test_the_baselines(example_set, kind, values, expected):
     end = date(2025, 11, 1)
     ends = [end - timedelta(weeks=13 * n + (n > 2)) for n in range(len(values), 0, -1)]
-    history = tuple(zip(ends, values, strict=True))
+    history = tuple(map(Point, ends, values, strict=True))
     target = replace(open_set(example_set).standing[0], kind=kind, period_end=end, history=history)
-    assert [baseline(target) for baseline in BASELINES.values()] == expected
+    assert [predict(name, target) for name in BASELINES] == expected
 
 
 def test_a_baseline_needs_no_answers(a_set, tmp_path):
@@ -117,15 +119,20 @@ def test_the_report_keeps_tools_apart_and_flags_cutoffs(a_set, serve, truths, tm
     report = forecast.report(sorted(tmp_path.glob("run*")), tmp_path / "report")
 
     page = LexborHTMLParser(report.page_file.read_text("utf-8"))
-    files, shell, baselines, flagged = (
+    files, shell, baselines, paired, flagged = (
         [[cell.text() for cell in row.css("td")] for row in table.css("tr")[1:]]
         for table in page.css("table.board")
     )
     assert [row[:2] for row in files] == [["1", "openai:<script>|a"], ["", "openai:unfinished"]]
     assert [row[:2] for row in shell + baselines] == [["1", "openai:handy"], ["1", "baseline:last"]]
-    assert [row[3:5] for row in flagged] == [
+    assert [row[3:5] for row in flagged[:2]] == [
         ["5", "filed before the cutoff"],
         ["5", "quarter ended before the cutoff"],
+    ]
+    assert [row[1] for row in paired] == ["baseline:last"] * 2
+    assert "may remember the answer" in report.markdown
+    assert [h4.text(deep=False).strip() for h4 in page.css(".target h4")] == [
+        target.measure for target in open_set(a_set).standing
     ]
     assert len(page.css(".target .flag")) == 10
     assert not page.css("script")
@@ -145,6 +152,78 @@ def test_the_command_line_from_filings_to_a_report(cli, examples, tmp_path):
     score = json.loads(ran("score", "set", "run", "--json"))
     assert 0 < score["score"] == score["baselines"]["baseline:seasonal"] < 1
     assert f"{score['score']:.1%}" in ran("score", "set", "run")
+    ran("run", "set", "--model", "baseline:last", "-o", "last", "--repeats", "2")
+    assert json.loads(ran("compare", "set", "run", "last", "--json"))["tasks"] == 10
+    assert "is a file" in ran("report", "run", "-o", "set/review.txt", status=2)
     assert "baseline:seasonal" in ran("report", "run")
     assert (tmp_path / "report" / "leaderboard.html").is_file()
     assert "baseline:year-ago" in ran("run", "set", "--model", "oracle", "-o", "other", status=2)
+
+
+def test_the_scaled_error_is_against_the_best_baseline_s_usual_miss(example_set):
+    target = open_set(example_set).standing[0]
+    ends = [target.period_end - timedelta(weeks=13 * n) for n in range(6, 0, -1)]
+    target = replace(
+        target, history=tuple(map(Point, ends, [100, 110, 100, 110, 120, 110], strict=True))
+    )
+    # The last value missed by 10 each time, and a year ago by 10, 10, 20 and 0.
+    assert [scaled_error(value, 130, target) for value in (130, 120, 160)] == [0, 1, 3]
+
+
+def test_repeats_are_averaged_and_intervals_have_their_coverage(a_set, serve, truths, tmp_path):
+    def script(request):
+        factor = 1 if len(server.requests) <= 2 else 1.5
+        given = [
+            {"id": id, "value": truths[id] * factor, "low": low, "high": high}
+            for id in asked(request)
+            for low, high in [sorted(truths[id] * factor * side for side in (0.9, 1.1))]
+        ]
+        given[0] |= {"low": 2, "high": 1}
+        return reply(request, ("submit", {"answers": given}))
+
+    server = serve(script)
+    forecast.run(a_set, "openai:m", tmp_path / "run")
+    assert forecast.run(a_set, "openai:m", tmp_path / "run", repeats=2).done == 2
+    assert "scores 1 within 5%" in server.requests[0].json["messages"][0]["content"]
+    score = forecast.score(a_set, tmp_path / "run")
+    assert (score.score, score.repeats, len(score.targets)) == (0.5, [1, 0], 10)
+    assert (score.coverage, score.intervals_given) == (0.5, 16)
+    assert 0.5 < score.smooth.mean < 1
+
+
+def test_the_smooth_score_tells_apart_runs_that_the_tolerance_ties(a_set, truths, tmp_path):
+    for name, factor in {"near": 1.01, "far": 1.04}.items():
+        given = [{"id": id, "value": value * factor} for id, value in truths.items()]
+        (tmp_path / name).write_text("\n".join(map(json.dumps, given)), "utf-8")
+    compared = forecast.compare(a_set, tmp_path / "near", tmp_path / "far")
+    assert compared.score.verdict() == "no clear difference"
+    assert (compared.smooth.verdict(), compared.smooth.better) == ("near is better", 10)
+
+
+def test_one_company_s_interval_has_a_width(examples, tmp_path):
+    forecast.generate(examples / "history" / "brindlemoor", tmp_path / "set", count=1, workers=1)
+    forecast.run(tmp_path / "set", "baseline:seasonal", tmp_path / "run")
+    smooth = forecast.score(tmp_path / "set", tmp_path / "run").smooth
+    assert smooth.low < smooth.mean < smooth.high
+
+
+def test_an_axis_label_is_short_enough_to_keep_its_sign(example_set):
+    target = open_set(example_set).standing[0]
+    history = tuple(Point(each.end, -17_312_000.0) for each in target.history)
+    levels = plot(replace(target, history=history), 4_210, {}, 0).levels
+    assert [mark.label for mark in levels] == ["-17.3M", "4,210"]
+
+
+def test_a_set_and_a_run_of_the_first_release_open_and_score_the_same(tmp_path):
+    old = Path(__file__).parents[1] / "released" / "forecast"
+    then = json.loads((old / "score.json").read_bytes())
+    now = json.loads(json.dumps(forecast.score(old / "set", old / "run").record()))
+    assert (now["score"], now["baselines"]) == (then["score"], then["baselines"])
+    assert all(a.items() <= b.items() for a, b in zip(then["targets"], now["targets"], strict=True))
+    forecast.run(old / "set", "baseline:last", tmp_path / "run")
+    report = forecast.report(
+        [old / "run", tmp_path / "run"], tmp_path / "out", set_folder=old / "set"
+    )
+    titles = [h4.text() for h4 in LexborHTMLParser(report.page_file.read_text("utf-8")).css("h4")]
+    assert len(titles) == 5
+    assert not any(":" in title for title in titles)

@@ -1,6 +1,7 @@
 """Invented issuers and their inline XBRL reports. Run with a folder, it writes the examples."""
 
 import random
+import re
 import sys
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -217,6 +218,16 @@ def fact(concept, context, unit, value):
         f'scale="{scale}"{sign} format="ixt:num-dot-decimal">{text}</ix:nonFraction>'
     )
     return (f"({tag})" if sign else tag) + ("%" if unit == "pure" else "")
+
+
+def untagged(page):
+    """The page as it looks, with a printed cover in place of its inline XBRL."""
+    cik = int(re.search(r'CentralIndexKey"[^>]*>(\d+)', page)[1])
+    cover = f"<p>(Exact name of registrant)</p><p>00-{cik} (I.R.S. Employer No.)</p>"
+    page = re.sub(r"(?s)<ix:header>.*</ix:header>|</?ix:[^>]*>|xmlns\S*\"", "", page)
+    return page.replace("</b></p>", f"</b></p>{cover}", 1).replace(
+        "the period", "the fiscal period"
+    )
 
 
 def _row(label, cells):

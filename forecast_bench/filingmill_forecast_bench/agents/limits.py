@@ -1,12 +1,9 @@
 """How far an agent may go on one instance."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from filingmill_builder.base.errors import SetupError
-
-if TYPE_CHECKING:
-    from filingmill_forecast_bench.agents.conversation import Conversation
+lazy from filingmill_forecast_bench.agents.conversation import Conversation
 
 LAST_CALL = "You have reached a limit. Give your best answers now."
 

@@ -5,15 +5,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from filingmill_bench_core.records import Record
+from filingmill_bench_core.runs import Sampling
 from filingmill_builder.base.errors import ServiceError, SetupError, require
-from filingmill_forecast_bench.agents.apis import Api, ChatCompletions, Responses, json_object
-from filingmill_forecast_bench.agents.conversation import Call, Conversation, Turn
+from filingmill_forecast_bench.agents.conversation import (
+    Api,
+    Call,
+    ChatCompletions,
+    Conversation,
+    Responses,
+    Turn,
+    json_object,
+)
 from filingmill_forecast_bench.agents.limits import LAST_CALL, Limits
 from filingmill_forecast_bench.agents.service import (
     CHARACTERS_A_TOKEN,
     Budget,
     ContextFullError,
-    Sampling,
+    PromptWatch,
     Service,
     usage_of,
 )
@@ -21,7 +29,7 @@ from filingmill_forecast_bench.agents.tools import Tool, ToolError
 
 APIS: dict[str, Api] = {"openai": ChatCompletions(), "responses": Responses()}
 _NUDGE = "Go on with the tools, and end by calling `submit`."
-_IDLE_REPLIES = 3
+IDLE_REPLIES = 3
 _MOST_CALLS = 16
 
 
@@ -34,6 +42,8 @@ class Task:
     tools: list[Tool]
     submit: Tool
     is_done: Callable[[], bool]
+    nudge: str = _NUDGE
+    """What a reply with no call is told."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,26 +57,28 @@ class Agent:
         if not conversation.transcript:
             conversation.transcript.append({"role": "system", "text": task.instructions})
             conversation.transcript.append({"role": "user", "text": task.prompt})
-        idle = 0
+        idle, watch = 0, PromptWatch(self.service.model)
         while True:
             limit = self.limits.reached(conversation)
             tools = [task.submit] if limit else [*task.tools, task.submit]
-            turn, context = self._ask(task, tools, conversation)
+            turn, context = self._ask(task, tools, conversation, watch)
             _answer(turn, tools, conversation)
             idle = 0 if turn.calls else idle + 1
             if task.is_done():
                 return limit or "submitted"
-            if limit or idle == _IDLE_REPLIES:
+            if limit or idle == IDLE_REPLIES:
                 return limit or "gave up"
             if self.limits.reached(conversation) or idle:
-                turn.remark = LAST_CALL if self.limits.reached(conversation) else _NUDGE
+                turn.remark = LAST_CALL if self.limits.reached(conversation) else task.nudge
                 conversation.transcript.append({"role": "user", "text": turn.remark})
             added = sum(len(call.result) for call in turn.calls) // CHARACTERS_A_TOKEN
             if context + added > self.limits.context:
                 conversation.make_room()
             conversation.keep()
 
-    def _ask(self, task: Task, tools: list[Tool], conversation: Conversation) -> tuple[Turn, int]:
+    def _ask(
+        self, task: Task, tools: list[Tool], conversation: Conversation, watch: PromptWatch
+    ) -> tuple[Turn, int]:
         """The next reply, and the tokens that the context now holds."""
         definitions = [tool.definition() for tool in tools]
         while True:
@@ -86,6 +98,7 @@ class Agent:
             # Gateways report an outage with status 200 and a page of HTML, or with no choices.
             raise ServiceError(f"{self.service.model} sent a reply with no answer in it") from None
         self.service.budget.charge(usage)
+        watch.check(request, usage)
         conversation.count(usage, seconds)
         conversation.turns.append(turn)
         said = {"role": "assistant", "text": turn.text, "items": turn.items}

@@ -7,15 +7,25 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import openai
+
 from filingmill_bench_core.records import Record, read_record
-from filingmill_builder.base.errors import ServiceError
+from filingmill_bench_core.runs import Sampling
+from filingmill_builder.base.errors import FilingmillError, InputError, ServiceError, SetupError
 from filingmill_builder.base.files import write_json
+lazy from filingmill_builder.ocr.chat import Connection
+lazy from filingmill_builder.ocr.service import failure
 
 _CONTEXT_FULL = re.compile(
     r"context[ _](length|size|window)|prompt is too long|too many (input )?tokens"
     r"|(input|prompt) (token count|length|tokens).{0,40}exceed|maximum (prompt|model) length",
     re.IGNORECASE,
 )
+_WORD = re.compile(r"[^\W_]+")
+_TEXT_FIELDS = ("messages", "input", "instructions", "content", "text", "output")
+# No server has a context this small, so a lower count is only a placeholder.
+_SMALLEST_CONTEXT = 256
+_TELLING_GROWTH = 200
 BUDGET_SPENT = "the token budget is spent"
 CHARACTERS_A_TOKEN = 4
 _LEAST_PATIENCE = 600.0
@@ -25,8 +35,8 @@ class ContextFullError(Exception):
     """The conversation no longer fits the model."""
 
 
-class RefusedError(ServiceError):
-    """The server will not take this conversation, so the next attempt starts a new one."""
+class RefusedError(FilingmillError):
+    """The server will never take this request, so trying again is no use."""
 
 
 class Usage(NamedTuple):
@@ -60,20 +70,40 @@ def _estimate(value: object) -> int:
     return len(json.dumps(value)) // CHARACTERS_A_TOKEN if value else 0
 
 
-class Sampling(NamedTuple):
-    """What is None is left to the server."""
+class PromptWatch:
+    """Notices, in one conversation, a server that cuts a prompt to fit and does not say so.
 
-    reasoning_effort: str | None = None
-    temperature: float | None = None
+    Every word is at least one token, so a count of fewer tokens, in all or since the last request,
+    means that the model did not see everything.
+    """
 
-    def given(self) -> Record:
-        return {name: value for name, value in self._asdict().items() if value is not None}
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._last: tuple[int, int] | None = None
 
-    def added_to(self, request: Record) -> Record:
-        fields = self.given()
-        if "messages" not in request and (effort := fields.pop("reasoning_effort", None)):
-            fields["reasoning"] = (request.get("reasoning") or {}) | {"effort": effort}
-        return request | fields
+    def check(self, request: Record, usage: Usage) -> None:
+        items = request.get("messages") or request["input"]
+        words = _words_in(request)
+        is_cut = usage.input < 0.8 * words
+        # At a user's message, servers rightly drop the model's earlier reasoning.
+        if self._last and items[-1].get("role") != "user":
+            grown, counted = words - self._last[0], usage.input - self._last[1]
+            is_cut = is_cut or (grown >= _TELLING_GROWTH and counted < grown / 2)
+        self._last = words, usage.input
+        if is_cut and usage.input >= _SMALLEST_CONTEXT:
+            raise SetupError(
+                f"the server of {self._model} cut the prompt: it counted {usage.input:,} tokens "
+                f"for {words:,} words. Give it a longer context, or lower --context-tokens"
+            )
+
+
+def _words_in(value: object) -> int:
+    if isinstance(value, dict):
+        is_reasoning = value.get("type") == "reasoning"
+        return 0 if is_reasoning else sum(_words_in(value.get(name)) for name in _TEXT_FIELDS)
+    if isinstance(value, list):
+        return sum(map(_words_in, value))
+    return len(_WORD.findall(value)) if isinstance(value, str) else 0
 
 
 class Budget:
@@ -107,8 +137,6 @@ class Service:
 
     def __init__(self, model: str, budget: Budget, sampling: Sampling, seconds: float) -> None:
         """One reply may take `seconds`: a model that thinks for long is no outage."""
-        from filingmill_builder.ocr.chat import Connection
-
         self.model = model
         self.budget = budget
         self.sampling = sampling
@@ -116,8 +144,6 @@ class Service:
         self._connection = Connection(model)
 
     def post(self, path: str, request: Record, headers: dict[str, str] | None = None) -> Response:
-        import openai
-
         if self.budget.is_spent():
             raise ServiceError(BUDGET_SPENT)
         # Half a surrogate pair in an earlier reply must not make the next request unsendable.
@@ -125,22 +151,26 @@ class Service:
         try:
             reply = self._connection.client.post(
                 path,
-                body=self.sampling.added_to(body) | {"model": self.model},
+                body=self._with_sampling(body) | {"model": self.model},
                 cast_to=bytes,
                 options={"headers": headers or {}, "timeout": self._patience},
             )
         except openai.APIStatusError as error:
-            raise self._failure(error.status_code, error.response.text) from None
+            raise self.failure(error.status_code, error.response.text) from None
         except openai.APIError as error:
             raise ServiceError(f"{self.model} cannot be reached: {error}") from None
         return Response(reply, self._connection.http.seconds())
 
-    def _failure(self, status: int, body: str) -> Exception:
-        from filingmill_builder.ocr.service import failure
-
-        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+    def failure(self, status: int, body: str) -> Exception:
+        """What an error from the server means: no room, a refusal, a wrong setup or an outage."""
+        is_bad = status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
+        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (is_bad and _CONTEXT_FULL.search(body)):
             return ContextFullError()
         error = failure(self.model, status, body, self._connection.key)
-        if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
-            return ContextFullError() if _CONTEXT_FULL.search(body) else RefusedError(str(error))
-        return error
+        return RefusedError(str(error)) if isinstance(error, InputError) else error
+
+    def _with_sampling(self, request: Record) -> Record:
+        fields = self.sampling.given()
+        if "messages" not in request and (effort := fields.pop("reasoning_effort", None)):
+            fields["reasoning"] = (request.get("reasoning") or {}) | {"effort": effort}
+        return request | fields

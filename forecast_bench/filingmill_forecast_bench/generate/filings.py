@@ -1,42 +1,58 @@
-"""One input as a forecast needs it: first who filed it and when, and later its text and facts."""
+"""Who filed an input, as what and when: from its SEC header, its cover tags or its cover page."""
 
 import hashlib
-import pickle
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, replace
-from datetime import date
-from pathlib import Path
+from datetime import date, timedelta
 
 from selectolax.lexbor import LexborHTMLParser
 
 from filingmill_builder.base import limits
-from filingmill_builder.base.body import Body
 from filingmill_builder.base.decoding import decode
 from filingmill_builder.base.errors import InputError
-from filingmill_builder.base.tokens import load_tokenizer
-from filingmill_builder.convert import NotAFilingError, convert_body
+from filingmill_builder.convert import NotAFilingError
+from filingmill_builder.figures.dates import when_in
 from filingmill_builder.inputs import Input
 from filingmill_builder.model.metadata import Metadata
-from filingmill_builder.model.reading import Options
 from filingmill_builder.parse.html import parse_html
-from filingmill_builder.parse.submission.envelope import is_submission, open_envelope
 from filingmill_builder.readers.ixbrl import cover_metadata
 from filingmill_builder.readers.submission import header_metadata
 from filingmill_builder.sniff import document_format, start_of
 from filingmill_builder.sniff.saved import as_filed
 from filingmill_builder.sniff.strays import refuse_strays
-from filingmill_forecast_bench.generate.deadlines import PERIODIC, deadline
-from filingmill_forecast_bench.generate.facts import read_facts
-from filingmill_forecast_bench.generate.ledger import Statement, settle
 
-_INLINE = b"/inlineXBRL"
+QUARTERLY = ("10-Q", "10-QSB", "10QSB")
+_ANNUAL = ("10-K", "10-KT", "10-K405", "10-KSB", "10KSB", "10KSB40")
+# Days after the period, for large accelerated, accelerated and all other filers.
+_DAYS = dict.fromkeys((*QUARTERLY, "10-QT"), (40, 40, 45)) | dict.fromkeys(_ANNUAL, (60, 75, 90))
 _OWN_ROLES = ("filer", "issuer", "subject company")
 _YEARS = range(1900, 2200)
+_COVER_CHARACTERS = 8000
+_FORM = re.compile(r"(?i)\bform\s+(10-[QK](?:SB|405|T)?(?:/A)?)(?!\w)")
+_PERIOD = re.compile(r"(?i)\bfor the (?:\w+ ){1,2}ended:? (.{8,30})")
+_REGISTRANT = re.compile(r"(?i)([^\n]+)\n[\s_-]*\(\s*exact\s+name\s+of")
+_EMPLOYER_NUMBER = re.compile(r"(?<![\d-])(\d\d)-(\d{7})(?![\d-])")
+_COUNTED_ON = re.compile(r"(?i).{0,150}\boutstanding\b.{0,150}")
+_UNKNOWN = "has no SEC header, and no cover that gives its issuer, form and period"
+_LINE_END = "\ue000"
+_BLOCKS = "p, div, br, tr, td, h1, h2, h3, h4, center"
+_BUSINESS_DAYS_FOR_8K = 4
+
+_MONDAY, _THURSDAY, _FRIDAY = 0, 3, 4
+_FIXED_HOLIDAYS = {(1, 1), (6, 19), (7, 4), (11, 11), (12, 25)}
+# A month, a weekday, and the first date on which the holiday can fall.
+_MOVING_HOLIDAYS = [
+    *((month, _MONDAY, first) for month, first in ((1, 15), (2, 15), (5, 25), (9, 1), (10, 8))),
+    (11, _THURSDAY, 22),
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Filing:
-    """The input numbered `number`. `key` is the same for copies, and `ciks` are all its issuers."""
+    """The input numbered `number`. `key` is the same for copies, and `ciks` are all its issuers.
+
+    Where nothing gives a CIK, `cik` is `ein` and the employer number on the cover.
+    """
 
     number: int
     origin: str
@@ -48,40 +64,10 @@ class Filing:
     period: date | None
     filed: date
     estimated: bool
-    inline: bool
 
     @property
     def is_periodic(self) -> bool:
-        return self.form.removesuffix("/A") in PERIODIC
-
-
-@dataclass(frozen=True, slots=True)
-class Store:
-    """Where converted filings wait, by number, so that memory holds one issuer's at a time."""
-
-    folder: Path
-
-    def text_path(self, number: int) -> Path:
-        return self.folder / f"{number}.md"
-
-    def text(self, number: int) -> str:
-        return self.text_path(number).read_bytes().decode("utf-8")
-
-    def statement(self, number: int) -> Statement:
-        statement: Statement = pickle.loads((self.folder / f"{number}.facts").read_bytes())
-        return statement
-
-    def keep(self, task: tuple[int, Input]) -> tuple[int, str]:
-        """Convert a filing. The result is its tokens, and what its text lacks, if anything."""
-        number, found = task
-        with found.open() as body:
-            conversion = convert_body(body, found.name, Options())
-            facts = read_facts(_inline_trees(as_filed(body)))
-        self.text_path(number).write_bytes(conversion.markdown.encode("utf-8"))
-        (self.folder / f"{number}.facts").write_bytes(pickle.dumps(settle(facts)))
-        losses = conversion.audit.missing
-        flaw = f"failed its audit: {losses[0]}" if losses else ""
-        return load_tokenizer().count(conversion.markdown), flaw
+        return self.form.removesuffix("/A") in _DAYS
 
 
 def describe(task: tuple[int, Input]) -> Filing | str:
@@ -93,18 +79,18 @@ def describe(task: tuple[int, Input]) -> Filing | str:
                 raise InputError("is empty")
             body = as_filed(saved)
             if metadata := header_metadata(body):
-                inline = metadata.form_type == "10-Q" and body.find(_INLINE) >= 0
-                return _filing(number, found.origin, metadata, inline)
+                return _filing(number, found.origin, metadata)
             refuse_strays(start_of(body))
-            tree = next(_inline_trees(body), None)
-            if tree is None:
-                return "has neither an SEC header nor inline XBRL to say who filed it and when"
-            return _bare(number, found.origin, tree, hashlib.sha256(body.read()).hexdigest())
+            kind = document_format(body)
+            if kind not in ("html", "text"):
+                return _UNKNOWN
+            limits.check_size(len(body), limits.DOCUMENT_BYTES)
+            return _bare(number, found.origin, decode(body.read()), kind == "html")
     except NotAFilingError as error:
         return str(error)
 
 
-def _filing(number: int, origin: str, metadata: Metadata, inline: bool) -> Filing | str:
+def _filing(number: int, origin: str, metadata: Metadata) -> Filing | str:
     cik, filed = metadata.cik, metadata.filing_date
     if not (cik and filed and metadata.form_type):
         return "does not give its CIK, form and filing date"
@@ -115,32 +101,76 @@ def _filing(number: int, origin: str, metadata: Metadata, inline: bool) -> Filin
         key=metadata.id or origin,
         cik=cik,
         ciks=tuple(dict.fromkeys([cik, *issuers])),
-        company=metadata.company or f"CIK {cik}",
+        company=metadata.company or f"issuer {cik}",
         form=metadata.form_type,
         period=metadata.period if metadata.period and metadata.period.year in _YEARS else None,
         filed=filed,
         estimated=False,
-        inline=inline,
     )
 
 
-def _bare(number: int, origin: str, tree: LexborHTMLParser, sha256: str) -> Filing | str:
+def _bare(number: int, origin: str, text: str, is_html: bool) -> Filing | str:
     """A document with no header counts as filed on its deadline, unless its cover is later."""
+    tree = LexborHTMLParser(text if is_html else "")
     metadata = cover_metadata(parse_html(tree.raw_html))
-    form, period = metadata.form_type, metadata.period
-    if not (form and period and period.year in _YEARS):
-        return "has no cover facts that give its form and period"
-    if form.endswith("/A") or _is_flagged_amendment(tree):
-        return "is an amendment with no SEC header, so nothing bounds its date"
     category = tree.css_first('[name="dei:EntityFilerCategory"]')
-    due = deadline(form, period, category.text() if category else "")
+    size = category.text() if category else ""
+    is_amendment, counted = _is_flagged_amendment(tree), _tagged_count_days(tree)
+    if not metadata.cik:
+        cover = (_lines_of(tree) if is_html else text).lstrip()[:_COVER_CHARACTERS]
+        metadata, flat = _printed_cover(cover), " ".join(cover.split())
+        is_amendment = "amendment no" in flat.lower()
+        counted = [day for each in _COUNTED_ON.findall(flat) for day in _days_in(each)]
+    form, period = metadata.form_type, metadata.period
+    if not (metadata.cik and form and period and period.year in _YEARS):
+        return _UNKNOWN
+    if form.endswith("/A") or is_amendment:
+        return "is an amendment with no SEC header, so nothing bounds its date"
+    due = deadline(form, period, size)
     if due is None:
         return f"is a {form} with no SEC header, so nothing bounds its date"
-    counted = read_facts([tree], '[name="dei:EntityCommonStockSharesOutstanding"]')
-    filed = max([due, *(fact.period.end for fact in counted if fact.period.end.year in _YEARS)])
-    key = f"{metadata.cik} {form} {period}" if form in PERIODIC else sha256
-    filing = _filing(number, origin, replace(metadata, id=key, filing_date=filed), inline=True)
+    filed = max([due, *(day for day in counted if day.year in _YEARS)])
+    sha256 = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+    key = f"{metadata.cik} {form} {period}" if form in _DAYS else sha256
+    filing = _filing(number, origin, replace(metadata, id=key, filing_date=filed))
     return filing if isinstance(filing, str) else replace(filing, estimated=True)
+
+
+def _lines_of(tree: LexborHTMLParser) -> str:
+    for hidden in reversed(tree.css('head, [style*="display:none"], [style*="display: none"]')):
+        hidden.decompose()
+    for block in tree.css(_BLOCKS):
+        block.insert_before(_LINE_END)
+    lines = (" ".join(line.split()) for line in tree.text().split(_LINE_END))
+    return "\n".join(filter(None, lines))
+
+
+def _printed_cover(cover: str) -> Metadata:
+    flat = " ".join(cover.split())
+    form, period = _FORM.search(flat), _PERIOD.search(flat)
+    name, employer = _REGISTRANT.search(cover), _EMPLOYER_NUMBER.search(flat)
+    if not (form and period and employer):
+        return Metadata()
+    return Metadata(
+        form_type=form[1].upper(),
+        company=name[1].strip(" _-\r") or None if name else None,
+        cik=f"ein{employer[1]}{employer[2]}",
+        period=next(iter(_days_in(period[1])), None),
+    )
+
+
+def _days_in(text: str) -> list[date]:
+    when = when_in(text)
+    days = [day for day in when.days if day.year and day.month and day.day] if when else []
+    return [date(day.year, day.month, 1) + timedelta(day.day - 1) for day in days]
+
+
+def _tagged_count_days(tree: LexborHTMLParser) -> list[date]:
+    """The days on which the cover counts the shares, which are shortly before it was filed."""
+    facts = tree.css('[name="dei:EntityCommonStockSharesOutstanding"]')
+    wanted = {fact.attrs.get("contextref") for fact in facts}
+    contexts = [each for each in tree.css(r"ix\:resources [id]") if each.id in wanted]
+    return [day for each in contexts for day in _days_in(each.text(separator=" "))]
 
 
 def _is_flagged_amendment(tree: LexborHTMLParser) -> bool:
@@ -148,9 +178,35 @@ def _is_flagged_amendment(tree: LexborHTMLParser) -> bool:
     return flag is not None and "true" in f"{flag.attrs.get('format')} {flag.text()}".lower()
 
 
-def _inline_trees(body: Body) -> Iterator[LexborHTMLParser]:
-    documents = [part.body for part in open_envelope(body).parts] if is_submission(body) else [body]
-    for document in documents:
-        if document_format(document) == "html" and document.find(_INLINE) >= 0:
-            limits.check_size(len(document), limits.DOCUMENT_BYTES)
-            yield LexborHTMLParser(decode(document.read()))
+def deadline(form: str, period: date, filer_category: str) -> date | None:
+    """None for a form that has no deadline, such as an amendment.
+
+    A filer of unknown category gets the longest time, so that nothing becomes visible too early.
+    """
+    if form == "8-K":
+        for _ in range(_BUSINESS_DAYS_FOR_8K):
+            period = _business_day(period + timedelta(1))
+        return period
+    if form not in _DAYS:
+        return None
+    large, accelerated, other = _DAYS[form]
+    category = filer_category.lower().lstrip()
+    days = large if "large" in category else accelerated if category.startswith("acc") else other
+    return _business_day(period + timedelta(days))
+
+
+def _business_day(day: date) -> date:
+    while day.weekday() > _FRIDAY or _is_holiday(day):
+        day += timedelta(1)
+    return day
+
+
+def _is_holiday(day: date) -> bool:
+    """A federal holiday on a weekend is kept on the nearest weekday."""
+    beside = {_MONDAY: -1, _FRIDAY: 1}.get(day.weekday(), 0)
+    if any((each.month, each.day) in _FIXED_HOLIDAYS for each in (day, day + timedelta(beside))):
+        return True
+    return any(
+        (day.month, day.weekday()) == (month, weekday) and first <= day.day < first + 7
+        for month, weekday, first in _MOVING_HOLIDAYS
+    )

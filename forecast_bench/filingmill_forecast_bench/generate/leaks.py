@@ -1,137 +1,139 @@
-"""Searching the visible filings' text for a target's truth."""
+"""Whether a visible filing states a target: that quantity, for that quarter, at any rounding."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
-from filingmill_builder.readback.tables import read_tables
-from filingmill_forecast_bench.figures import digits, quoted, reveals
+import msgspec
+
+from filingmill_builder.convert.result import Filing
+from filingmill_builder.figures import FilingTable
+from filingmill_builder.figures.dates import when_in
+from filingmill_builder.model.blocks import Records, Table, block_text
 from filingmill_forecast_bench.generate.candidates import Candidate
-from filingmill_forecast_bench.generate.evidence import column_headers, scale_captions, sentences
-from filingmill_forecast_bench.generate.measures import VOLUME, is_currency
-from filingmill_forecast_bench.generate.wording import keywords, stems
+from filingmill_forecast_bench.generate.rows import stems, words
+from filingmill_forecast_bench.printed import digits, quoted, reveals
 
 _DIGIT = re.compile(r"\d")
-_EXCEPTIONS = re.compile(r"except\b[^)|]*", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
+_LOOKS_AHEAD = re.compile(
+    r"(?i)\b(?:expect|anticipat|outlook|guidance|forecast|project(?:ed|ion|s?\b)|preliminar|will\b"
+    r"|estimat|plan(?:s|ned)? to|intend|should\b|target|subsequent|next\b|to date|so far)"
+)
+_REFERS_BACK = re.compile(r"(?i)\b(?:it|they|them|this|these|that|those|figure|amount)\b")
 _COUNT = re.compile(r"(?<![$\d.,])[\d,]+ (?!(?:dollars|cents|\w+ions|thousands)\b)[a-z]{4,}s\b")
-_REFERS_BACK = re.compile(r"\b(it|they|them|this|these|that|those|figure|amount)\b", re.IGNORECASE)
-_EITHER = frozenset(stems("income loss"))
-_FEW_WORDS = 6
-_WORDS_BETWEEN = 2
+_EPS = re.compile(r"\bEPS\b")
+_FEW_WORDS = 4
 # So many digits do not recur by chance, whatever the words around them.
 _UNMISTAKABLE_DIGITS = 6
 _LONGEST_QUOTE = 500
+_QUARTER = timedelta(80)
+_YEAR = timedelta(380)
 
 
-class _Passage(NamedTuple):
-    """Texts with `numbers`, and the `words` that say what they measure."""
+class Passage(msgspec.Struct, frozen=True):
+    """Numbers in `text`, the words that they are `about`, and the latest `day` that they name."""
 
-    words: str
-    numbers: list[str]
+    about: str
+    text: str
+    day: date | None
+    looks_ahead: bool
+
+
+class Visible(NamedTuple):
+    """A visible filing. A report's passages are about its own period unless they say otherwise."""
+
+    file: str
+    filed: date
+    is_report: bool
+    passages: list[Passage]
+    text: str
+
+
+def passages_of(filing: Filing, reported: date | None) -> list[Passage]:
+    """The sentences and cells that may speak of a time after `reported`, the report's period."""
+    found = [passage for table in filing.tables for passage in _cells(table)]
+    tables = {table.start for table in filing.tables}
+    for block in filing.blocks:
+        if not isinstance(block, Table | Records) and block.start not in tables:
+            found += _sentences(" ".join(block_text(block).split()))
+    if reported is None:
+        return found
+    return [each for each in found if each.looks_ahead or (each.day and each.day > reported)]
 
 
 class VisibleText:
-    """The visible filings' paragraphs and tables, given each filing's Markdown by name."""
+    """What the visible filings say that may be about the quarter ending at `end`."""
 
-    def __init__(self, filings: dict[str, str]) -> None:
-        # Filings repeat much of each other, so a block is kept once, with its file and its scale.
-        self._blocks: dict[tuple[str, str], tuple[str, str]] = {}
-        for name, markdown in filings.items():
-            blocks = markdown.split("\n\n")
-            for at, block in enumerate(blocks):
-                if _DIGIT.search(block):
-                    captions = scale_captions(blocks, at, reach=1) if block[0] == "|" else []
-                    caption = captions[0] if len(captions) == 1 else ""
-                    self._blocks.setdefault((block, caption), (name, block.lower()))
-        self._passages: dict[str, list[_Passage]] = {}
+    def __init__(self, filings: Sequence[Visible], end: date) -> None:
+        self._filings = filings
+        self._passages = [
+            (filing.file, passage, set(stems(_EPS.sub("earnings per share", passage.about))))
+            for filing in filings
+            for passage in filing.passages
+            if _may_concern(passage, filing, end)
+        ]
 
     def statement(self, candidate: Candidate) -> str:
-        """Where a passage that names the measure states the truth, or nothing."""
-        names = {name for each in candidate.names for name in _readings(each)}
-        figure = quoted(candidate.truth)
-        unmistakable = len(digits(candidate.truth)) >= _UNMISTAKABLE_DIGITS
-        for (block, caption), (file, lowered) in self._blocks.items():
-            used = [name for name in names if _has_words(lowered, name)]
-            if not used and not (unmistakable and figure in block):
-                continue
-            for words, numbers in self._passages_of(block):
-                named = any(_says(words, name) for name in used)
-                for text in numbers:
-                    suspect = named or (unmistakable and figure in text)
-                    if suspect and _gives(text, caption, candidate):
-                        quote = words if text in words else f"{words} | {text}"
-                        return f"{file}: {shorten(quote, _LONGEST_QUOTE)}"
+        """Where the truth is stated, or nothing. Half of the words of any of its names will do."""
+        names = [name for name in map(words, candidate.names) if name]
+        for file, passage, about in self._passages:
+            if any(2 * len(name & about) >= len(name) for name in names):
+                # "4,300 employees" is no sum of money.
+                text = passage.text if candidate.kind == "volume" else _COUNT.sub("", passage.text)
+                if reveals(text, candidate.truth, candidate.is_percentage):
+                    quote = passage.about if text in passage.about else f"{passage.about} | {text}"
+                    return f"{file}: {shorten(quote, _LONGEST_QUOTE)}"
+        if len(digits(candidate.truth)) >= _UNMISTAKABLE_DIGITS:
+            figure = quoted(candidate.truth)
+            whole = re.compile(rf"(?<![\d,.]){re.escape(figure)}(?![,.]?\d*[1-9])")
+            for filing in self._filings:
+                if figure in filing.text and whole.search(filing.text):
+                    return f"{filing.file}: prints {figure}"
         return ""
 
-    def _passages_of(self, block: str) -> list[_Passage]:
-        if block not in self._passages:
-            self._passages[block] = list(_lines(block) if block[0] == "|" else _sentences(block))
-        return self._passages[block]
+
+def _may_concern(passage: Passage, filing: Visible, end: date) -> bool:
+    if passage.day and passage.day >= end - _QUARTER:
+        return True
+    if passage.looks_ahead:
+        return filing.filed >= end - _YEAR
+    return passage.day is None and not filing.is_report and filing.filed >= end - 2 * _QUARTER
 
 
-def _readings(name: str) -> list[frozenset[str]]:
-    """A row "Net income (loss)" is net income or net loss, and not "income" beside "loss"."""
-    words = frozenset(stems(name))
-    return [words - {each} for each in _EITHER] if words > _EITHER else [words] if words else []
-
-
-def _needed(name: frozenset[str]) -> int:
-    """All the words of a short name, or all but one of a long one."""
-    return len(name) - (len(name) > 2)
-
-
-def _has_words(lowered: str, name: frozenset[str]) -> bool:
-    spare = len(name) - _needed(name)
-    for word in name:
-        if word not in lowered:
-            if not spare:
-                return False
-            spare -= 1
-    return True
-
-
-def _says(text: str, name: frozenset[str]) -> bool:
-    """Whether a name's words stand close together, in any order."""
-    if not _has_words(text.lower(), name):
-        return False
-    words, span = stems(text), len(name) + _WORDS_BETWEEN
-    starts = (at for at, word in enumerate(words) if word in name)
-    return any(len(name.intersection(words[at : at + span])) >= _needed(name) for at in starts)
-
-
-def _gives(text: str, caption: str, candidate: Candidate) -> bool:
-    if candidate.kind != VOLUME:
-        text = _COUNT.sub("", text)  # "4,300 employees" is no sum of money
-    # A table that leaves its caption's scale for a row has no way to say so but the full digits.
-    scale = caption if is_currency(candidate.unit) and quoted(candidate.truth) not in text else ""
-    return reveals(text, candidate.truth, candidate.is_percentage, scale)
-
-
-def _lines(block: str) -> Iterator[_Passage]:
-    """A table's columns under their headers, and its rows under their labels and sections."""
-    for table in read_tables(block):
-        rows = table.grid()[table.header_rows :]
-        for at, header in enumerate(column_headers(table)):
-            yield _passage(_EXCEPTIONS.sub("", header), [header, *(row[at] for row in rows)])
-        section = ""
-        for row in rows:
-            label = " ".join(dict.fromkeys(cell for cell in row if keywords(cell)))
-            if any(map(_DIGIT.search, row)):
-                yield _passage(f"{section} {label}", row)
-                section = "" if label.lower().startswith("total") else section
-            else:
-                section = _EXCEPTIONS.sub("", label)
-
-
-def _passage(words: str, cells: list[str]) -> _Passage:
-    return _Passage(words, [cell for cell in dict.fromkeys(cells) if _DIGIT.search(cell)])
-
-
-def _sentences(block: str) -> Iterator[_Passage]:
+def _sentences(text: str) -> Iterator[Passage]:
     """Each sentence, with the one before it if that may name what this one is about."""
-    for before, sentence in pairwise(["", *sentences(block)]):
+    for before, sentence in pairwise(["", *_SENTENCE_END.split(text)]):
         if _DIGIT.search(sentence):
             leans = _REFERS_BACK.search(sentence) or len(stems(sentence)) <= _FEW_WORDS
-            yield _Passage(f"{before} {sentence}" if leans else sentence, [sentence])
+            about = f"{before} {sentence}" if leans else sentence
+            is_ahead = bool(_LOOKS_AHEAD.search(about))
+            yield Passage(about, sentence, _latest_day(sentence), is_ahead)
+
+
+def _cells(table: FilingTable) -> Iterator[Passage]:
+    """Each figure under its names, and each other cell with a digit, such as `$57 to $59`."""
+    corner = table.rows[0][0].text if table.rows and table.rows[0] else ""
+    title = f"{table.title or ''} {corner}"
+    for figure in table.figures:
+        about = " ".join([title, *figure.headers, *figure.parents, figure.label or ""])
+        yield Passage(about, figure.text, figure.period_end, bool(_LOOKS_AHEAD.search(about)))
+    taken = {(figure.row, figure.column) for figure in table.figures}
+    head = " ".join(
+        [title, *(cell.text for row in table.rows[: table.header_rows] for cell in row)]
+    )
+    for number, row in enumerate(table.rows):
+        for cell in row:
+            if (number, cell.column) not in taken and _DIGIT.search(text := cell.text):
+                about = f"{head} {row[0].text} {text}"
+                yield Passage(about, text, _latest_day(about), bool(_LOOKS_AHEAD.search(about)))
+
+
+def _latest_day(text: str) -> date | None:
+    """On the late side: a month stands for its end, and a year for its last month."""
+    when = when_in(text)
+    days = [day for day in when.days if day.year] if when else []
+    return max((date(d.year, d.month or 12, min(d.day or 28, 28)) for d in days), default=None)

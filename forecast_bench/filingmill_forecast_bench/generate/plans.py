@@ -4,10 +4,10 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from filingmill_forecast_bench.generate.filings import Filing
+from filingmill_forecast_bench.generate.filings import QUARTERLY, Filing
 
 YEARS = 5
 
@@ -50,7 +50,7 @@ class Plan:
 def plans(filings: Iterable[Filing], after: date | None, seed: int) -> list[list[Plan]]:
     """Each issuer's possible instances, latest first. The seed orders the issuers."""
     by_cik: dict[str, list[Filing]] = defaultdict(list)
-    for filing in sorted(_distinct(filings), key=_in_time):
+    for filing in sorted(_distinct(_with_ciks(list(filings))), key=_in_time):
         for cik in filing.ciks:
             by_cik[cik].append(filing)
     ciks = sorted(by_cik, key=lambda cik: random.Random(f"{seed} {cik}").random())
@@ -61,7 +61,7 @@ def plans(filings: Iterable[Filing], after: date | None, seed: int) -> list[list
 def _issuer_plans(cik: str, filings: tuple[Filing, ...], after: date | None) -> list[Plan]:
     first_of: dict[date, Filing] = {}
     for filing in filings:
-        if filing.cik == cik and filing.form == "10-Q" and filing.inline and filing.period:
+        if filing.cik == cik and filing.form in QUARTERLY and filing.period:
             first_of.setdefault(filing.period, filing)
     possible = [Plan(first_of[end], end, filings) for end in sorted(first_of, reverse=True)]
     return [
@@ -69,6 +69,25 @@ def _issuer_plans(cik: str, filings: tuple[Filing, ...], after: date | None) -> 
         for plan in possible
         if after is None or plan.hidden.filed > after
         if any(filing.is_periodic for filing in plan.visible)
+    ]
+
+
+def _with_ciks(filings: list[Filing]) -> list[Filing]:
+    """A cover with no CIK takes that of the one issuer among the others that has its name."""
+    by_name: dict[str, set[str]] = defaultdict(set)
+    for filing in filings:
+        if filing.cik.isdecimal():
+            by_name[_letters(filing.company)].add(filing.cik)
+    known = {}
+    for filing in filings:
+        ciks = by_name[_letters(filing.company)]
+        if not filing.cik.isdecimal() and len(ciks) == 1:
+            known[filing.cik] = min(ciks)
+    return [
+        replace(each, cik=cik, ciks=(cik,), key=each.key.replace(each.cik, cik))
+        if (cik := known.get(each.cik))
+        else each
+        for each in filings
     ]
 
 
@@ -85,3 +104,10 @@ def _distinct(filings: Iterable[Filing]) -> list[Filing]:
 
 def _in_time(filing: Filing) -> tuple[date, date, str]:
     return filing.filed, filing.period or filing.filed, filing.key
+
+
+def _letters(name: str) -> str:
+    """The header's `KETTLE CORP` is the cover's `Kettle Corporation`."""
+    return re.sub(
+        r"\b(?:corp|inc|co|company|ltd|limited)(?:oration|orporated)?\b|\W", "", name.lower()
+    )

@@ -1,121 +1,136 @@
-"""Choosing an instance's varied targets from its candidates, testing each against the texts."""
+"""Choosing an instance's five targets. The order of choice never looks at a truth."""
 
 import random
 import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import pairwise
 from statistics import median
 
-from filingmill_forecast_bench.figures import reveals
-from filingmill_forecast_bench.generate import measures
+from filingmill_forecast_bench.baselines import past_misses
 from filingmill_forecast_bench.generate.candidates import Candidate, Reason, Rejection
-from filingmill_forecast_bench.generate.concepts import EVERYDAY_NAMES
-from filingmill_forecast_bench.generate.evidence import FilingText
 from filingmill_forecast_bench.generate.leaks import VisibleText
+from filingmill_forecast_bench.generate.rows import Row, words
+from filingmill_forecast_bench.generate.series import is_amount, is_money
+from filingmill_forecast_bench.printed import reveals
+from filingmill_forecast_bench.sets import Point
 
 TARGETS = 5
-MOST_PROPOSED = 2
-_MINOR_SHARE = Decimal("0.05")
-_SLOW_CHANGE = Decimal("0.03")
-_HEADLINE_PER_SHARE = re.compile(r"EarningsPerShare|IncomeLoss|Dividends|NetAssetValue")
-
-
-@dataclass(slots=True)
-class Selection:
-    chosen: list[Candidate] = field(default_factory=list)
-    rejected: list[Rejection] = field(default_factory=list)
+MOST_HEADLINES = 2
+_EASY, _ERRATIC = 0.05, 0.5
+_MINOR_SHARE = Decimal("0.02")
+_TWIN_GAP = Decimal("0.04")
+_HEADLINE = re.compile(
+    r"(?:(?:total|net|operating|consolidated) )*(?:revenues?|sales|gross (?:profit|margin)"
+    r"|costs? of (?:\w+ )?(?:revenues?|sales|sold)|(?:costs and )?(?:operating )?expenses"
+    r"|(?:(?:income|loss|earnings|profit) ?)+(?:(?:from|before|attributable|available) .*)?"
+    r"|cash(?: and .*)?|(?:current )?(?:assets|liabilities)(?: and .*)?|\w+holders equity|equity)"
+    r"(?: net)?"
+)
+_STATEMENT = re.compile(r"(?i)\bstatements?\b|balance sheets?")
+_SMALL_PRINT = re.compile(
+    r"(?i)reconcil|eliminat|unallocated|corporate.level|derivative|hedg|fair value"
+    r"|unrealized|comprehensive|goodwill|intangible|dilutive|holders.? equity|cash flow|par value"
+    r"|deferred (?:income )?tax|translation|amortiz|assumption|exercise|adjustment|accrued|prepaid"
+    r"|level \d|value.at.risk|maturit|lease|allowance|accumulated|weighted.average|paid.in"
+    r"|\bvar\b|other (?:income|assets|liabilities)"
+)
+_OPERATING = re.compile(
+    r"(?i)backlog|bookings|orders|shipped|shipments|\bsold\b|subscribers|stores|margin|segment"
+    r"|(?:unearned|deferred) revenue|(?:percent|%) of (?:net |total )?(?:revenue|sales)|production"
+)
 
 
 def select(
-    verdicts: Iterable[Candidate | Rejection], visible: VisibleText, hidden: FilingText, seed: str
-) -> Selection:
-    """A model's proposals first, then one of each kind in turn. Ranks ignore the truths."""
-    selection = Selection()
-    waiting: list[Candidate] = []
-    for verdict in verdicts:
-        if isinstance(verdict, Rejection):
-            selection.rejected.append(verdict)
+    verdicts: Iterable[Candidate | Rejection],
+    rows: Sequence[Row],
+    visible: VisibleText,
+    seed: str,
+) -> tuple[list[Candidate], list[Rejection]]:
+    """The chosen and the rejected. `rows` are those of the last visible 10-Q, in its order."""
+    verdicts = list(verdicts)
+    rejected = [each for each in verdicts if isinstance(each, Rejection)]
+    waiting = [each for each in verdicts if isinstance(each, Candidate)]
+    totals, chance = _Totals(rows), random.Random(seed)
+    dullness = {id(each): _dullness(each, totals) + chance.random() for each in waiting}
+    chosen: list[Candidate] = []
+
+    def rank(candidate: Candidate) -> tuple[bool, float]:
+        alike = sum(
+            1.5 * (each.kind == candidate.kind) + (each.row.title == candidate.row.title)
+            for each in chosen
+        )
+        return candidate.origin != "model", dullness[id(candidate)] + alike
+
+    while waiting and len(chosen) < TARGETS:
+        best = min(waiting, key=rank)
+        # Statements, notes and the discussion often print one quantity three times.
+        waiting = [each for each in waiting if not _are_twins(each, best)]
+        if reveals(best.question, best.truth, best.is_percentage):
+            rejected.append(best.rejection(Reason.REVEALED, best.question))
+        elif place := visible.statement(best):
+            rejected.append(best.rejection(Reason.STATED, place))
         else:
-            waiting.append(replace(verdict, weak=verdict.weak or _is_slow(verdict)))
-    random.Random(seed).shuffle(waiting)
-    waiting = _without_twins(waiting)
-    dullness = _dullness(waiting)
-    while len(selection.chosen) < TARGETS:
-        if len(selection.chosen) >= MOST_PROPOSED:
-            waiting = [each for each in waiting if each.origin == "xbrl"]
-        if not waiting:
-            break
-        taken = Counter(each.kind for each in selection.chosen)
-        best = min(waiting, key=lambda each: _rank(each, taken, dullness[each.measure]))
-        waiting.remove(best)
-        verdict = _examine(best, visible, hidden)
-        if isinstance(verdict, Rejection):
-            selection.rejected.append(verdict)
-        else:
-            selection.chosen.append(verdict)
-            waiting = [each for each in waiting if abs(each.truth) != abs(verdict.truth)]
-    return selection
+            chosen.append(best)
+        if sum(totals.is_headline(each.row) for each in chosen) >= MOST_HEADLINES:
+            waiting = [each for each in waiting if not totals.is_headline(each.row)]
+    return chosen, rejected
 
 
-def _rank(candidate: Candidate, taken: Counter[str], dullness: int) -> tuple[int, ...]:
-    order = measures.KINDS.index(candidate.kind)
-    return candidate.origin == "xbrl", candidate.weak, taken[candidate.kind], order, dullness
+class _Totals:
+    """The totals that every company reports. A segment's "Revenue" comes after the company's."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        first: dict[object, Row] = {}
+        for row in rows:
+            label = " ".join(re.findall(r"[a-z]+", row.label.lower()))
+            if is_amount(row.unit) and not row.column and _HEADLINE.fullmatch(label):
+                first.setdefault((words(row.label), "net" in label, row.is_balance), row)
+                if _STATEMENT.search(row.title):
+                    first[id(row)] = row
+        self._values = {value for row in first.values() for value in _latest(row)}
+        self.size = max((v for _, months, v in self._values if months == 3), default=Decimal(0))
+
+    def is_headline(self, row: Row) -> bool:
+        """Under whatever name: the "Total" of a table of segments is the company's revenue."""
+        if row.unit == "per share":
+            return "dividend" not in row.label.lower()
+        return not self._values.isdisjoint(_latest(row))
 
 
-def _without_twins(candidates: list[Candidate]) -> list[Candidate]:
-    """One figure is often tagged twice, as a total and as a lone segment's. The plainer is kept."""
-    plainest: dict[Decimal, Candidate] = {}
-    for each in sorted(candidates, key=lambda each: (each.weak, each.measure.count("="))):
-        if each.origin == "xbrl":
-            plainest.setdefault(abs(each.truth), each)
-    return [c for c in candidates if c.origin != "xbrl" or c is plainest[abs(c.truth)]]
+def _latest(row: Row) -> set[tuple[object, int, Decimal]]:
+    last = max(entry.end for entry in row.entries)
+    return {(e.end, e.months, abs(e.value)) for e in row.entries if e.end == last and e.value}
 
 
-def _dullness(candidates: list[Candidate]) -> dict[str, int]:
-    """By measure, a point each for being minor in its kind, little known, and of thin history."""
-    largest: dict[str, Decimal] = {}
-    for each in candidates:
-        largest[each.kind] = max(largest.get(each.kind, Decimal(0)), _size(each))
-    return {
-        each.measure: _is_minor(each, largest[each.kind]) + _is_obscure(each) + each.thin
-        for each in candidates
-    }
+def _dullness(candidate: Candidate, totals: _Totals) -> float:
+    """Lowest for what is particular to the company, matters to it, and defeats the baselines."""
+    row = candidate.row
+    name = f"{row.title} {row.parent} {row.label} {row.column}"
+    history = [Point(end, float(value)) for end, value in candidate.history.items()]
+    size = candidate.history[max(candidate.history)]
+    miss = median(past_misses(history, candidate.is_percentage)) / (abs(float(size)) or 1e-9)
+    is_headline = totals.is_headline(row)
+    is_count = candidate.kind == "volume" and not row.unit
+    is_own = is_count or candidate.kind in ("revenue", "profit") or _OPERATING.search(name)
+    return (
+        5 * bool(_SMALL_PRINT.search(name) or "other" in words(f"{row.parent} {row.label}"))
+        + 3 * (miss < _EASY)
+        + 3 * (miss > _ERRATIC)
+        + 3 * (is_money(row.unit) and abs(size) < _MINOR_SHARE * totals.size)
+        + 2 * (len(size.as_tuple().digits) < 2)
+        + (len(size.as_tuple().digits) < 3)
+        + (not words(row.label))
+        + (is_headline or bool(_STATEMENT.search(row.title)))
+        + 2 * (is_headline or not is_own)
+    )
 
 
-def _size(candidate: Candidate) -> Decimal:
-    return abs(candidate.history[max(candidate.history)])
-
-
-def _is_minor(candidate: Candidate, largest: Decimal) -> bool:
-    if candidate.kind == measures.PER_SHARE:
-        return not _HEADLINE_PER_SHARE.search(candidate.measure)
-    if candidate.kind == measures.VOLUME:
-        return candidate.unit == "shares"
-    return measures.is_currency(candidate.unit) and _size(candidate) < _MINOR_SHARE * largest
-
-
-def _is_obscure(candidate: Candidate) -> bool:
-    """An issuer's own count, of stores or of tons shipped, is never so."""
-    own_count = candidate.kind == measures.VOLUME and candidate.unit != "shares"
-    return not own_count and candidate.measure.partition(" ")[0] not in EVERYDAY_NAMES
-
-
-def _is_slow(candidate: Candidate) -> bool:
-    """Repeating the last value would score on it, so it tells no models apart."""
-    steps = pairwise(candidate.history.values())
-    return median(abs(new - old) for old, new in steps) < _SLOW_CHANGE * _size(candidate)
-
-
-def _examine(
-    candidate: Candidate, visible: VisibleText, hidden: FilingText
-) -> Candidate | Rejection:
-    if reveals(candidate.question, candidate.truth, candidate.is_percentage):
-        return candidate.rejection(Reason.REVEALED, candidate.question)
-    if place := visible.statement(candidate):
-        return candidate.rejection(Reason.STATED, place)
-    if evidence := hidden.evidence(candidate):
-        return replace(candidate, evidence=evidence)
-    return candidate.rejection(Reason.NOT_FOUND, "no row or sentence prints it for this period")
+def _are_twins(one: Candidate, other: Candidate) -> bool:
+    """Whether one answer would do for both, as for basic and diluted earnings per share."""
+    if one.found is other.found:
+        return True
+    shared = sorted(one.history.keys() & other.history.keys())[-2:]
+    pairs = [(abs(one.history[day]), abs(other.history[day])) for day in shared]
+    mine, theirs = (words(f"{r.parent} {r.label} {r.column}") for r in (one.row, other.row))
+    gap = _TWIN_GAP if mine & theirs and one.origin == other.origin == "table" else 0
+    return bool(pairs) and all(abs(a - b) <= gap * a for a, b in pairs)

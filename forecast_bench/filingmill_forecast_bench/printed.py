@@ -1,4 +1,4 @@
-"""Numbers as filings print them, and whether one states another at some scale and rounding."""
+"""Numbers in running text, and whether one states another at some scale and rounding."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,6 @@ _MONTH = (
 )
 _PLAIN = re.compile(r"[-+]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _LARGEST = 1e30
-_DAY = re.compile(rf"\b({_MONTH})\.?\s+\d")
 _NUMBER = re.compile(
     # Dates, years and names such as 10-Q or Note 15 are matched only to pass over their digits.
     rf"\b(?:{_MONTH})\.?\s+\d\d?\b(?![.,]\d|\s*%)|\d{{4}}-\d\d-\d\d|\d+/\d+/\d+|\d+-[kq]\b"
@@ -56,11 +55,6 @@ def plain_number(value: object) -> float | None:
     return number if number is not None and abs(number) < _LARGEST else None
 
 
-def months_in(text: str) -> set[str]:
-    """The months of the dates in `text`, as `jan`, `feb` and so on."""
-    return {month[:3] for month in _DAY.findall(text.lower())}
-
-
 def exponent(number: Decimal) -> int:
     """The power of ten of the last digit."""
     return int(number.as_tuple().exponent)
@@ -98,10 +92,9 @@ def _states(printed: Printed, value: Decimal, percentage: bool) -> bool:
     return any(agree(reading, abs(value)) for reading in printed.readings(percentage))
 
 
-def reveals(text: str, truth: Decimal, percentage: bool, caption: str = "") -> bool:
-    """Whether any number in `text` states `truth`. `caption` is a bare one's scale, if known."""
-    numbers = (Printed(number, unit or caption) for number, unit in printed_numbers(text))
-    return any(_states(printed, truth, percentage) for printed in numbers)
+def reveals(text: str, truth: Decimal, percentage: bool) -> bool:
+    """Whether any number in `text` states `truth`."""
+    return any(_states(printed, truth, percentage) for printed in printed_numbers(text))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
