@@ -61,10 +61,23 @@ def file_jobs(size: str) -> Iterator[Job]:
         ["convert", html, "-o", fresh(), "--dialect", "gfm"],
         lambda: filingmill.convert_all(html, fresh(), dialect="gfm"),
     )
+    yield (
+        "convert to JSON",
+        ["convert", html, "-o", fresh(), "--format", "json"],
+        lambda: filingmill.convert_all(html, fresh(), format="json"),
+    )
+    yield (
+        "tables",
+        ["tables", html, "-o", f"{fresh()}.parquet"],
+        lambda: filingmill.tables(html, f"{fresh()}.parquet"),
+    )
     yield "chunk", ["chunk", html, "--max-tokens", 512], lambda: list(filingmill.chunk(html, 512))
     page = max(html.iterdir(), key=os.path.getsize).read_bytes()
     Path("page.htm").write_bytes(page * (10 if size == "10x" else 1))
     yield "view", ["view", "page.htm"], lambda: filingmill.view("page.htm")
+    markdown = filingmill.convert("page.htm").markdown
+    Path("page.md").write_text(markdown, "utf-8")
+    yield "audit", ["audit", "page.htm", "page.md"], lambda: filingmill.audit("page.htm", markdown)
     filingmill.convert_all(hwp, texts := fresh())
     yield "measure", ["measure", hwp, texts], lambda: filingmill.measure(hwp, texts)
 
@@ -81,6 +94,11 @@ def dataset_jobs(size: str) -> Iterator[Job]:
         lambda: filingmill.overlap(data, c4, work_dir=fresh(), **quiet),
     )
     yield "dedup", ["dedup", data], lambda: filingmill.dedup(data, **quiet)
+    yield (
+        "derive",
+        ["derive", data, "-o", fresh(), "--main-only"],
+        lambda: filingmill.derive(data, fresh(), main_only=True),
+    )
     yield "card", ["card", data], lambda: filingmill.card(data)
     yield (
         "publish",
