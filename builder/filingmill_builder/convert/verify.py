@@ -70,7 +70,9 @@ def _names(line: str, piece: Piece) -> bool:
     part = piece.part
     known = _WORD.findall(f"{part.type} {part.description} {part.file_name} form exhibit".lower())
     words = _WORD.findall(line.lower())
-    is_typed = bool(part.type) and part.type.lower() in line.lower()
+    described = set(_WORD.findall(part.description.lower())) - set(_WORD.findall(part.type.lower()))
+    is_whole = described <= set(words) or described.isdisjoint(words)
+    is_typed = bool(part.type) and part.type.lower() in line.lower() and is_whole
     return line.startswith("#") and is_typed and set(words) <= set(known)
 
 
