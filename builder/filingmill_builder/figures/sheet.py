@@ -12,7 +12,7 @@ from filingmill_builder.model.numbers import NIL, TEXT, VALUE, YEAR, kind_of
 from filingmill_builder.model.runs import baseline_text, shared_style
 from filingmill_builder.model.wording import is_period
 
-_MARKS: Final = re.compile(r"(?:\(\w{1,2}\)[, ]*|[*†‡]+)+")
+_MARKS: Final = re.compile(r"(?:\((?:[0-9A-Za-z]{1,2}|주\d?)\)[, ]*|[*†‡]+)+")
 _TRAILING_MARKS: Final = re.compile(r"(?:\s*\(\w\)|\s*\(\d\d\),?|[*†‡])+$")
 _EACH_MARK: Final = re.compile(r"\(\w{1,2}\)|[*†‡]+|\w{1,2}")
 _NO_PERIODS: Final = re.compile(r"(?i)\b(?:prior|thereafter|beyond|after|earlier)\b")

@@ -11,7 +11,16 @@ from typing import Final
 
 from filingmill_builder.layout.draft import Draft
 from filingmill_builder.layout.edges import Line, Page, pages_in, shape_of, without_lines
-from filingmill_builder.model.blocks import BOLD, LEFT, Block, Fixed, Heading, PageBreak, Paragraph
+from filingmill_builder.model.blocks import (
+    BOLD,
+    LEFT,
+    Block,
+    Fixed,
+    Heading,
+    PageBreak,
+    Paragraph,
+    block_text,
+)
 from filingmill_builder.model.omissions import Omission, Reason
 from filingmill_builder.model.runs import shared_style
 
@@ -42,6 +51,7 @@ _COMPANY: Final = re.compile(
     r"|bancorp|holdings|group|subsidiaries|companies)\b\W*$|주식회사|\(주\)|㈜",
     re.IGNORECASE,
 )
+_SIGNS: Final = re.compile(r"by[: ]*(?:/s/|_)|by:|/s/|\(registrant\)", re.IGNORECASE)
 _NOTICE: Final = re.compile(r"confidential|redacted|omitted|\*\*\*", re.IGNORECASE)
 _SAYS_SOMETHING: Final = re.compile(
     r"[:：] ?\S|:$|^\W*\(?(?:\w|\d\d)\) |^[*†‡※]|\d[,.]\d\d\d|[$%]|[다음함임됨]\.$|단위"
@@ -171,8 +181,7 @@ def _may_be_page_number(line: Line, inside: list[Line]) -> bool:
     if not line.folio.alone or _is_set_apart(line):
         return True
     # Flush left, `(6)` and `6.` open a note, and a number under a label that recurs is its value.
-    labelled = bool(inside) and inside[0].recurs and inside[0].text[-1:] != "."
-    return line.text[-1] not in ")." and not (labelled and not _is_running_title(inside[0]))
+    return line.text[-1] not in ")." and not (len(inside) > 0 and _is_label(inside[0]))
 
 
 def _is_set_apart(line: Line) -> bool:
@@ -230,6 +239,8 @@ def _mark_running_titles(blocks: list[Block], pages: list[Page], is_foot: bool) 
     for number, page in enumerate(pages):
         side = page.side(is_foot)
         for line in side:
+            if _is_party(blocks, line, side, is_foot):
+                continue
             if _is_navigation(line):
                 # Further in than a link to the contents, the same words are the contents' title.
                 if not any(other.shape == line.shape and other in side for other in links[-3:]):
@@ -251,6 +262,22 @@ def _mark_running_titles(blocks: list[Block], pages: list[Page], is_foot: bool) 
                 line.runs_on = True
                 line.repeats = line.repeats or at > 0 or is_foot
                 line.goes = line.goes or (at > 0 and (is_title or _is_running_title(line)))
+
+
+def _is_party(blocks: list[Block], line: Line, side: list[Line], is_foot: bool) -> bool:
+    """A company's name that answers the label over it, or signs, is the page's own text."""
+    if line.block.in_margin or _COMPANY.search(line.text) is None:
+        return False
+    below = block_text(line.block).partition(line.text)[2].lstrip()
+    if not below and line.index + 1 < len(blocks):
+        below = block_text(blocks[line.index + 1]).lstrip()
+    above = side.index(line) + (1 if is_foot else -1)
+    return _SIGNS.match(below) is not None or (0 <= above < len(side) and _is_label(side[above]))
+
+
+def _is_label(line: Line) -> bool:
+    is_words = line.recurs and line.shape != "" and line.text[-1:] != "."
+    return is_words and not (_is_running_title(line) or _is_navigation(line))
 
 
 def _heads_every_page(run: list[tuple[int, Line]], pages: list[Page]) -> bool:

@@ -122,6 +122,20 @@ def test_a_footer_that_says_continued_stays():
     assert furniture(html) == []
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        TEXT + "<p>Name of reporting person</p><p>Blue Loom LLC</p>",
+        "<p>Name of issuer</p><p>Blue Loom LLC</p>" + TEXT,
+        "<p>Blue Loom LLC</p><p>By: /s/ its manager</p>" + TEXT,
+        TEXT + "<p>Blue Loom LLC</p><p>By: /s/ its manager</p>",
+        "<p>Blue Loom LLC</p><p>By: /s/ Manager {}</p>" + TEXT,
+    ],
+)
+def test_a_company_that_answers_a_label_or_signs_stays(page):
+    assert markdown(BREAK.join(map(page.format, "ABCD"))).count("Blue Loom LLC") == 4
+
+
 def test_a_line_that_stays_follows_the_sentence_that_it_cut():
     foot = "<p>Amounts in thousands.</p>"
     html = BREAK.join([TEXT + foot, CUT + foot, f"<p>the budget.</p>{TEXT}{foot}"])
