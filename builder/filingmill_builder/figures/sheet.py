@@ -13,7 +13,7 @@ from filingmill_builder.model.runs import baseline_text, shared_style
 from filingmill_builder.model.wording import is_period
 
 _MARKS: Final = re.compile(r"(?:\((?:[0-9A-Za-z]{1,2}|주\d?)\)[, ]*|[*†‡]+)+")
-_TRAILING_MARKS: Final = re.compile(r"(?:\s*\(\w\)|\s*\(\d\d\),?|[*†‡])+$")
+_TRAILING_MARKS: Final = re.compile(r"(?:\s*\([0-9A-Za-z]\)|\s*\(\d\d\),?|[*†‡])+$")
 _EACH_MARK: Final = re.compile(r"\(\w{1,2}\)|[*†‡]+|\w{1,2}")
 _NO_PERIODS: Final = re.compile(r"(?i)\b(?:prior|thereafter|beyond|after|earlier)\b")
 _CLOSES: Final = re.compile(r"(?i)total\b|net (?:cash|income|loss|earnings)|합 ?계|총 ?계")
