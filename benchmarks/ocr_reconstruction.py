@@ -26,9 +26,9 @@ from filingmill_builder.inputs import find_inputs
 from filingmill_builder.workers import Pool
 from filingmill_ocr_bench.scoring import read_reply, score_table
 from filingmill_ocr_bench.sets import CLEAN
+from filingmill_ocr_bench.synthesis import make
 from filingmill_ocr_bench.synthesis.candidates import all_candidates
 from filingmill_ocr_bench.synthesis.drawing import FONTS
-from filingmill_ocr_bench.synthesis.making import make
 from filingmill_ocr_bench.synthesis.tiers import queues
 from filingmill_ocr_bench.tables import flat, table_html
 lazy from filingmill_builder.ocr.chat import Chat

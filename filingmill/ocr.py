@@ -15,8 +15,8 @@ lazy from filingmill_builder.inputs import Paths
 lazy from filingmill_cards import write_card
 lazy from filingmill_ocr_bench.generating import Generated, generate_set
 lazy from filingmill_ocr_bench.inspect_task import edgar_ocr
+lazy from filingmill_ocr_bench.predictions import run_set
 lazy from filingmill_ocr_bench.reporting import compare_runs, report_runs
-lazy from filingmill_ocr_bench.running import run_set
 lazy from filingmill_ocr_bench.sets import TIERS, open_set
 lazy from filingmill_ocr_bench.totals import score_set
 

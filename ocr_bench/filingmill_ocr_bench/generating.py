@@ -18,9 +18,9 @@ from filingmill_builder.base.version import VERSION
 from filingmill_builder.inputs import Paths, find_inputs
 from filingmill_builder.workers import Failure, Pool
 from filingmill_ocr_bench import sets
+from filingmill_ocr_bench.synthesis import Made, make
 from filingmill_ocr_bench.synthesis.candidates import Candidate, all_candidates
 from filingmill_ocr_bench.synthesis.drawing import KOREAN_FONTS
-from filingmill_ocr_bench.synthesis.making import Made, make
 from filingmill_ocr_bench.synthesis.tiers import queues
 lazy from filingmill_ocr_bench.synthesis.camera import Camera, finished, open_camera
 

@@ -1,4 +1,4 @@
-"""What a model said of each picture, from a run's folder or from a file of JSON Lines."""
+"""What a model said of each picture: asking it, and reading a run or a file of JSON Lines."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import msgspec
 
-from filingmill_bench_core.records import Record, read_lines, typed
-from filingmill_bench_core.runs import open_run
-from filingmill_builder.base.errors import SetupError
+from filingmill_bench_core.records import Record, digest, read_lines, typed
+from filingmill_bench_core.runs import Identity, Outcome, Sampling, execute, open_run
+from filingmill_builder.base.errors import InputError, SetupError
+from filingmill_builder.ocr import open_engine
 from filingmill_builder.ocr.stops import stop_in, stop_of
-from filingmill_ocr_bench.sets import KIND, TableSet
+from filingmill_ocr_bench.sets import KIND, TableSet, open_set
 
 STOPS = frozendict(cut_off="cut off", refused="refused", filtered="filtered", rejected="rejected")
 """Why a reply is no whole answer. The last is a picture that the server would not take."""
@@ -101,3 +102,48 @@ def _prediction(record: Record, place: str) -> Prediction:
         # A reply that was cut off may end in half of a surrogate pair, which UTF-8 cannot hold.
         record = record | {"output": output.encode("utf-8", "replace").decode("utf-8")}
     return typed(record, Prediction, place)
+
+
+def run_set(
+    set_folder: Path,
+    spec: str,
+    folder: Path,
+    sampling: Sampling,
+    repeats: int,
+    limit: int | None,
+    workers: int | None,
+    progress: bool,
+) -> Outcome:
+    tables = open_set(set_folder)
+    engine = open_engine(spec, sampling.temperature, sampling.max_tokens)
+    items = {item.id: item for item in tables.items}
+
+    def read(id: str, repeat: int) -> Record:
+        try:
+            reply = engine.read(tables.image(items[id]))
+        except InputError as refusal:
+            return {"id": id, "output": None, "refusal": str(refusal)}
+        return {
+            "id": id,
+            "output": "\n\n".join(reply.pages),
+            "seconds": round(reply.seconds, 4),
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "finish_reason": reply.stop,
+            "raw": reply.raw,
+        }
+
+    prompt_hash = engine.prompt and digest(engine.prompt)
+    identity = Identity(KIND, engine.name, tables.hash, prompt_hash, sampling.given())
+    return execute(
+        folder,
+        identity,
+        set_folder,
+        list(items),
+        read,
+        workers=engine.concurrency if workers is None else workers,
+        repeats=repeats,
+        limit=limit,
+        unit="tables",
+        progress=progress,
+    )

@@ -8,9 +8,9 @@ import pytest
 
 import filingmill
 from filingmill_builder.readback.tables import read_tables
+from filingmill_ocr_bench.synthesis import disguise, make
 from filingmill_ocr_bench.synthesis.candidates import candidates_of
 from filingmill_ocr_bench.synthesis.drawing import FONTS
-from filingmill_ocr_bench.synthesis.making import disguise, make
 from filingmill_ocr_bench.tables import flat, table_html
 
 SOURCE = """|(In thousands)|June 30, 2024|June 30, 2023|Change|% Change|

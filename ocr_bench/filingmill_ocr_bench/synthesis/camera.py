@@ -73,8 +73,8 @@ class Camera:
                     "run apt install fonts-liberation fonts-dejavu"
                 )
             self.fonts[kind] = font
-        for kind, choices in KOREAN_FONTS.items():
-            if font := self._first_installed(choices, f"재무제표 A1,(%){KOREAN_SIGNS}"):
+        for kind, korean in KOREAN_FONTS.items():
+            if font := self._first_installed(korean, f"재무제표 A1,(%){KOREAN_SIGNS}"):
                 self.fonts.update(
                     dict.fromkeys(KOREAN_FONTS.keys() - self.fonts, font) | {kind: font}
                 )
@@ -159,7 +159,8 @@ def _photocopied(image: Image.Image, random: np.random.Generator) -> Image.Image
     """Blurred, coarse, unevenly lit and grainy, and then saved as a poor JPEG."""
     dpi = random.uniform(105, 120)
     grays = np.asarray(_at(image.filter(ImageFilter.GaussianBlur(0.9)), dpi, dpi))
-    light = np.linspace(*random.permutation([0.8, 0.97]), grays.shape[1])
+    left, right = random.permutation([0.8, 0.97])
+    light = np.linspace(left, right, grays.shape[1])
     worn = (25 + 0.9 * grays) * light + random.normal(0, 9, grays.shape)
     file = io.BytesIO()
     quality = int(random.integers(35, 50))
