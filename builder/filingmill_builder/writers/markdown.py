@@ -58,6 +58,8 @@ def write(
                 last.end = end = end - len(_FENCE) - 1
                 separator, text = block.joint, text.removeprefix(_FENCE + "\n")
         if text:
+            if separator == "\n\n" and dialect == "mmd" and _would_join_table(last, text):
+                separator = "\n\n\n"
             last = block
             if pieces:
                 pieces.append(separator)
@@ -70,6 +72,18 @@ def write(
     if pieces:
         pieces.append("\n")
     return "".join(pieces)
+
+
+def _would_join_table(last: Block | None, text: str) -> bool:
+    """Whether MultiMarkdown 6 would take `text`, one blank line after `last`, as part of a table.
+
+    To it, a line with a `|` is one more row, and `[Reserved]` is the table's caption.
+    """
+    if not isinstance(last, Table) and not isinstance(last, Records):
+        return False
+    if text[0] in "|[":
+        return True
+    return not text.startswith(("#", _FENCE)) and "|" in text.partition("\n")[0]
 
 
 def _joins(last: Block, block: Fixed) -> bool:

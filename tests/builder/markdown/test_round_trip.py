@@ -14,6 +14,7 @@ from filingmill_builder.model.blocks import (
     UNDERLINE,
     Cell,
     Fixed,
+    Heading,
     Paragraph,
     Records,
     Run,
@@ -106,6 +107,26 @@ def test_prose_and_fixed_text_neither_make_a_table_nor_hide_one(blocks):
     table = Table([[Cell([Paragraph([Run("x")])], 0)]])
     read = read_tables(write([*blocks, table, *blocks]), strict=True)
     assert [found.grid() for found in read] == [[["x"]]]
+
+
+@pytest.mark.parametrize(
+    ("after", "gap"),
+    [
+        (Table([[Cell([Paragraph([Run("y")])], 0)]]), "\n\n\n"),
+        (Records(["Name"], [["y"]]), "\n\n\n"),
+        (Paragraph([Run("Halyard Rope | Annual report")]), "\n\n\n"),
+        (Paragraph([Run("[Reserved]")]), "\n\n\n"),
+        (Paragraph([Run("Halyard Rope")]), "\n\n"),
+        (Heading(2, [Run("Rope | Twine")]), "\n\n"),
+        (Records(["Name"], [["y"]], continued=True), "\n"),
+    ],
+)
+def test_two_blank_lines_end_a_table_that_multimarkdown_6_would_continue(after, gap):
+    table = Records(["Name"], [["x"]])
+    first = write([table]).rstrip()
+    markdown = write([table, Paragraph([Run(" ")]), after])
+    assert markdown == first + gap + markdown[after.start : after.end] + "\n"
+    assert "\n\n\n" not in write([table, after], "gfm")
 
 
 @pytest.mark.skipif(not outside_reader.is_installed(), reason="needs Node.js and `npm ci`")

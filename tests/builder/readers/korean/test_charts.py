@@ -127,7 +127,7 @@ def test_series_with_their_own_x_values_are_not_put_on_shared_rows():
     first = series("갑", points("xVal", ["1.5"]), points("yVal", ["10"]))
     second = series("을", points("xVal", ["2.5"]), points("yVal", ["20"]))
     assert markdown(in_hwpx(chart(first, second))) == (
-        "| |갑|\n|-|-|\n|1.5|10|\n\n| |을|\n|-|-|\n|2.5|20|\n"
+        "| |갑|\n|-|-|\n|1.5|10|\n\n\n| |을|\n|-|-|\n|2.5|20|\n"
     )
 
 
