@@ -116,7 +116,9 @@ def _read_passages(markdown: str) -> list[_Passage]:
 
 def _blocks(markdown: str) -> Iterator[tuple[str, int, int]]:
     """The kind and the range of each block. Paragraphs that follow each other are one."""
-    start, stop = 0, len(markdown) - markdown.endswith("\n")
+    start, stop = 0, len(markdown)
+    while markdown.endswith("\n", 0, stop):  # `rstrip` would copy a bulk form
+        stop -= 1
     prose: Span | None = None
     while start < stop:
         if markdown[start] == "\n":

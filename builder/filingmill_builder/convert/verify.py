@@ -1,6 +1,7 @@
 """Any converter's Markdown audited against its filing, document by document."""
 
 import re
+from unicodedata import is_normalized, normalize
 
 from filingmill_builder.audit.envelope import audit_header
 from filingmill_builder.base.body import Body
@@ -15,6 +16,7 @@ from filingmill_builder.readback.plain import plain_text
 _OPENING_WORDS = 6
 _BETWEEN_WORDS = r"(?:</?\w{1,6}>|&\w{1,6};|[\W_]){0,400}?"
 _WORD = re.compile(r"[^\W_]+")
+_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _NOTICE = re.compile(r"^\*\[Not read: .*\]\*$", re.MULTILINE)
 
 
@@ -24,9 +26,9 @@ def audit_filing(body: Body, name: str, markdown: str) -> Audit:
     Our own conversion only lists the documents and hints where to cut. A wrong cut can hide
     nothing, since all of the Markdown is compared with some part of the source.
     """
-    markdown = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     draft = read_filing(body, name, Options())
     ours = draft.conversion()
+    markdown = _as_written(markdown, ours.markdown)
     options = Options(filed=draft.metadata.filing_date if draft.header_source else None)
     headings = [
         ours.markdown[each.start : each.end].partition("\n")[0] if piece.headed else ""
@@ -46,6 +48,18 @@ def audit_filing(body: Body, name: str, markdown: str) -> Audit:
     files = [each for each in ours.audit.omissions if each.reason is Reason.COMPANION]
     files += [each for each in ours.audit.omissions if each.text in draft.pictures]
     return combine([*audits, Audit(omissions=tuple(files))])
+
+
+def _as_written(markdown: str, ours: str) -> str:
+    """Undo what saving a file changes: line ends, trailing space, and how accents are encoded.
+
+    Accents and Hangul are composed or decomposed as in the filing, if it keeps to one of the two.
+    """
+    markdown = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    markdown = _TRAILING_SPACE.sub("", markdown).rstrip("\n") + "\n"
+    if is_normalized("NFC", ours):
+        return normalize("NFC", markdown)
+    return normalize("NFD", markdown) if is_normalized("NFD", ours) else markdown
 
 
 def _audit(piece: Piece, heading: str, text: str, options: Options) -> list[Audit]:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from random import Random
+from unicodedata import normalize
 
 import pytest
 from click.testing import CliRunner
@@ -144,3 +145,23 @@ def test_the_command_fails_with_its_findings(tmp_path):
 def test_a_missing_file_stops_the_command(tmp_path):
     result = CliRunner().invoke(main, ["audit", str(EXAMPLES), str(tmp_path / "none.md")])
     assert (result.exit_code, "none.md" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "  \r\n", "\t\n"])
+def test_space_that_an_editor_left_is_no_finding(line_end):
+    form = EXAMPLES / "filings" / "quillhaven-form-4.txt"
+    markdown = (filingmill.convert(form).markdown + "   \n\n").replace("\n", line_end)
+    assert filingmill.audit(form, markdown).missing == ()
+    assert not filingmill.audit(form, markdown.replace("58.10", "58.11")).passed
+
+
+def test_a_form_may_end_in_a_table_before_the_next_document():
+    filing = EXAMPLES / "filings" / "larkspindle-13F.txt"
+    assert filingmill.audit(filing, filingmill.convert(filing).markdown).missing == ()
+
+
+@pytest.mark.parametrize(("filed", "saved"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_composed_and_decomposed_letters_are_the_same(filed, saved):
+    page = normalize(filed, "<p>Société 가람해운 agreed.</p>").encode()
+    assert filingmill.audit(page, normalize(saved, "Société 가람해운 agreed.")).missing == ()
+    assert not filingmill.audit(page, normalize(saved, "Societe 가람해운 agreed.")).passed
