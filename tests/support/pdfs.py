@@ -3,11 +3,12 @@
 import zlib
 
 HEIGHT = 792
+PICTURE = "q {} 0 0 {} {} {} cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 20e0e020> EI Q\n"
 
 
-def text(words, left, top, size=10, bold=False):
+def text(words, left, top, size=10, bold=False, font=None):
     escaped = words.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
-    return f"BT /F{1 + bold} {size} Tf {left} {HEIGHT - top} Td ({escaped}) Tj ET\n"
+    return f"BT /F{font or 1 + bold} {size} Tf {left} {HEIGHT - top} Td ({escaped}) Tj ET\n"
 
 
 def figure(words, right, top):
@@ -19,19 +20,39 @@ def rule(left, top, right, bottom):
     return f"{left} {HEIGHT - top} m {right} {HEIGHT - bottom} l S\n"
 
 
-def drawn(*pages, packed=False):
-    fonts = [f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{x}>>".encode() for x in ("", "-Bold")]
-    kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
-    tree = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()
-    objects = [b"<</Type/Catalog/Pages 2 0 R>>", tree, *fonts]
-    for page in pages:
-        stream = zlib.compress(page.encode("cp1252")) if packed else page.encode("cp1252")
+def box(left, top, right, bottom):
+    """A rectangle's path, still to be filled or clipped to."""
+    return f"{left} {HEIGHT - bottom} {right - left} {bottom - top} re "
+
+
+def picture(left, top, right, bottom):
+    return PICTURE.format(right - left, bottom - top, left, HEIGHT - bottom)
+
+
+def grid(xs, ys):
+    levels = "".join(rule(xs[0], y, xs[-1], y) for y in ys)
+    return levels + "".join(rule(x, ys[0], x, ys[-1]) for x in xs)
+
+
+def stream(data, settings=""):
+    return f"<</Length {len(data)}{settings}>>\nstream\n{data}\nendstream"
+
+
+def drawn(*pages, packed=False, more=(), catalog="", page="", fonts="", resources=""):
+    """`more` are objects 5 and up, to which the catalog, pages, fonts and resources may refer."""
+    standard = [f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{x}>>" for x in ("", "-Bold")]
+    kids = " ".join(f"{5 + len(more) + 2 * n} 0 R" for n in range(len(pages)))
+    tree = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"
+    heads = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", tree, *standard, *more]
+    objects = [head.encode() for head in heads]
+    for content in pages:
+        data = zlib.compress(content.encode("cp1252")) if packed else content.encode("cp1252")
         objects.append(
-            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R"
-            b"/Resources<</Font<</F1 3 0 R/F2 4 0 R>>>>>>" % (len(objects) + 2)
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {len(objects) + 2} 0 R{page}"
+            f"/Resources<</Font<</F1 3 0 R/F2 4 0 R{fonts}>>{resources}>>>>".encode()
         )
-        settings = b"/Length %d%b" % (len(stream), b"/Filter/FlateDecode" * packed)
-        objects.append(b"<<%b>>\nstream\n%b\nendstream" % (settings, stream))
+        settings = b"/Length %d%b" % (len(data), b"/Filter/FlateDecode" * packed)
+        objects.append(b"<<%b>>\nstream\n%b\nendstream" % (settings, data))
     data, offsets = b"%PDF-1.4\n", []
     for number, body in enumerate(objects, 1):
         offsets.append(b"%010d 00000 n \n" % len(data))

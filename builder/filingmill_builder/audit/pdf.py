@@ -13,6 +13,8 @@ from filingmill_builder.audit.pdf_cells import (
     Misplaced,
     Placed,
     Row,
+    cost_in_table,
+    level_cells,
     misplaced_cells,
     parted_from_above,
     rows_in_prose,
@@ -265,7 +267,7 @@ class _Audit:
         for line in lines:
             if row := self._row(line, upper, columns):
                 rows.append(row)
-                upper = _level(row) or upper
+                upper = level_cells(row) or upper
         self._strip.reusable = []
         self._report(list(misplaced_cells(rows, self._strip)))
         return rows
@@ -342,9 +344,9 @@ class _Audit:
             text, *further = [part.strip() for part in whole.split(_TAKEN_OUT)]
             spans_down = ABOVE in "".join(below[column : column + 1])
             cost: Cost = self._cost_in_flow
-            if upper or _level(row):
-                cost = _cost_in_table(upper, row, column, columns.get(column), spans_down)
-            sheet = min([cell.sheet for cell in _level(row) or upper or row], default=-1)
+            if upper or level_cells(row):
+                cost = cost_in_table(upper, row, column, columns.get(column), spans_down)
+            sheet = min([cell.sheet for cell in level_cells(row) or upper or row], default=-1)
             original = self._original(column, text, row, columns)
             if original and not self._stands_in(row, key_of(text), cost):
                 original.spans_down = original.spans_down or original.line < line
@@ -461,37 +463,6 @@ def _count_whole(word: str, chain: Chain) -> int:
 
 def _is_apart(mark: Mark, following: Mark) -> bool:
     return abs(following.left - mark.right) > 0.2 * mark.size and not mark.text.endswith("-")
-
-
-def _level(row: Row) -> Row:
-    return [cell for cell in row if not cell.spans_down]
-
-
-def _cost_in_table(
-    upper: Row, row: Row, column: int, over: Placed | None, spans_down: bool
-) -> Cost:
-    """A cell stands below the row before, beside its own row, and in its column."""
-    floor = min([cell.top + cell.size / 2 for cell in upper], default=0.0)
-    level = _level(row)
-    top = min([cell.top for cell in level], default=floor)
-    bottom = max([cell.bottom for cell in level], default=floor)
-    wall = max([cell.left for cell in row if cell.first < column], default=-PAGE)
-    is_in_row = bool(level) and not spans_down
-    weight = 8.0 if is_in_row and not level[0].in_header else 1.0
-    if upper and upper[0].in_header:
-        floor = min([cell.top for cell in upper])
-
-    def cost(mark: Mark) -> float:
-        miss = max(top - mark.middle, mark.middle - bottom, 0.0)
-        outlay = weight * miss + 30 * mark.optional + 200 * (miss > 0 and weight > 1)
-        outlay += abs(mark.middle - top) / 50 + (mark.left - max(wall, 0.0)) / (
-            4 if is_in_row else 30
-        )
-        if over is not None:
-            outlay += 0.1 * max(over.left - mark.right, mark.left - over.right, 0.0)
-        return outlay + COLUMN_JUMP * ((mark.middle < floor + 1) + (mark.right < wall))
-
-    return cost
 
 
 def _nearest(sheets: list[int], sheet: int) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
 
-from filingmill_builder.audit.pdf_tracing import Chain, Mark, Strip
+from filingmill_builder.audit.pdf_tracing import COLUMN_JUMP, PAGE, Chain, Cost, Mark, Strip
 from filingmill_builder.audit.witness import AMOUNT, NIL, kind_of
 
 _ROWS_BACK: Final = 12
@@ -39,6 +39,36 @@ class Placed:
 type Row = list[Placed]
 type Misplaced = tuple[Placed, str, Placed]
 """A cell, what is wrong with its place, and the cell that shows it. `{}` stands for that one."""
+
+
+def level_cells(row: Row) -> Row:
+    """The cells that end in this row, and so show its height."""
+    return [cell for cell in row if not cell.spans_down]
+
+
+def cost_in_table(upper: Row, row: Row, column: int, over: Placed | None, spans_down: bool) -> Cost:
+    """A cell stands below the row before, beside its own row, and in its column."""
+    floor = min([cell.top + cell.size / 2 for cell in upper], default=0.0)
+    level = level_cells(row)
+    top = min([cell.top for cell in level], default=floor)
+    bottom = max([cell.bottom for cell in level], default=floor)
+    wall = max([cell.left for cell in row if cell.first < column], default=-PAGE)
+    is_in_row = bool(level) and not spans_down
+    weight = 8.0 if is_in_row and not level[0].in_header else 1.0
+    if upper and upper[0].in_header:
+        floor = min([cell.top for cell in upper])
+
+    def cost(mark: Mark) -> float:
+        miss = max(top - mark.middle, mark.middle - bottom, 0.0)
+        outlay = weight * miss + 30 * mark.optional + 200 * (miss > 0 and weight > 1)
+        outlay += abs(mark.middle - top) / 50 + (mark.left - max(wall, 0.0)) / (
+            4 if is_in_row else 30
+        )
+        if over is not None:
+            outlay += 0.1 * max(over.left - mark.right, mark.left - over.right, 0.0)
+        return outlay + COLUMN_JUMP * ((mark.middle < floor + 1) + (mark.right < wall))
+
+    return cost
 
 
 def misplaced_cells(rows: list[Row], strip: Strip) -> Iterator[Misplaced]:

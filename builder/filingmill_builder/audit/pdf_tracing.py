@@ -23,7 +23,7 @@ _BROKEN_WORD: Final = re.compile(r"[A-Za-z]-$")
 _REUSE: Final = 60.0
 _RULE: Final = 300.0
 _CUT: Final = 15.0
-_MOST_RETREATS: Final = 40
+_MOST_RETREATS: Final = 300
 _MOST_STARTS: Final = 24
 _PAGES_AHEAD: Final = 2
 

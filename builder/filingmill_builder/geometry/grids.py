@@ -186,6 +186,9 @@ def _walls(rules: list[Rule], lines: list[float], across: list[float]) -> list[l
     for rule in rules:
         first = bisect_left(across, rule.start - 2 * TOUCH)
         last = bisect_right(across, rule.end + 2 * TOUCH) - 1
+        # A rule that stops short of a narrow slot may still come close to both of its sides.
+        first += last > first and across[first] + across[first + 1] < 2 * rule.start
+        last -= last > first and across[last - 1] + across[last] > 2 * rule.end
         if last > first:
             walls[place_of(rule.at, lines)][first:last] = [True] * (last - first)
     return walls

@@ -4,8 +4,7 @@ from bisect import bisect_left
 from typing import Final
 
 from filingmill_builder.geometry.aligned_columns import rule_under
-from filingmill_builder.geometry.columns import find_gutter
-from filingmill_builder.geometry.flow import across_columns, flow, margins, sides
+from filingmill_builder.geometry.flow import across_columns, find_gutter, flow, margins, sides
 from filingmill_builder.geometry.grids import TOUCH, DeclaredGrid, Grid, Region, distinct, place_of
 from filingmill_builder.geometry.lines import boxes_of, find_lines
 from filingmill_builder.geometry.paragraphs import find_paragraphs

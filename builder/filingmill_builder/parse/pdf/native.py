@@ -4,7 +4,7 @@ The package's own bindings check and wrap each pointer, which costs more than mo
 """
 
 from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_int, c_uint, c_ulong, c_void_p, cast
+from ctypes import CFUNCTYPE, c_double, c_int, c_uint, c_ulong, c_void_p, cast
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -63,6 +63,7 @@ segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
 segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
 segment_closes = _bind("FPDFPathSegment_GetClose", c_int, _P)
 object_tag = _bind("FPDFPageObj_GetMarkedContentID", c_int, _P)
+transform = _bind("FPDFPageObj_Transform", None, _P, *[c_double] * 6)
 set_active = _bind("FPDFPageObj_SetIsActive", c_int, _P, c_int)
 mark_count = _bind("FPDFPageObj_CountMarks", c_int, _P)
 object_mark = _bind("FPDFPageObj_GetMark", _P, _P, c_ulong)

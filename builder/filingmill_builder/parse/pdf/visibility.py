@@ -18,6 +18,7 @@ _FAINTEST = 10
 """Colours that are no further apart than this, of 255, look the same."""
 _MOST_TRIALS = 12
 _MOST_COMPARISONS = 2_000_000
+_FAR_AWAY = 1e5
 _TRIAL_SCALE = 1.5
 _TRIAL_SIDE = 2000
 _LEAST_OUTLINES = 60
@@ -70,6 +71,9 @@ def take_out_unseen(page: pypdfium2.PdfPage, drawing: Drawing, frame: Rectangle)
         lines = [" ".join(line.split()) for line in layer.get_text_range().splitlines()]
     _switch(drawing.texts, True)
     _switch(unseen, False)
+    for text in unseen:
+        # PDFium drops text that repeats what lies under it, even if that is switched off.
+        native.transform(text.handle, 1.0, 0.0, 0.0, 1.0, _FAR_AWAY, 0.0)
     return "\n".join(filter(None, lines))
 
 
