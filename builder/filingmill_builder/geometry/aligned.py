@@ -236,6 +236,8 @@ def _extend_up(lines: list[Line], start: int, end: int, floor: int, area: Area) 
             break
         elif top == index + 1 and gap < 0.45 and below.left < second - 2 * line.size:
             top = index
+        elif gap > 0.7 and below.left > second - 2 * line.size:
+            break  # A title over the headers: what stands above it is no header.
     return top
 
 

@@ -116,6 +116,8 @@ def widen(
     """Spread each header over the columns that its rule covers, or that it is centred on."""
     heads = [entry for entry in entries if entry.start > 0]
     is_lone = len(entries) == len(heads) == 1 and not near
+    if len(heads) == 1 and _qualifies_one(heads[0], below, columns):
+        return
     if (is_lone or _is_unit_row(entries)) and _is_between_ends(heads[0], columns):
         heads[0].start, heads[0].end = 1, len(columns.lefts)
         return
@@ -138,6 +140,14 @@ def _beside(entry: Entry, near: list[Entry]) -> list[Entry]:
         if (other.end <= entry.start or entry.end <= other.start)
         and 0.01 < abs(other.lines[-1].bottom - text.bottom) < 0.7 * text.size
     ]
+
+
+def _qualifies_one(entry: Entry, below: list[Entry], columns: Columns) -> bool:
+    """Whether `(unaudited)` stands right over one date, and not in the middle of them all."""
+    text, count = entry.lines[0], len(columns.lefts)
+    is_central = abs((text.left + text.right) / 2 - columns.middle(1, count)) < text.size
+    is_over_one = any(_in_line(text, other.lines[0]) for other in below[:count])
+    return text.text.lower() == "(unaudited)" and is_over_one and not is_central
 
 
 def _is_unit_row(entries: list[Entry]) -> bool:

@@ -142,7 +142,7 @@ def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
     """A raised mark or bracket belongs to what it touches, though another cell is at its height."""
     if not upper or lower[0].top >= upper[-1].bottom or len(upper) * len(lower) > _MOST_PAIRS:
         return
-    if all(is_figure(box.text) for box in lower) and _interlock(upper, lower):
+    if _interlock(upper, lower):
         lower += upper
         upper.clear()
     for mark in list(upper):
@@ -157,12 +157,14 @@ def _hand_down_marks(upper: list[Box], lower: list[Box]) -> None:
 
 
 def _interlock(upper: list[Box], lower: list[Box]) -> bool:
-    """Whether figures have slipped a little below their label and their currency signs."""
-    return any(opens_figure(box.text) for box in upper) and all(
-        sign.bottom - box.top > 0.3 * box.size
-        and not (box.left < sign.right and sign.left < box.right)
-        for sign in upper
-        for box in lower
+    """Whether two levels are one row, in which currency signs have slipped off their figures."""
+    boxes = sorted(upper + lower, key=_left)
+    return all(before.right <= box.left + 1 for before, box in pairwise(boxes)) and any(
+        opens_figure(sign.text)
+        and is_figure(box.text)
+        and (sign in upper) != (box in upper)
+        and abs(sign.bottom - box.bottom) < 0.7 * box.size
+        for sign, box in pairwise(boxes)
     )
 
 

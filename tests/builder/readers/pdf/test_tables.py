@@ -166,3 +166,14 @@ def test_tags_that_the_page_belies_are_not_believed():
     rows = [("Sales", "Rent"), ("8,410", "240"), ("7,905", "31")]
     filing = tagged(rows, [(x, y) for x in (72, 300, 400) for y in (100, 114)])
     assert filing.tables[0].grid() == [["Sales", "8,410", "7,905"], ["Rent", "240", "31"]]
+
+
+def test_currency_signs_that_have_slipped_stay_with_their_figures():
+    page = body(ROWS, 100) + text("$", 350, 146) + text("$", 430, 146)
+    assert grids(page + body([("Total", "41", "52")], 142))[0][-1] == ["Total", "$41", "$52"]
+
+
+def test_a_title_and_what_stands_over_it_are_no_headers():
+    page = text("Printed in May", 420, 54) + text("Statement of income", 72, 68)
+    page += body([("", "2024", "2023"), *ROWS], 90)
+    assert grids(page) == [[["", "2024", "2023"], *map(list, ROWS)]]
