@@ -35,6 +35,8 @@ _FIELD_CAPTION: Final = re.compile(
 _LETTERS: Final = re.compile(r"[^\W\d_]{2}")
 _FULL_STOP: Final = re.compile(r"\b[a-z]{3,}\.$")
 _COVER_LINES: Final = 4
+_MASTHEAD: Final = re.compile(r"(?im)^(?:united states )?securities and exchange commission$")
+_MASTHEAD_REACH: Final = 8
 
 
 class Title:
@@ -56,6 +58,7 @@ def english_titles(blocks: list[Block]) -> list[Title]:
     last_note = -1
     """The last Note's place in its count: 0 under the notes' own title, and -1 outside them."""
     anchors: set[str] = set()
+    cover_end = _end_of_masthead(blocks)
     for index, block in enumerate(blocks):
         if block.anchors:
             anchors.update(block.anchors)
@@ -64,7 +67,7 @@ def english_titles(blocks: list[Block]) -> list[Title]:
         if block.targets and block.targets[0] not in anchors and not block.anchors:
             continue  # it links to a place further on, as an entry of the contents does
         title = _title(index, block, size, last_note)
-        if title is None or _is_field(blocks, index):
+        if title is None or _is_field(blocks, index) or (index < cover_end and not _is_sure(title)):
             continue
         titles.append(title)
         numbering = title.numbering
@@ -74,6 +77,20 @@ def english_titles(blocks: list[Block]) -> list[Title]:
             title.opens_notes = _OPENS_NOTES.match(title.text) is not None
             last_note = max(last_note, 0) if title.opens_notes else last_note
     return _without_cover_lines(_without_contents(titles))
+
+
+def _end_of_masthead(blocks: list[Block]) -> int:
+    """The centred lines under the Commission's name give the form and the filer: no titles."""
+    end = 0
+    for index, block in enumerate(blocks):
+        is_centred = isinstance(block, Paragraph) and block.align == CENTER
+        if end and not (is_centred and block.page_index == blocks[end - 1].page_index):
+            break
+        if end or (isinstance(block, Paragraph) and _MASTHEAD.search(block.text[:80])):
+            end = index + 1
+        elif index > _MASTHEAD_REACH:
+            break
+    return end
 
 
 def _title(index: int, paragraph: Paragraph, body: float, last_note: int) -> Title | None:
