@@ -74,6 +74,7 @@ def _with_signs_attached(spans: list[Span]) -> list[Span]:
                 continue
             text, more = span.text.strip(), other.text.strip()
             opens = text in "$€£¥₩" and kind_of(more) in _VALUES
+            opens = opens and not _is_parted(span, other, spans, by_height)
             closes = more in ")%" and other.left - span.right < 2 * span.size
             if opens or (closes and kind_of(text) in _VALUES):
                 whole = other._replace(text=f"{text} {other.text}", spaces=(other.left,))
@@ -82,6 +83,15 @@ def _with_signs_attached(spans: list[Span]) -> list[Span]:
                 whole = span._replace(text=text + other.text, right=other.right)
                 joined[at], joined[following] = None, whole
     return [span for span in joined if span is not None]
+
+
+def _is_parted(
+    sign: Span, figure: Span, spans: list[Span], by_height: dict[int, list[int]]
+) -> bool:
+    """Whether a sign's own figure stands before this one, a little higher or lower."""
+    heights = range(round(sign.bottom - 0.7 * sign.size), round(sign.bottom + 0.7 * sign.size) + 1)
+    near = [spans[index] for height in heights for index in by_height.get(height, [])]
+    return any(sign.left < span.left < figure.left for span in near)
 
 
 def _is_spelled_on(span: Span, other: Span) -> bool:
