@@ -74,7 +74,7 @@ def test_an_exhibits_number_in_two_cells_is_one(decimals):
 def test_a_second_header_takes_its_title_row_along():
     first = ["<b>Year 2024||", "|<b>North|<b>South", "Sales|410|388"]
     text = markdown(table(*first, "<b>Year 2023||", "|<b>North|<b>South", "Sales|77|64"))
-    assert text.split("\n\n")[1].startswith("|**Year 2023**|")
+    assert text.split("\n\n\n")[1].startswith("|**Year 2023**|")
 
 
 @pytest.mark.parametrize(
