@@ -23,6 +23,7 @@ _HEADLINE = re.compile(
     r"(?:(?:total|net|operating|consolidated) )*(?:revenues?|sales|gross (?:profit|margin)"
     r"|costs? of (?:\w+ )?(?:revenues?|sales|sold)|(?:costs and )?(?:operating )?expenses"
     r"|(?:(?:income|loss|earnings|profit) ?)+(?:(?:from|before|attributable|available) .*)?"
+    r"|(?:provision|benefit) .*income taxes|income tax(?:es| expense| provision| benefit)+"
     r"|cash(?: and .*)?|(?:current )?(?:assets|liabilities)(?: and .*)?|\w+holders equity|equity)"
     r"(?: net)?"
 )
