@@ -14,7 +14,7 @@ lazy from filingmill_bench_core.leaderboard import Report
 lazy from filingmill_bench_core.runs import Outcome, Sampling
 lazy from filingmill_builder.inputs import Paths
 lazy from filingmill_cards import write_card
-lazy from filingmill_forecast_bench import entries, reporting, running, scoring
+lazy from filingmill_forecast_bench import reporting, running, scoring
 lazy from filingmill_forecast_bench.generate import generation
 lazy from filingmill_forecast_bench.generate.generation import Generated
 lazy from filingmill_forecast_bench.inspect_task import edgar_forecast
@@ -131,7 +131,7 @@ def score(
     `tolerance` has the relative errors that still score 1 and 0.5.
     """
     forecast_set = open_set(Path(set_folder))
-    entry = entries.open_entry(forecast_set, Path(run_folder))
+    entry = scoring.open_entry(forecast_set, Path(run_folder))
     return scoring.score(forecast_set, entry, scoring.Tolerance(*tolerance))
 
 
@@ -139,10 +139,10 @@ def compare(
     set_folder: Folder, first: Folder, second: Folder, *, tolerance: tuple[float, float] = TOLERANCE
 ) -> Compared:
     """The scores of one run or file less those of another, target by target, with intervals."""
-    forecast_set, both = entries.open_entries([Path(first), Path(second)], Path(set_folder))
+    forecast_set, both = scoring.open_entries([Path(first), Path(second)], Path(set_folder))
     one, other = (
         (name, scoring.score(forecast_set, entry, scoring.Tolerance(*tolerance)))
-        for name, entry in entries.by_name(both).items()
+        for name, entry in scoring.by_name(both).items()
     )
     return scoring.compare_scores(forecast_set, one, other)
 

@@ -18,9 +18,8 @@ from filingmill_forecast_bench.agents.conversation import Conversation, json_obj
 from filingmill_forecast_bench.agents.limits import LAST_CALL, Limits
 from filingmill_forecast_bench.agents.loop import IDLE_REPLIES, object_in
 from filingmill_forecast_bench.agents.tools import Tool, ToolError
-from filingmill_forecast_bench.entries import OWN_TOOLS, Entry
 from filingmill_forecast_bench.running import apply_review
-from filingmill_forecast_bench.scoring import Tolerance, scored_targets
+from filingmill_forecast_bench.scoring import OWN_TOOLS, Entry, Tolerance, scored_targets
 from filingmill_forecast_bench.sets import open_set
 
 

@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from filingmill_bench_core.leaderboard import (
     Point,
@@ -16,11 +19,18 @@ from filingmill_bench_core.leaderboard import (
     write_report,
 )
 from filingmill_bench_core.records import Record
-from filingmill_forecast_bench.entries import OWN_TOOLS, by_name, open_entries
-from filingmill_forecast_bench.plots import figure, plot
 from filingmill_forecast_bench.printed import SCALE_WORDS, counted
 from filingmill_forecast_bench.running import NO_TOOLS, REFUSED
-from filingmill_forecast_bench.scoring import Score, Scored, Tolerance, compare_scores, score
+from filingmill_forecast_bench.scoring import (
+    OWN_TOOLS,
+    Score,
+    Scored,
+    Tolerance,
+    by_name,
+    compare_scores,
+    open_entries,
+    score,
+)
 from filingmill_forecast_bench.sets import ForecastSet, Target
 
 _HEADERS = [
@@ -37,6 +47,9 @@ _HEADERS = [
 _FEWEST_COMPANIES = 10
 _WORD_EDGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TAG = re.compile(r"\[\S+=|[\w-]+:(?=[A-Z])|Member\b|\]")
+LEFT, RIGHT, TOP, BOTTOM = 70, 330, 12, 162
+# A wild prediction stands at the edge, so that it does not flatten the history.
+_REACH = 1.5
 
 
 def report(
@@ -227,3 +240,74 @@ def _percent_text(share: float | None, otherwise: str = "undefined") -> str:
 def _correlation_text(result: Score) -> str:
     found = result.history_correlation
     return "undefined" if found is None else f"{found:+.2f}"
+
+
+class Mark(NamedTuple):
+    x: float
+    y: float
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    """`band` is the top and bottom of full credit. A prediction's key is its run's number."""
+
+    history: list[Mark]
+    truth: Mark
+    band: tuple[float, float]
+    predictions: dict[int, Mark]
+    levels: list[Mark]
+    dates: list[Mark]
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.5g}"
+
+
+def _level_label(value: float) -> str:
+    """Three digits in at most eight characters, so that the axis never cuts off a sign.
+
+    >>> _level_label(-17_312_000), _level_label(4_210)
+    ('-17.3M', '4,210')
+    """
+    rounded = float(f"{value:.3g}")
+    for power, letter in ((12, "T"), (9, "B"), (6, "M")):
+        if abs(rounded) >= 10**power:
+            return f"{rounded / 10**power:.3g}{letter}"
+    return figure(rounded)
+
+
+def plot(target: Target, truth: float, predictions: dict[int, float], tolerance: float) -> Plot:
+    band = (truth + abs(truth) * tolerance, truth - abs(truth) * tolerance)
+    known = [*band, *(point.value for point in target.history)]
+    reach = _REACH * (max(known) - min(known)) or 1.0
+    near = [min(max(p, min(known) - reach), max(known) + reach) for p in predictions.values()]
+    low, high = min(known + near), max(known + near)
+    first = target.history[0].end
+    days = (target.period_end - first).days or 1
+
+    def y(value: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * (value - low) / ((high - low) or 1), 1)
+
+    history = [
+        Mark(
+            round(LEFT + (RIGHT - LEFT) * (end - first).days / days, 1), y(v), f"{end}: {figure(v)}"
+        )
+        for end, v in map(astuple, target.history)
+    ]
+    # Zero is marked where it is crossed, unless its label would stand on another.
+    crosses = low < 0 < high and min(-low, high) > (high - low) / 10
+    levels = (low, 0, high) if crosses else (low, high)
+    step = min(10, 50 / max(len(predictions), 1))
+    marks = {
+        run: Mark(RIGHT + 14 + step * place, y(near[place]), figure(value))
+        for place, (run, value) in enumerate(predictions.items())
+    }
+    return Plot(
+        history,
+        Mark(RIGHT, y(truth), figure(truth)),
+        (y(band[0]), y(band[1])),
+        marks,
+        [Mark(LEFT, y(level), _level_label(level)) for level in levels],
+        [Mark(LEFT, BOTTOM, str(first)), Mark(RIGHT, BOTTOM, str(target.period_end))],
+    )

@@ -13,7 +13,7 @@ from scripted_agent import answers, asked, items, reply, results, submit
 
 from filingmill import SetupError, forecast
 from filingmill_forecast_bench.agents import tools
-from filingmill_forecast_bench.agents.conversation import DROPPED
+from filingmill_forecast_bench.agents.conversation import DROPPED, Call, Conversation, Turn
 
 SOON = {"retry-after-ms": "1"}
 FILING = "filings/2025-08-11_10-Q.md"
@@ -339,3 +339,9 @@ def test_the_set_runs_as_an_inspect_task_with_file_tools_alone(a_set, truths, tm
     assert [sample.scores["forecasts"].value["score"] for sample in log.samples] == [0.8, 0.8]
     assert "no such file" in said[0]
     assert "|Total revenue|" in said[1]
+
+
+def test_a_page_longer_than_the_context_is_cut_until_it_fits():
+    call = Call("1", "read", "{}", "word " * 3200)
+    Conversation([Turn([], "", [call])]).shrink_by(13_000)
+    assert 1000 < len(call.result) <= 3000

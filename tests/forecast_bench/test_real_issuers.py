@@ -60,3 +60,15 @@ def test_nothing_later_than_the_quarter_is_visible(real_set):
         ]
         assert len(names) == instance.filings >= 6
         assert max(names)[:10] <= str(instance.period_end)
+
+
+def test_fixed_width_reports_give_targets_that_their_rows_print(corpus, tmp_path):
+    *earlier, hidden = sorted((corpus / "edgar" / "long-history").glob("199[67]-0*"))[:-1]
+    assert forecast.generate([*earlier, hidden], tmp_path, workers=1).targets == 5
+    made = open_set(tmp_path)
+    lines = hidden.read_text("latin-1").splitlines()
+    for target in made.standing:
+        label = re.search(r'row "([^"]*)"', target.question)[1]
+        printed = f"{made.answers()[target.id]:,g}"
+        assert len(target.history) >= 4
+        assert any(label in line and printed in line for line in lines), target

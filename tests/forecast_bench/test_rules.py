@@ -119,6 +119,17 @@ def test_a_row_is_followed_through_a_new_label(reports):
     assert "Turnover" not in target.question
 
 
+def test_a_tag_ties_a_new_label_to_its_past_where_one_repeated_value_would_not():
+    issuer = kettles()
+
+    def renamed(n, page):
+        return page.replace(">Cash<", ">Liquid funds<") if n == 10 else page
+
+    assert verdicts(issuer, renamed)["Balances: Cash"].reason == Reason.NOT_FOUND
+    tagged = verdicts(issuer, lambda n, page: renamed(n, issuer.report(n)))
+    assert tagged["Balances: Cash"].truth == issuer.quarters[10]["cash"] * 1000
+
+
 def test_a_row_is_followed_through_a_change_of_scale():
     def edit(n, page):
         scale, caption = (1, "(in millions)") if n < 8 or n == 10 else (1000, "(in thousands)")

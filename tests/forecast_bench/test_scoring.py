@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from filingmill import SetupError, forecast
 from filingmill_forecast_bench.baselines import BASELINES, predict
-from filingmill_forecast_bench.plots import plot
+from filingmill_forecast_bench.reporting import plot
 from filingmill_forecast_bench.scoring import Tolerance, relative_error, scaled_error
 from filingmill_forecast_bench.sets import Point, open_set
 

@@ -98,6 +98,14 @@ class Conversation:
         self.transcript.append({"role": "context", "characters": [before, self._size()]})
         return self._size() < before
 
+    def shrink_by(self, characters: int) -> None:
+        """Make room if any is wanted, then cut the last results until it is enough."""
+        wanted = self._size() - characters
+        if characters > 0:
+            self.make_room()
+        while self._size() > wanted and self._cut_last_results():
+            pass
+
     def _cut_last_results(self) -> bool:
         last = self.turns[-1].calls if self.turns else []
         long = [call for call in last if len(call.result) > 2 * _SHORTEST_RESULT]

@@ -72,8 +72,7 @@ class Agent:
                 turn.remark = LAST_CALL if self.limits.reached(conversation) else task.nudge
                 conversation.transcript.append({"role": "user", "text": turn.remark})
             added = sum(len(call.result) for call in turn.calls) // CHARACTERS_A_TOKEN
-            if context + added > self.limits.context:
-                conversation.make_room()
+            conversation.shrink_by((context + added - self.limits.context) * CHARACTERS_A_TOKEN)
             conversation.keep()
 
     def _ask(

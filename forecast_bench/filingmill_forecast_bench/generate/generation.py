@@ -24,7 +24,7 @@ from filingmill_forecast_bench import sets
 from filingmill_forecast_bench.agents.limits import Limits
 from filingmill_forecast_bench.agents.loop import Agent, open_agent
 from filingmill_forecast_bench.agents.service import Budget, RefusedError
-from filingmill_forecast_bench.generate.filings import Filing, describe
+from filingmill_forecast_bench.generate.filings import YEARS, Filing, Plan, describe, plans
 from filingmill_forecast_bench.generate.instances import (
     Job,
     Made,
@@ -33,7 +33,6 @@ from filingmill_forecast_bench.generate.instances import (
     job_for,
     make_instance,
 )
-from filingmill_forecast_bench.generate.plans import YEARS, Plan, plans
 from filingmill_forecast_bench.generate.proposals import HIDDEN, propose
 from filingmill_forecast_bench.generate.selection import TARGETS
 from filingmill_forecast_bench.printed import counted

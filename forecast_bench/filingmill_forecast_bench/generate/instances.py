@@ -17,9 +17,8 @@ from filingmill_builder.model.blocks import Heading, Paragraph, Records, Run
 from filingmill_builder.model.reading import Options
 from filingmill_builder.writers.markdown import write
 from filingmill_forecast_bench.generate.candidates import Candidate, Rejection, candidates
-from filingmill_forecast_bench.generate.filings import QUARTERLY, Filing
+from filingmill_forecast_bench.generate.filings import QUARTERLY, Filing, Plan
 from filingmill_forecast_bench.generate.leaks import Passage, Visible, VisibleText, passages_of
-from filingmill_forecast_bench.generate.plans import Plan
 from filingmill_forecast_bench.generate.rows import Row, quarter_end, rows_of
 from filingmill_forecast_bench.generate.selection import select
 from filingmill_forecast_bench.generate.series import Report
