@@ -34,6 +34,8 @@ _PATTERNS: Final = (
         r"|common)"
         r"|effect of dilut|^(?:\w+ ){0,3}shares(?: \w+ed)?\W*$"
         r"|\bshares (?:issued|authorized|available|reserved)\W*$"
+        r"|\b(?:shares|awards|options|warrants) excluded from|\bstock equivalents\W*$"
+        r"|^shares of (?:\w+ ){1,3}stock \w+ed(?: \(in \w+\))?\W*$"
         r"|주식 ?수|\(주\)$|^수량",
     ),
     (
@@ -72,7 +74,7 @@ _PATTERNS: Final = (
 _COMPILED: Final = [(kind, re.compile(pattern)) for kind, pattern in _PATTERNS]
 _ANY: Final = re.compile(
     r"share|unit|per|eps|%|price|average|expected|number|no\.|#|year|ratio|times|dilut|nominator"
-    r"|numerator|rate"
+    r"|numerator|rate|excluded|equivalents"
     r"|employees|count|stores|locations|branches"
     r"|square|tons|barrels|gallons|mwh|bitcoins|amount"
     r"|value|cost|dollars|\$|[가-힣]"
