@@ -8,8 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import astuple
-
 from filingmill_bench_core.leaderboard import (
     Point,
     Report,
@@ -293,7 +291,7 @@ def plot(target: Target, truth: float, predictions: dict[int, float], tolerance:
         Mark(
             round(LEFT + (RIGHT - LEFT) * (end - first).days / days, 1), y(v), f"{end}: {figure(v)}"
         )
-        for end, v in map(astuple, target.history)
+        for end, v in ((point.end, point.value) for point in target.history)
     ]
     # Zero is marked where it is crossed, unless its label would stand on another.
     crosses = low < 0 < high and min(-low, high) > (high - low) / 10
