@@ -82,7 +82,7 @@ EXAMPLES = {
     "find_header": (table(HEADER, "Cash|410|388"), UNDER_YEARS),
     "cut_at_further_headers": (
         table(HEADER, "Sales|410|388", "|<b>2022|<b>2021", "Sales|77|64"),
-        lines("|Sales|410|388|", "", "| |**2022**|**2021**|", "|-|-|-|"),
+        lines("|Sales|410|388|", "", "", "| |**2022**|**2021**|", "|-|-|-|"),
     ),
     "unwrap_header_cells": (table("|<b>Mean<br>Price", "Wool|410"), "|**Mean Price**|"),
     "join_header_lines": (table("|<b>Mean", "|<b>price", "Wool|410"), "|**Mean price**|"),
