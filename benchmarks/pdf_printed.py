@@ -1,8 +1,8 @@
 """HTML filings printed to PDF by Chromium and converted, with the HTML as their truth.
 
-python -m benchmarks.pdf_printed FOLDER
+python -m benchmarks.pdf_printed FOLDER [--tagged]
 
-The ten with most table numbers are printed. The PDFs and texts stay in FOLDER.
+The 14 with most table numbers are printed. The PDFs and texts stay in FOLDER.
 """
 
 import shutil
@@ -24,11 +24,11 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-_FILINGS = 10
+_FILINGS = 14
 _MARGIN = "0.5in"
 
 
-def print_filings(filings: Iterable[Path], folder: Path) -> None:
+def print_filings(filings: Iterable[Path], folder: Path, tagged: bool = False) -> None:
     """Write `folder/NAME.pdf` for each filing that has none yet."""
     chromium = shutil.which("chromium") or sys.exit("this needs chromium on PATH")
     folder.mkdir(parents=True, exist_ok=True)
@@ -44,16 +44,17 @@ def print_filings(filings: Iterable[Path], folder: Path) -> None:
                     path=target,
                     format="Letter",
                     print_background=True,
+                    tagged=tagged,
                     margin={"top": _MARGIN, "right": _MARGIN, "bottom": _MARGIN, "left": _MARGIN},
                 )
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, tagged: bool) -> None:
     ranked = sorted(
         corpus("edgar/html").iterdir(), key=lambda x: -filingmill.convert(x).audit.cells
     )
     filings = ranked[:_FILINGS]
-    print_filings(filings, folder / "pdf")
+    print_filings(filings, folder / "pdf", tagged)
     for name in ("html", "text"):
         (folder / name).mkdir(exist_ok=True)
     for filing in filings:
@@ -67,4 +68,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), "--tagged" in sys.argv)

@@ -32,9 +32,37 @@ def find_tables(lines: list[Line], area: Area) -> list[tuple[int, int]]:
         if tables and _is_header_of(lines, tables[-1], start, end):
             start = tables.pop()[0]
         if _is_table(lines[start:end], area):
+            start, end = _with_labels_at_edges(lines, start, end)
             tables.append((start, end))
         index = end
     return tables
+
+
+def _with_labels_at_edges(lines: list[Line], start: int, end: int) -> tuple[int, int]:
+    """A table that a page cuts may end, or go on, with a label such as `Current assets:`."""
+    rows = [line for line in lines[start:end] if has_values(line) and len(line.phrases) > 1]
+    if not rows:
+        return start, end
+    if 0 < start <= 2 and lines[start] is rows[0] and _are_labels(lines[: start + 1], 0, rows[0]):
+        start = 0
+    if 0 < len(lines) - end <= 2 and _are_labels(lines[end - 1 :], 1, rows[-1]):
+        end = len(lines)
+    return start, end
+
+
+def _are_labels(lines: list[Line], first: int, row: Line) -> bool:
+    """Whether `lines` stand close together, and all but one are short labels in a row's type."""
+    gaps = [below.top - above.bottom for above, below in pairwise(lines)]
+    return max(gaps) < 1.5 * row.size and all(
+        len(line.phrases) == 1
+        and abs(line.size - row.size) < 0.3
+        and line.right < row.phrases[1].left
+        and line.phrases[0].text.count(" ") < 7
+        and line.phrases[0].text[0].isalpha()
+        and not (line.phrases[0].text.endswith(".") or is_caption(line.phrases[0].text))
+        and not is_table_note(line.phrases[0].text)
+        for line in lines[first : len(lines) - 1 + first]
+    )
 
 
 def _is_header_of(lines: list[Line], above: tuple[int, int], start: int, end: int) -> bool:

@@ -28,6 +28,7 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     dividers = find_dividers(lines, area.rules)
     placed = [place(line, dividers) for line in lines]
     valued = [has_values(line) for line in lines]
+    _move_labels_left(placed, valued)
     count = _to_closing_rule(_header_lines(placed, valued, area), lines, area)
     count = 0 if area.plain else count
     columns = Columns(dividers, placed, max(count - 1, 0))
@@ -45,6 +46,16 @@ def aligned_table(lines: list[Line], area: Area) -> Table:
     table = Table(cells, len(header))
     area.place(table, lines[0].top + lines[0].size / 3, lines[-1].bottom - lines[-1].size / 3)
     return table
+
+
+def _move_labels_left(placed: list[list[Entry]], valued: list[bool]) -> None:
+    """A word such as `ASSETS`, centred over the labels and far from any figure, is a label too."""
+    rows = [entries for entries, has in zip(placed, valued, strict=True) if has]
+    wall = min([x.lines[0].left for row in rows for x in row if x.start > 0], default=0.0)
+    for (entry, *others), has in zip(placed, valued, strict=True):
+        text = entry.lines[0]
+        if not others and not has and entry.start == 1 and text.right < wall - 6 * text.size:
+            entry.start, entry.end = 0, 1
 
 
 def _header_lines(placed: list[list[Entry]], valued: list[bool], area: Area) -> int:

@@ -177,3 +177,15 @@ def test_a_title_and_what_stands_over_it_are_no_headers():
     page = text("Printed in May", 420, 54) + text("Statement of income", 72, 68)
     page += body([("", "2024", "2023"), *ROWS], 90)
     assert grids(page) == [[["", "2024", "2023"], *map(list, ROWS)]]
+
+
+def test_a_table_goes_on_over_a_page_after_a_label():
+    first = body([("", "2024", "2023"), *ROWS], 600) + text("Other costs:", 72, 660)
+    more = [("Tolls", "14", "18"), ("Dyes", "61", "70")]
+    (table,) = grids(first, body(more, 150))
+    assert table[4:] == [["Other costs:", "", ""], *map(list, more)]
+
+
+def test_a_label_that_is_centred_over_the_labels_is_no_header():
+    page = body([("", "2024", "2023")], 86) + text("ASSETS", 250, 100) + body(ROWS, 114)
+    assert grids(page)[0][:2] == [["", "2024", "2023"], ["ASSETS", "", ""]]
