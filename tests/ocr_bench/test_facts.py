@@ -136,3 +136,8 @@ def test_more_damage_never_raises_the_score(seed):
         scores.append(score(table_html(table)))
         assert scores[-1] <= scores[-2] + 1e-9
     assert scores[-1] < 0.7
+
+
+def test_a_figure_that_spans_rows_may_be_written_in_each():
+    answer = SMALL.replace("<td>$10", '<td rowspan="2">$10').replace("<td>(1)</td>", "")
+    assert score("| |2025|2024|\n|-|-|-|\n|Sales|$12|$10|\n|Tax|(3)%|$10|", answer) == 1

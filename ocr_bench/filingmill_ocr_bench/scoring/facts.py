@@ -61,6 +61,12 @@ def score_facts(key: Table, parts: Sequence[Table]) -> FactScore:
     near = [row for _, row in rows[: reader.reach]]
     given = {entry.cell: 0.0 for _, row in rows for entry in row.entries}
     claims = len(given)
+    tall = [
+        (range(row.number + 1, row.number + fact.cell.rowspan), fact)
+        for row in wanted.rows
+        for fact in row.entries
+        if fact.cell.rowspan > 1
+    ]
     matches = []
     paired = set()
     for (due, at), label in _row_credits(wanted.rows, near).items():
@@ -69,7 +75,7 @@ def score_facts(key: Table, parts: Sequence[Table]) -> FactScore:
         paired.add(at)
         if _is_heading(own):
             headings[own.label_cells[0]] = max(headings[own.label_cells[0]], label)
-        for fact in own.entries:
+        for fact in own.entries + [fact for below, fact in tall if own.number in below]:
             for entry in row.entries:
                 if value := _value_credit(fact.text, entry.text):
                     pairs = ((mine, theirs) for mine in fact.columns for theirs in entry.columns)
