@@ -157,7 +157,8 @@ class Alignment:
             self._is_last_try = way % _ATTEMPTS == _ATTEMPTS - 1
             faults = self._attempt(start, stop, grid)
             count = len(faults) + len(cursor.additions) - before.additions
-            if len(cursor.found) - before.found < stop - start:
+            # Out of order, what was found may include a page's number from outside the grid.
+            if self._neighbours is not None or len(cursor.found) - before.found < stop - start:
                 count += sum([_is_owed(pieces[index]) for index in range(start, stop)])
             if count < least:
                 best, best_guide, least = way, self._guide, count
@@ -225,7 +226,7 @@ class Alignment:
         """Whether another piece with the same text is as likely to stand here as the next one."""
         if due.optional:
             return False
-        if self._neighbours is not None and not self._neighbours.is_due(due):
+        if self._neighbours is not None and not self._neighbours.is_due(due, self.cursor):
             return True
         cursor = self.cursor
         if not cursor.in_table():
@@ -251,10 +252,10 @@ class Alignment:
         end = cursor.column + 1
         while end < len(cells) and cells[end] == cells[cursor.column]:
             end += 1
-        equal = 1
+        equal, row = 1, due.row if cursor.in_header() else last.row
         for index in range(due.index, min(due.index + 4 * (end - cursor.column), len(self.pieces))):
             piece = self.pieces[index]
-            if piece.row != due.row or (piece.text not in cells[cursor.column]):
+            if piece.row != row or (piece.text not in cells[cursor.column]):
                 break
             equal += piece.text == due.text
         return (end - last.column) // equal > cursor.column - last.column

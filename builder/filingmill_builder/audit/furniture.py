@@ -35,6 +35,7 @@ _NAVIGATION: Final = re.compile(
     r"(?:table of contents?|contents|toc|top|index(?: to(?: [a-z]+){1,4})?))+\W*"
 )
 _CONTINUED: Final = re.compile(r"\bcont(?:inued|['’]d|\.)|\bconcluded|계속")
+_TITLE_NUMBER: Final = re.compile(r"(?:note |item )?\(?(?:\d{1,2}[a-z]?|[a-z]|[ivx]{2,4})[.):]")
 _TURN_OVER: Final = re.compile(r"(?:table)?(?:(?:on|from|to)(?:the)?[a-z]{4,9}page)?")
 _NOT_SHAPE: Final = str.maketrans("", "", punctuation + " –—‑’“”•·")
 _NAMES_THE_DOCUMENT: Final = re.compile(
@@ -131,8 +132,9 @@ def mark_furniture(witness: Witness) -> None:
     _mark_running_titles(lines)
     for line in lines:
         if line.wording.continues and not line.may_go:
-            line.may_go = _was_said(line, witness.pieces)
+            line.may_go = _was_said(line, line.wording.shape, witness.pieces)
     for side in sides:
+        _join_numbers_to_titles(side, witness.pieces)
         at_edge = True
         has_number = False
         for line in side:
@@ -255,9 +257,25 @@ def _may_hold_a_folio(line: _Line, shape: str, copies: int, said: set[str]) -> b
     return copies >= _LONG_RUN or wording.names_the_document() or "|" in wording.text
 
 
-def _was_said(line: _Line, pieces: list[Piece]) -> bool:
+def _join_numbers_to_titles(side: list[_Line], pieces: list[Piece]) -> None:
+    """`4.` in a box of its own is part of `Taxes (continued)`, if it stood before `Taxes` too."""
+    for at in range(len(side) - 1, 0, -1):
+        number, title = side[at - 1], side[at]
+        if title.at_foot or not (title.wording.continues and title.may_go):
+            continue
+        label = number.wording.lower
+        shape = label.translate(_NOT_SHAPE) + title.wording.shape
+        if (
+            title.wording.shape
+            and _TITLE_NUMBER.fullmatch(label)
+            and _was_said(number, shape, pieces)
+        ):
+            title.pieces = number.pieces + title.pieces
+            del side[at - 1]
+
+
+def _was_said(line: _Line, shape: str, pieces: list[Piece]) -> bool:
     """Whether what a line says it continues stands on a page just before, or is nothing."""
-    shape = line.wording.shape
     if _TURN_OVER.fullmatch(shape):
         return True
     first = line.pieces[0]

@@ -87,6 +87,7 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
     begun = at > 0
     end = place
     has_gap = is_apart = is_free = False
+    marker = ""
     while at < length:
         wanted, found = ord(text[at]), ord(written[place])
         if is_space(wanted):
@@ -116,6 +117,7 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
             is_free = is_free or found == ord(JOINT)
             place += 1
         elif is_typed_marker(written, place) and (begun or written[place + 1] != "\n"):
+            marker = written[place]
             is_free = True
             place += 1
         elif not begun and found == ord(LIST_MARK) and written[place + 1] == " ":
@@ -128,9 +130,17 @@ def _match_loosely(text: str, at: int, written: str, place: int) -> int:
             at += 1
         else:
             return -1
+    if marker and begun and written[end] == marker:
+        end = _end_of_marked_line(written, end)
     if not is_free and end > 0 and _would_join(ord(written[end - 1]), ord(written[end])):
         return -1
     return end if begun or end == place else -1
+
+
+def _end_of_marked_line(written: str, at: int) -> int:
+    """A marker that ends a typed line closes that line's text, and is not the next one's."""
+    end = at + 2 if written.startswith("~~", at) else at + 1
+    return end if written[end] == "\n" else at
 
 
 def _match_mark(text: str, at: int, written: str, place: int, marks: int) -> int:

@@ -10,7 +10,7 @@ from typing import Final
 from filingmill_builder.audit.cursor import Cursor
 from filingmill_builder.audit.matching import is_space, match
 from filingmill_builder.audit.witness import JOINT, OPENING_SIGN, TEXT, Grid, Piece
-from filingmill_builder.readback.plain import BODY_ROW
+from filingmill_builder.readback.plain import BODY_ROW, HEADER_ROW
 
 _NEARBY_IN_A_TABLE: Final = 600
 _NEARBY_ON_A_PAGE: Final = 4000
@@ -18,6 +18,7 @@ _MOST_CANDIDATES: Final = 200
 _LOOKAHEAD: Final = 24
 _HEADER_PIECES: Final = 400
 _TITLE_PIECES: Final = 8
+_NEARBY_IN_A_ROW: Final = 8
 
 
 class Guide:
@@ -39,10 +40,22 @@ class Guide:
 
     def distance(self, piece: Piece, cursor: Cursor) -> int:
         """How far a piece lies from the cursor's column: 0 if over it, or if that is not known."""
-        typical = self._typical.get(cursor.plain.tables[cursor.line] << 20 | cursor.column)
-        if typical is None or piece.kind >= OPENING_SIGN or _overlap(piece, typical):
+        if piece.kind >= OPENING_SIGN:
+            return 0
+        column = cursor.plain.tables[cursor.line] << 20 | cursor.column
+        typical = self._typical.get(column)
+        if typical is None:
+            return int(cursor.in_header() and self._is_over_a_neighbour(piece, column))
+        if _overlap(piece, typical):
             return 0
         return max(typical.left - piece.right, piece.left - typical.right) + 1
+
+    def _is_over_a_neighbour(self, piece: Piece, column: int) -> bool:
+        """A column with an empty body is known only by the columns on each side of it."""
+        before, after = self._typical.get(column - 1), self._typical.get(column + 1)
+        if before is not None and piece.start < 0 and piece.left < before.right:
+            return True
+        return after is not None and piece.left >= after.left
 
 
 class Neighbours:
@@ -79,13 +92,27 @@ class Neighbours:
     def below(self, piece: Piece) -> list[Piece]:
         return [self.pieces[index] for index in self._below[piece.index - self.start]]
 
-    def is_due(self, piece: Piece) -> bool:
-        """Whether all that stands just above it has been written."""
+    def is_due(self, piece: Piece, cursor: Cursor) -> bool:
+        """Whether all that stands just above it has been written, or can no longer be."""
         for index in self._above[piece.index - self.start]:
             upper = self.pieces[index]
-            if upper.start < 0 and upper.twin is None and upper.drift == 0:
+            if upper.start >= 0 or upper.twin is not None or upper.drift > 0:
+                continue
+            if upper.row == piece.row or not self._was_passed_in_header(upper, cursor):
                 return False
         return True
+
+    def _was_passed_in_header(self, piece: Piece, cursor: Cursor) -> bool:
+        """The body does not wait for a header's cell: its columns must guide the next attempt."""
+        kinds = cursor.plain.kinds
+        if self.grid.placed or kinds[cursor.line] != BODY_ROW:
+            return False
+        first = max(piece.index - _NEARBY_IN_A_ROW, self.start)
+        for index in range(first, min(piece.index + _NEARBY_IN_A_ROW, self.stop)):
+            other = self.pieces[index]
+            if other.row == piece.row and other.start >= 0 and kinds[other.line] == HEADER_ROW:
+                return True
+        return False
 
     def pair_echoes(self, cursor: Cursor) -> None:
         """GFM's one header row says once what two header rows both say of a column."""
@@ -115,7 +142,7 @@ class Neighbours:
             goes_on = last is not None and piece.stack > 1 and piece.index == last.index + 1
             cost = int(cursor.opens or not goes_on)
             cost = cost << 1 | int(not self._reads_on(piece, end, cursor, _LOOKAHEAD))
-            cost = cost << 1 | int(not cursor.in_header() and not self.is_due(piece))
+            cost = cost << 1 | int(not cursor.in_header() and not self.is_due(piece, cursor))
             cost = cost << 15 | guide.distance(piece, cursor)
             cost = cost << 5 | self._doubts(piece, cursor, last)
             cost = cost << 8 | (max(200 - len(piece.text), 0) if self.grid.placed else 0)
@@ -146,18 +173,22 @@ class Neighbours:
     def _doubts(self, piece: Piece, cursor: Cursor, last: Piece | None) -> int:
         """What speaks against a piece, as bits, the gravest the highest."""
         is_apart = is_behind = False
+        # GFM's header is read column by column, and a wide cell is written before all above it.
+        is_filled = cursor.in_header() and not self.grid.placed
         if last is not None and not cursor.opens:
             is_beside = piece.index == last.index + 1 and piece.row == last.row
             is_signed = piece.kind >= OPENING_SIGN or last.kind >= OPENING_SIGN
             is_under = piece.index > last.index and _overlap(piece, last)
             is_apart = not is_under and not (is_beside and (is_signed or self.grid.placed))
         elif last is not None and last.line == cursor.line:
-            is_behind = piece.right <= last.left or (piece.start < 0 and piece.right <= last.right)
+            is_passed = piece.start < 0 and not (is_filled and piece.row < last.row)
+            is_behind = piece.right <= (last.right if is_passed else last.left)
         elif cursor.in_table() and not self.grid.placed:
             is_behind = (cursor.column > 0) == (piece.left == self.grid.first_column)
+        is_early = piece.start < 0 and not self.is_due(piece, cursor)
         return (
-            int(piece.start < 0 and not self.is_due(piece)) << 4
-            | int(is_apart) << 3
+            int(is_apart if is_filled else is_early) << 4
+            | int(is_early if is_filled else is_apart) << 3
             | int(is_behind) << 2
             | int(piece.start >= 0) << 1
             | int(piece.optional)

@@ -88,6 +88,97 @@ def test_random_pages_pass_at_the_first_attempt():
     assert [seed for seed in range(120) if not is_sound(seed)] == []
 
 
+EQUAL_NEIGHBOURS = {
+    "figures that repeat": (
+        "|{colspan=3}<b>Change|{colspan=3}<b>June|{colspan=6}<b>Change",
+        "|{colspan=3}<b>2024|{colspan=3}<b>2024|{colspan=3}<b>Units|{colspan=3}<b>Units",
+        "Sales|$|5||||||1,204||$|(318|)",
+        "Costs|$|(318|)||1,204|||5|||0.5|",
+    ),
+    "empty column under a span": (
+        "|{colspan=3}<b>June|<b>June",
+        "|<b>2023||<b>2024|<b>2024",
+        "Sales|1,204|5||(318)",
+        "Costs|1,204|||5",
+    ),
+    "empty column under a name": (
+        "|<b>Year|<b>Year||<b>June",
+        "|<b>Units||{colspan=2}<b>Total",
+        "Sales|12||7|(318)",
+    ),
+    "span under equal names": (
+        "||{colspan=3}<b>Change|{colspan=3}<b>Change",
+        "|{colspan=7}<b>2024",
+        "Sales||4|||||",
+    ),
+    "label like the header": ("|<b>Year|<b>Change", "|{colspan=2}<b>2024", "2024||5"),
+    "label like a filled span": (
+        "|<b>June|<b>June",
+        "|{colspan=2}<b>Total",
+        "Total||(318)",
+        "Rent||(318)",
+    ),
+    "no figures": (
+        "|{colspan=3}|{colspan=3}<b>June|{colspan=3}<b>June|{colspan=3}",
+        "|{colspan=9}<b>Units|{colspan=3}<b>Units",
+        "2024",
+    ),
+}
+
+
+@pytest.mark.parametrize("dialect", ["mmd", "gfm"])
+@pytest.mark.parametrize("name", EQUAL_NEIGHBOURS)
+def test_equal_neighbours_in_a_header_are_no_false_alarm(name, dialect):
+    assert "|" in convert(table(*EQUAL_NEIGHBOURS[name]) + "<p>1</p>", dialect=dialect).markdown
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("**Change** **Units**|\n", "**Change**|\n"),
+        ("|$5| |", "| |$5|"),
+        ("|5|0.5|", "|0.5|5|"),
+    ],
+)
+def test_damage_under_equal_neighbours_is_caught(old, new):
+    html = table(*EQUAL_NEIGHBOURS["figures that repeat"])
+    changed = convert(html, dialect="gfm").markdown.replace(old, new)
+    assert not filingmill.audit(f"<html><body>{html}</body></html>".encode(), changed).passed
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre><sup>1.\n[a] 2</sup> $7</pre>",
+        "<pre>Sales <sub>5</sub></pre>"
+        + table("•|" + "<table><tr><td>•<td>5<tr><td>a<td>6</table>"),
+    ],
+)
+def test_a_marker_that_ends_a_typed_line_is_that_lines(html):
+    assert "```" in convert(html).markdown
+
+
+def continued_note(number):
+    title = "<p style=float:left;width:48px>{}</p><p>INCOME TAXES{}</p>"
+    return (
+        f"<p>{PROSE}</p>{title.format('4.', '')}<p>{PROSE}</p>{BREAK}"
+        f"{title.format(number, ' (continued)')}<p>{PROSE}</p>"
+    )
+
+
+def test_a_floated_number_goes_with_its_continued_title_if_it_was_said():
+    markdown = convert(continued_note("4.")).markdown
+    assert markdown.count("INCOME TAXES") == 1
+    other = f"<html><body>{continued_note('7.')}</body></html>".encode()
+    assert "7." in " ".join(filingmill.audit(other, markdown).missing)
+
+
+def test_a_floated_dash_is_no_part_of_a_page_number():
+    feet = ["<p align=center>1", "<div style=float:left>—</div><p align=center>2", "<center>3"]
+    result = convert(BREAK.join(f"<p>{PROSE}</p>{foot}" for foot in feet))
+    assert ("—" in result.markdown, "2" in result.markdown) == (True, False)
+
+
 def test_a_star_at_the_edge_of_an_emphasis_is_kept():
     assert "*mill \\**" in convert("<p>A <i>mill * </i> here</p>").markdown
 
