@@ -102,6 +102,9 @@ class Flow:
     def is_in_line(self) -> bool:
         return len(self._parts) > 0 and self._gap != "\n"
 
+    def holds_only_a_dash(self) -> bool:
+        return len(self._parts) == 1 and self._parts[0] in "-–—" and not self._paragraph.runs
+
     def follows_digit(self) -> bool:
         parts = self._fixed.parts or ([] if self._gap else self._parts)
         return len(parts) > 0 and parts[-1][-1:].isdigit()

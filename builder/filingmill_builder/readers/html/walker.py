@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from filingmill_builder.base.symbol_fonts import to_unicode
-from filingmill_builder.model.blocks import LOWERED, MIDDLE, RAISED, Block, PageBreak
+from filingmill_builder.model.blocks import CENTER, LOWERED, MIDDLE, RAISED, Block, PageBreak
 from filingmill_builder.model.grid import Grid
 from filingmill_builder.parse.html.css import TRANSPARENT, UNKNOWN, points
 from filingmill_builder.parse.html.tree import Element, Tree
@@ -258,6 +258,8 @@ class Walker:
     def _open_block(self, frame: _Frame, style: Style) -> None:
         flow = self._flow
         starts_line = style.clears or style.is_list_item  # an item has its marker to put first
+        if flow.only_floats and frame.look.align == CENTER and flow.holds_only_a_dash():
+            starts_line = True  # at the margin, it is no sign of a centred number
         if not flow.only_floats or starts_line or flow.boxes_width > 0.8 * _PAGE_WIDTH:
             flow.end_paragraph()
         frame.look.margin += style.margin_left + style.padding_left
