@@ -232,6 +232,9 @@ class _Audit:
             or (first.in_margin and first.sheet < last.sheet)
         ):
             return
+        before = self._strip.sheets[first.sheet - 1] if first.in_margin and first.sheet else []
+        if first.optional or key_of(placed.text) in [x.key for x in before if x.in_margin]:
+            return  # A running title that stays may follow the text that it cut.
         if first.sheet < last.sheet:
             self._add("moved", placed.text, "is written after a later page", first, placed.line)
             return

@@ -22,6 +22,7 @@ _DRAWING: Final = re.compile(rf"[\s.·…|\u200b{BULLETS}]+|[-=_─═━—]{{4
 _BROKEN_WORD: Final = re.compile(r"[A-Za-z]-$")
 _REUSE: Final = 60.0
 _RULE: Final = 300.0
+_RESPELLED: Final = 30.0
 _CUT: Final = 15.0
 _MOST_RETREATS: Final = 300
 _MOST_STARTS: Final = 24
@@ -150,6 +151,7 @@ class Strip:
                     break
                 chain, length = self.follow(key, 0, mark, False)
                 length += _CUT * (bool(chain) and mark.is_cut_before + chain[-1].is_cut_after)
+                length += _RESPELLED * _has_other_stops(mark, self.text)
                 if chain and outlay + length < least:
                     best, least = chain, outlay + length
             if least < PAGE / 2:
@@ -271,6 +273,11 @@ def _may_be_cut(mark: Mark, words: set[str], most: float) -> bool:
     if most == NOWHERE:
         return any(word[:3] in mark.text for word in words)
     return bool(mark.span.spaces) and not words.isdisjoint(mark.text.split())
+
+
+def _has_other_stops(mark: Mark, text: str) -> bool:
+    """Whether a word such as `U.S.` is spelled otherwise in `text`, though its key is there."""
+    return "." in mark.text[:-1] and " " not in mark.text and mark.text not in text
 
 
 def _far(one: Mark, other: Mark) -> float:

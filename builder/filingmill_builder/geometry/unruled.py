@@ -148,7 +148,7 @@ def _split_paragraphs(band: list[Region]) -> list[Region]:
     # Labels that stand at the top of their rows are fewer lines than the text beside them.
     if not _has_level_line(columns[0], lines[0]) or len(columns[0]) == len(lines):
         return band
-    least = max(min(gaps), 0.0) + 0.7 * lines[0].size
+    least = max(min(gaps, default=0.0), 0.0) + 0.7 * lines[0].size
     cuts = [
         line.top - gap / 2
         for line, gap in zip(lines[1:], gaps, strict=True)
