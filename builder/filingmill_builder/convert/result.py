@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from filingmill_builder.base.collector import CollectorScope, pause_collector
 from filingmill_builder.model.audit import Audit
 from filingmill_builder.model.blocks import Block, Fixed, Records, Table
 from filingmill_builder.model.document import Document
@@ -160,7 +161,9 @@ class Filing:
 
     def to_json(self) -> str:
         """All of the above, as `convert --format json` writes it."""
-        return json.encode(self._record())
+        with CollectorScope():
+            pause_collector(True)
+            return json.encode(self._record())
 
     def _record(self) -> dict[str, Any]:
         return {

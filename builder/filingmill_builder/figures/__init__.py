@@ -6,6 +6,7 @@ from typing import Any
 
 lazy import pyarrow as pa
 
+from filingmill_builder.base.collector import CollectorScope, pause_collector
 from filingmill_builder.base.errors import require
 from filingmill_builder.model.blocks import Block, Cell, Table
 from filingmill_builder.model.metadata import Metadata
@@ -27,30 +28,35 @@ class DocumentTables:
         """`resources` are the contexts and units of its inline XBRL."""
         self.blocks = blocks
         self._resources = resources
-        self.tables: list[FilingTable] = []
+        self._tables: list[tuple[Table, int, int]] = []
         self._markdown = markdown
         self._metadata = metadata
 
     def add(self, table: Table, index: int, number: int) -> FilingTable:
         """`table` is, or is read from, the block at `index`. It is the filing's table `number`."""
-        self.tables.append(FilingTable(table, index, number, self))
-        return self.tables[-1]
+        self._tables.append((table, index, number))
+        return FilingTable(table, index, number, self)
 
     @cached_property
     def figures(self) -> dict[int, list[Figure]]:
-        around = {x.index: x.surroundings for x in self.tables}
-        sheets = {x.index: Sheet(x.block, x.index, around[x.index]) for x in self.tables}
+        with CollectorScope():
+            pause_collector(True)
+            return self._read_figures()
+
+    def _read_figures(self) -> dict[int, list[Figure]]:
+        around = {at: Surroundings(self.blocks, at) for _, at, _ in self._tables}
+        sheets = {at: Sheet(table, at, around[at]) for table, at, _ in self._tables}
         text = self._markdown[self.blocks[0].start : self.blocks[-1].end]
         context = Context(self.blocks, list(sheets.values()), text, self._metadata, self._resources)
         figures = {}
         last = None
-        for table in self.tables:
-            sheet, above = sheets[table.index], sheets.get(around[table.index].follows)
+        for _, at, number in self._tables:
+            sheet, above = sheets[at], sheets.get(around[at].follows)
             # The same table again, for another period, is under the first one's caption.
             if sheet.scale is None and last is not None and sheet.has_columns_of(last):
                 sheet.scale = last.scale
             last = sheet
-            figures[table.number] = Reader(sheet, table.number, above, context).figures()
+            figures[number] = Reader(sheet, number, above, context).figures()
         return figures
 
 
