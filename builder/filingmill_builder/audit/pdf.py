@@ -107,7 +107,8 @@ class _Audit:
         if outer is not None:
             self._resume, self._last = self._resume or self._last, outer
         elif self._resume is not None:
-            self._resume, self._last = None, self._resume
+            self._last = self._resume
+            self._resume = None
         return outer is not None
 
     def _is_notice(self, text: str) -> bool:
