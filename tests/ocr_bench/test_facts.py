@@ -57,6 +57,7 @@ def test_figures_without_their_own_header_or_label_earn_little(rewrite):
         ("<td>$", "<td>$</td><td>", 0),
         ("%</td>", "</td><td>%</td>", 0),
         ("—", "一", 0),
+        ("<tr><td></td><td><b>$51", "<tr><td><td>-------<td>======<tr><td></td><td><b>$51", 0),
         ("<sup>(2)</sup>", " (2)", 0),
         ("Other, net", "OTHER NET . . . . . .", 0),
         ("Research &amp; development</td>", "Research &amp;</td></tr><tr><td>development</td>", 0),
@@ -141,3 +142,8 @@ def test_more_damage_never_raises_the_score(seed):
 def test_a_figure_that_spans_rows_may_be_written_in_each():
     answer = SMALL.replace("<td>$10", '<td rowspan="2">$10').replace("<td>(1)</td>", "")
     assert score("| |2025|2024|\n|-|-|-|\n|Sales|$12|$10|\n|Tax|(3)%|$10|", answer) == 1
+
+
+def test_a_currency_may_be_a_label():
+    answer = SMALL.replace("Sales", "USD").replace("Tax", "EUR")
+    assert score("| |2025|2024|\n|-|-|-|\n|EUR|$12|$10|\n|USD|(3)%|(1)|", answer) == 0

@@ -244,15 +244,20 @@ def _named_by(text: Text, paths: dict[int, list[Text]]) -> dict[int, float]:
     joined = {column: sum(path, Text()) for column, path in paths.items()}
     if same := [column for column, own in joined.items() if own.whole == text.whole]:
         return dict.fromkeys(same, 1.0)
+    # Amid other words, the letters of a wrong header can be found too, but not side by side.
     fits = {
-        column: (LCSseq.similarity(joined[column].bare, text.bare), quality)
+        column: (
+            sum(len(own.bare) for own in path if own.bare in text.bare),
+            LCSseq.similarity(joined[column].bare, text.bare),
+            quality,
+        )
         for column, path in paths.items()
         if (quality := _header_quality(path, text, paths))
     }
-    explained, quality = max(fits.values(), default=(0, 0.0))
-    nearest = [c for c, fit in fits.items() if fit == (explained, quality)]
+    best = max(fits.values(), default=(0, 0, 0.0))
+    nearest = [column for column, fit in fits.items() if fit == best]
     rivals = len({joined[column].bare for column in nearest})
-    return dict.fromkeys(nearest, quality / (rivals or 1))
+    return dict.fromkeys(nearest, best[2] / (rivals or 1))
 
 
 def _header_quality(path: list[Text], text: Text, paths: dict[int, list[Text]]) -> float:

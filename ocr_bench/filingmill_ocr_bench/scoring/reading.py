@@ -25,6 +25,7 @@ _MARK_AFTER_TEXT = re.compile(rf"(?<=.){_MARKS}")
 _OPENS = re.compile(rf"(?:{_CURRENCY}|\()+")
 _CLOSES = re.compile(rf"[)%]+{_MARKS}*")
 _LOOSE_SIGN = re.compile(f"{_OPENS.pattern}|{_CLOSES.pattern}")
+_TYPED_RULE = re.compile(r"[-=_ ]{5,}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SPLIT_DIGITS = re.compile(r"\d \d(?!\d\d(?!\d))")
 _NO_LETTER = re.compile(r"[^\w%$]|_")
@@ -113,6 +114,8 @@ class Reader:
                 below[moved[cell.column]] = [cell]
         part = Part([], [], width, {})
         for number, starting in enumerate(slots):
+            if all(_TYPED_RULE.fullmatch(c.text) for cells in starting.values() for c in cells):
+                continue
             entries = [
                 Entry(
                     originals.get(main := max(cells, key=lambda cell: len(cell.text)), main),
@@ -124,11 +127,9 @@ class Reader:
             labels = [e for e in entries if e.columns.start < self._label_columns]
             own = sum(dict.fromkeys(entry.text for entry in labels), Text())
             # A heading that spans the table is written in every column by Markdown.
-            facts = [
-                entry
-                for entry in entries[len(labels) :]
-                if entry.text.figure is not None or entry.text.whole not in ("", own.whole)
-            ]
+            facts = [e for e in entries[len(labels) :] if e.text.figure is not None or e.text.whole]
+            if all(e.text.figure is None and e.text.whole == own.whole for e in facts):
+                facts = []
             over = {column: entry.text for entry in facts for column in entry.columns}
             if number < header_rows and facts:
                 part.header.append(over)
@@ -196,7 +197,7 @@ class Reader:
             if not is_open and (place < 0 or not closes or (has_header and not own)):
                 place += 1
             # A header may stand over the currency sign, with the figures in the next column.
-            opens = bool(own) and all(map(_OPENS.fullmatch, own))
+            opens = column > 0 and bool(own) and all(map(_OPENS.fullmatch, own))
             is_open = opens or ((is_open or not column) and not own and column not in headers)
             moved[column] = place
         # Some engines cut a label into columns of words. Those that the key lacks rejoin it.

@@ -46,8 +46,10 @@ _LONGEST_CELL = 220
 _FEWEST_FIGURES = 6
 _WIDE = 8
 _LONG = 25
-# Tables of contents, and Korean lists of people, whose names no rule can tell from words.
-_UNFIT_HEADER = re.compile(r"pages?\b|.*(?:성 ?명|이 ?름|대표자|주주명|보고자)", re.IGNORECASE)
+# Indexes, and Korean lists of people, whose names no rule can tell from words.
+_UNFIT_HEADER = re.compile(
+    r"(?:pages?|exhibit)\b|.*(?:성 ?명|이 ?름|대표자|주주명|보고자)", re.IGNORECASE
+)
 _DRAWN = re.compile(f"[{re.escape(ALPHABET)} ]*")
 _DRAWN_IN_KOREAN = re.compile(f"[ -~가-힣{KOREAN_SIGNS}]*")
 _LOOKALIKES = str.maketrans({"−": "-", "‑": "-", "‐": "-", "‒": "–", "―": "—", "\u200b": None})
