@@ -315,8 +315,7 @@ class _Walk:
             self._outer_tables.append(table)
             self._table = _Table(table)
             self.witness.has_inner_tables = self.witness.has_inner_tables or table is not None
-            if self._tree.quirks:
-                look.reset_in_table(self._body_color)
+            look.reset_in_table(self._body_color, self._tree.quirks)
         elif role == styles.COLUMN and table is not None:
             table.has_painted_column = table.has_painted_column or tag.style.ground != INHERITED
         elif role == styles.LINE and tag.element.name == "body":

@@ -32,12 +32,14 @@ BREAK: Final = 11
 COLUMN: Final = 12
 NEVER_SHOWN: Final = 13
 
-# What an element hands down to its text. Only the first four can be undone further in.
+# What an element hands down to its text. Only the first five can be undone further in.
 INVISIBLE: Final = 1
 TINY: Final = 2
 KEEPS_LINES: Final = 4
 SMALL: Final = 128
-GONE: Final = 8
+INDENTED_AWAY: Final = 512
+CLIPPED: Final = 8
+GONE: Final = CLIPPED | INDENTED_AWAY
 RAISED: Final = 16
 TYPED: Final = 32
 ON_ANY_GROUND: Final = 64
@@ -138,6 +140,8 @@ class Style:
             self.breaks_after = value in _PAGE_BREAKS
         elif name == "list-style" or name == "list-style-type":
             self.numbering = " ".join([w for w in value.split() if not w.endswith("side")])
+        elif name == "text-indent":
+            self._flag(INDENTED_AWAY, _is_far(value))
         elif name == "text-shadow":
             self.sets |= ON_ANY_GROUND if value != "none" else 0
         else:
@@ -181,18 +185,14 @@ class Style:
             self.left, self.top = points(box.get("left", "")), points(box.get("top", ""))
             self.is_placed = "top" in box or ("bottom" in box and "left" in box)
         is_clipped = position in ("absolute", "fixed") and _CLIPPED.match(box.get("clip", ""))
-        is_gone = (
-            bool(is_clipped)
-            or _is_zero(box.get("opacity", ""))
-            or _is_far(box.get("text-indent", ""))
-        )
+        is_gone = bool(is_clipped) or _is_zero(box.get("opacity", ""))
         if position and position != "static":
             is_gone = is_gone or _is_far(box.get("left", "")) or _is_far(box.get("top", ""))
         if box.get("overflow") in ("hidden", "clip"):
             sides = ("height", "max-height", "width", "max-width")
             is_gone = is_gone or any(_is_zero(box.get(side, "")) for side in sides)
         if is_gone:
-            self.sets |= GONE
+            self.sets |= CLIPPED
 
 
 def _is_zero(length: str) -> bool:
@@ -220,12 +220,14 @@ class Tag:
         self.columns = self.rows = 1
         display = style.display
         if display == "none":
-            self.sets |= GONE | REMOVED
+            self.sets |= CLIPPED | REMOVED
         elif display and (self.role <= LINE or self.role == ITEM):
             if display.startswith("inline") or display == "contents":
                 self.role = INLINE
             else:
                 self.role = ITEM if display == "list-item" else LINE
+        if self.role == INLINE and display != "inline-block":
+            self.sets &= ~INDENTED_AWAY
         if self.role == CELL:
             self.columns = min(count_in(element.attributes.get("colspan", ""), 1) or 1, 1000)
             self.rows = count_in(element.attributes.get("rowspan", ""), 1) or 1 << 20
@@ -265,9 +267,12 @@ class Look:
         self.ground = parent.ground if style.ground == INHERITED else style.ground
         self.font = parent.font if style.font == INHERITED else style.font
 
-    def reset_in_table(self, body_color: int) -> None:
-        """In quirks mode, a table takes neither the colour nor the size of the text around it."""
+    def reset_in_table(self, body_color: int, quirks: bool) -> None:
+        """A table takes no indent from around it, nor in quirks mode its colour and size."""
         style = self.tag.style
+        self.flags &= style.sets | ~INDENTED_AWAY
+        if not quirks:
+            return
         if style.color == INHERITED:
             self.color = body_color
         self.flags &= style.sets | ~(TINY | SMALL | KEEPS_LINES)

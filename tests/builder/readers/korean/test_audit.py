@@ -1,5 +1,7 @@
 """The audit of Korean formats: what it lets move, and what it notices."""
 
+import re
+
 import pytest
 from hangul import cell, dart, hwp, hwpx, paragraph, paragraph_records, table, table_records
 
@@ -77,7 +79,7 @@ NESTED = hwpx(
 
 
 def test_an_inner_table_follows_its_outer_one_under_its_reference():
-    blocks = converted(NESTED).split("\n\n")
+    blocks = re.split("\n\n+", converted(NESTED))
     assert "|수수료|[내부 표 1]|\n|예산안|[내부 표 2]|" in blocks[0]
     assert blocks[1].startswith("[내부 표 1] 수수료") and "|일반|1.5|" in blocks[2]
     assert blocks[3].startswith("[내부 표 2] 예산안") and "|운영비|300|250|" in blocks[4]
