@@ -44,6 +44,7 @@ RAISED: Final = 16
 TYPED: Final = 32
 ON_ANY_GROUND: Final = 64
 REMOVED: Final = 256
+SHADOWED: Final = 1024
 
 INHERITED: Final = -3
 _ROLES: Final = {
@@ -143,7 +144,7 @@ class Style:
         elif name == "text-indent":
             self._flag(INDENTED_AWAY, _is_far(value))
         elif name == "text-shadow":
-            self.sets |= ON_ANY_GROUND if value != "none" else 0
+            self.sets |= ON_ANY_GROUND | SHADOWED if value != "none" else 0
         else:
             self._box[name] = value
 
@@ -278,7 +279,9 @@ class Look:
         self.flags &= style.sets | ~(TINY | SMALL | KEEPS_LINES)
 
     def hides(self, text: str) -> bool:
-        if self.flags & (INVISIBLE | TINY | GONE) or self.color == TRANSPARENT:
+        if self.flags & (INVISIBLE | TINY | GONE):
+            return True
+        if self.color == TRANSPARENT and not self.flags & SHADOWED:
             return True
         if self.flags & SMALL and _LETTER.search(text) is None:
             return True
