@@ -38,5 +38,7 @@ def test_links(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
-        titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-        assert not anchor or anchor in [title.lower().replace(" ", "-") for title in titles]
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [title.lower().replace(" ", "-") for title in titles]
