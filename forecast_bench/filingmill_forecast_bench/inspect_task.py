@@ -16,7 +16,7 @@ from inspect_ai.tool import ToolError as InspectToolError
 from filingmill_forecast_bench.agents import forecasting
 from filingmill_forecast_bench.agents.conversation import Conversation, json_object
 from filingmill_forecast_bench.agents.limits import LAST_CALL, Limits
-from filingmill_forecast_bench.agents.loop import IDLE_REPLIES, object_in
+from filingmill_forecast_bench.agents.loop import IDLE_REPLIES
 from filingmill_forecast_bench.agents.tools import Tool, ToolError
 from filingmill_forecast_bench.running import apply_review
 from filingmill_forecast_bench.scoring import OWN_TOOLS, Entry, Tolerance, scored_targets
@@ -66,7 +66,7 @@ def forecaster(set: str, max_turns: int) -> Solver:
                 state.messages += (await execute_tools(state.messages, tools)).messages
             else:
                 idle += 1
-                written = json_object(object_in(state.output.completion)) or {}
+                written = json_object(job.written(state.output.completion)) or {}
                 forecasting.take_answers(written.get("answers"), questions, given)
             if job.is_done() or idle == IDLE_REPLIES:
                 break

@@ -202,9 +202,7 @@ def test_a_model_that_never_answers_scores_nothing(a_set, serve, tmp_path):
     server = serve(lambda request: completion("I would rather not. \ud83d", usage=None))
     result = only_result(forecast.run(a_set, "openai:m", tmp_path / "run", limit=1))
     assert (result["ended"], result["turns"]) == ("gave up", 3)
-    assert (
-        '{"id": "9900101-2025-09-30-5", "value": null}' in items(server.requests[-1])[-1]["content"]
-    )
+    assert "9900101-2025-09-30-5." in items(server.requests[-1])[-1]["content"]
     score = forecast.score(a_set, tmp_path / "run")
     assert (score.score, score.missing, score.median_error) == (0, 5, None)
 
@@ -218,6 +216,18 @@ def test_a_model_with_no_tool_calls_may_write_its_answers(a_set, serve, truths, 
     serve(script)
     forecast.run(a_set, model, tmp_path / "run")
     assert forecast.score(a_set, tmp_path / "run").score == 1
+
+
+def test_it_may_write_a_line_for_each_answer_but_no_unit(a_set, serve, truths, tmp_path):
+    def script(request):
+        first, second, *others = asked(request)
+        lines = [f"{first}: {truths[first]} million", *(f"- {id}: {truths[id]:,}" for id in others)]
+        lines.append(f"**{forecast.review(a_set).generated[second].measure}**: {truths[second]}")
+        return reply(request, text="\n".join(lines))
+
+    serve(script)
+    forecast.run(a_set, "openai:m", tmp_path / "run")
+    assert forecast.score(a_set, tmp_path / "run").score == 0.8
 
 
 @both_apis

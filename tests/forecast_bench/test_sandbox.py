@@ -111,7 +111,7 @@ def test_the_shell_reaches_no_answer_key_or_network(
 @pytest.mark.parametrize(
     ("bounds", "command", "said"),
     [
-        ({"seconds": 0.2}, "sleep 20", "limit on time"),
+        ({"seconds": 3}, "sleep 20", "limit on time"),
         ({"processes": 10}, "for n in $(seq 20); do sleep 20 & done; wait", "limit on processes"),
         (
             {"memory": 20 * sandbox.MB},

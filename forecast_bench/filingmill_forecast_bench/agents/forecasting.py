@@ -1,13 +1,15 @@
 """What a model is told about an instance, and how its answers are taken."""
 
 import json
+import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filingmill_bench_core.records import Record, digest
 from filingmill_forecast_bench.agents.conversation import Conversation
-from filingmill_forecast_bench.agents.loop import Task
+from filingmill_forecast_bench.agents.loop import Task, object_in
 from filingmill_forecast_bench.agents.sandbox import BOUNDS, Shell
 from filingmill_forecast_bench.agents.tools import Files, Tool, ToolError
 from filingmill_forecast_bench.printed import plain_number
@@ -32,9 +34,11 @@ _IN_LAST_MESSAGE = (
     '{"answers": [{"id": "...", "value": 12.3, "low": 11.5, "high": 13}, ...]}.'
 )
 _NUDGE = (
-    "Go on with the tools, and end by calling `submit`. If you cannot call tools, reply with only "
-    "this JSON, with a number in place of each null: "
+    "Go on with the tools, and end by calling `submit`. If you cannot call tools, write one line "
+    "for each question: its id, a colon and your number. The ids are "
 )
+_ANSWER_LINE = re.compile(r"(?m)^[-* \t]*+(.+):[* \t]*(\S+)[ \t]*$")
+_QUOTED_NAME = re.compile(r' as "(.+?)" ')
 PROMPT_HASH = digest([_BRIEF, _WITH_TOOLS, _IN_LAST_MESSAGE, _NUDGE])
 
 _ANSWERS = {
@@ -73,12 +77,22 @@ def task(folder: Path, questions: dict[str, str], shell: bool, conversation: Con
         tools,
         Tool("submit", "Give the forecasts.", {"answers": _ANSWERS}, ("answers",), submit),
         lambda: len(predictions) == len(questions),
-        _NUDGE + json.dumps({"answers": [{"id": id, "value": None} for id in questions]}),
+        _NUDGE + ", ".join(questions) + ".",
+        partial(_written, questions),
     )
 
 
 def codex_prompt(questions: dict[str, str]) -> str:
     return f"{_BRIEF}{_IN_LAST_MESSAGE}\n\n{listed(questions)}"
+
+
+def _written(questions: dict[str, str], text: str) -> str:
+    """A reply's JSON or else its lines of a question's id or quoted name, a colon and a number."""
+    named = {id: name[1] for id, each in questions.items() if (name := _QUOTED_NAME.search(each))}
+    ids = {name: id for id, name in named.items() if list(named.values()).count(name) == 1}
+    found = _ANSWER_LINE.findall(text.rpartition("</think>")[2])
+    lines = {ids.get(key.strip("*"), key.strip("*")): value for key, value in found}
+    return object_in(text) or (json.dumps({"answers": lines}) if lines else "")
 
 
 def take_answers(answers: Any, ids: Iterable[str], conversation: Conversation) -> None:

@@ -33,6 +33,12 @@ IDLE_REPLIES = 3
 _MOST_CALLS = 16
 
 
+def object_in(text: str) -> str:
+    """The JSON object in a reply, without a fence or words around it."""
+    text = text.rpartition("</think>")[2]
+    return text[text.find("{") : text.rfind("}") + 1]
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
     """What a model is told and offered. It is over once `is_done`, which `submit` brings about."""
@@ -44,6 +50,8 @@ class Task:
     is_done: Callable[[], bool]
     nudge: str = _NUDGE
     """What a reply with no call is told."""
+    written: Callable[[str], str] = object_in
+    """The arguments of `submit` that such a reply holds, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +70,7 @@ class Agent:
             limit = self.limits.reached(conversation)
             tools = [task.submit] if limit else [*task.tools, task.submit]
             turn, context = self._ask(task, tools, conversation, watch)
-            _answer(turn, tools, conversation)
+            _answer(turn, task.written(turn.text), tools, conversation)
             idle = 0 if turn.calls else idle + 1
             if task.is_done():
                 return limit or "submitted"
@@ -122,16 +130,9 @@ def open_agent(spec: str, limits: Limits, budget: Budget, sampling: Sampling) ->
     return Agent(Service(model, budget, sampling, limits.seconds), APIS[api], limits)
 
 
-def object_in(text: str) -> str:
-    """The JSON object in a reply, without a fence or words around it."""
-    text = text.rpartition("</think>")[2]
-    return text[text.find("{") : text.rfind("}") + 1]
-
-
-def _answer(turn: Turn, tools: list[Tool], conversation: Conversation) -> None:
-    """Run a turn's calls. A reply that is only the arguments of `submit` counts as that call."""
+def _answer(turn: Turn, written: str, tools: list[Tool], conversation: Conversation) -> None:
+    """Run a turn's calls. With none, the arguments `written` in its text go to `submit`."""
     start = time.monotonic()
-    written = object_in(turn.text)
     implied = [Call("", "submit", written)] if json_object(written) else []
     for number, call in enumerate(turn.calls or implied):
         try:
