@@ -158,7 +158,7 @@ class Alignment:
             faults = self._attempt(start, stop, grid)
             count = len(faults) + len(cursor.additions) - before.additions
             # Out of order, what was found may include a page's number from outside the grid.
-            if self._neighbours is not None or len(cursor.found) - before.found < stop - start:
+            if self._has_left_order() or len(cursor.found) - before.found < stop - start:
                 count += sum([_is_owed(pieces[index]) for index in range(start, stop)])
             if count < least:
                 best, best_guide, least = way, self._guide, count
@@ -169,6 +169,9 @@ class Alignment:
             if pieces[index].drift > 0 and pieces[index].start < 0:
                 self._floats.append(pieces[index])
         return stop
+
+    def _has_left_order(self) -> bool:
+        return self._neighbours is not None
 
     def _attempt(self, start: int, stop: int, grid: Grid) -> list[Fault]:
         first = len(self.cursor.found)
