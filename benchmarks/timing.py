@@ -86,7 +86,7 @@ def dataset_jobs(size: str) -> Iterator[Job]:
     inputs, data, c4 = sized("edgar/html", size), fresh(), corpus("c4")
     quiet = {"progress": False}
     yield "build", ["build", inputs, "-o", fresh()], lambda: filingmill.build(inputs, fresh())
-    filingmill.build(inputs, data)
+    filingmill.build(inputs, data, accept=["all"])
     yield "stats", ["stats", data], lambda: filingmill.stats(data)
     yield (
         "overlap",
