@@ -23,6 +23,7 @@ _BALANCE: Final = 3
 _DATED: Final = 4
 _PERIOD: Final = 5
 
+_YEAR: Final = re.compile(r"\b(?:19|20)\d\d\b")
 _OPENS: Final = re.compile(r"\b(?:beginning|opening|start of)\b|기 ?초")
 _CLOSES: Final = re.compile(r"\b(?:ending|closing|end of|(?:year|period).end)\b|기 ?말")
 _STANDS: Final = re.compile(
@@ -107,6 +108,8 @@ class Timing:
         self._is_flow = 1 if _OPENING in self._column_roles else _is_flow(sheet)
         self._rolls = _rolls(sheet.rows, self._roles, calendar) if _DATED in self._roles else {}
         self._moves = _OPENING in self._roles and _CLOSING in self._roles
+        self._months = [_month_alone(column.when) for column in sheet.columns]
+        self._last_month = _last_of_quarters(self._months)
 
     def period(self, at: int, column: int) -> Period | None:
         """The period of row `at` of the sheet, in a column. What lies ahead is no period yet."""
@@ -124,8 +127,23 @@ class Timing:
             return self._rolls[at]
         key = (id(row.bands), column)
         if key not in self._known:
-            self._known[key] = self._from(self._clues(row, column))
+            self._known[key] = self._in_fiscal_year(self._from(self._clues(row, column)), column)
         return self._as_role(self._known[key], role or self._column_roles[column])
+
+    def _in_fiscal_year(self, period: Period | None, column: int) -> Period | None:
+        """Under `1999`, the quarters `Sept. 30, Dec. 31, Mar. 31, June 30` begin in 1998.
+
+        A year that ends in January or February may be named for either of its calendar years.
+        """
+        month = self._months[column]
+        if period is None or not month or self._last_month in (0, 12):
+            return period
+        if self._last_month < 3:
+            return None
+        named = _YEAR.search(period.words)
+        if month <= self._last_month or named is None or int(named.group()) != period.end.year:
+            return period
+        return Period(self._calendar.moved(period.end, -12), period.months, period.words)
 
     def _as_role(self, period: Period | None, role: int) -> Period | None:
         if role == _PLAIN or period is None:
@@ -163,6 +181,22 @@ class Timing:
         end = self._calendar.report_end
         is_ahead = day is not None and end is not None and day.year >= end.year
         return self._from(clues) if period is None and is_ahead else period
+
+
+def _month_alone(when: When | None) -> int:
+    """The month of a header such as `Sept. 30`, which gives no year. Otherwise 0."""
+    if when is None or len(when.days) != 1 or when.days[0].year:
+        return 0
+    return when.days[0].month
+
+
+def _last_of_quarters(column_months: list[int]) -> int:
+    """The month in which the latest of four quarters side by side ends, or 0 if there are none."""
+    months = list(dict.fromkeys([month for month in column_months if month]))
+    if len(months) != 4:
+        return 0
+    steps = {(months[at + 1] - months[at]) % 12 for at in range(3)}
+    return months[3] if steps <= {2, 3, 4} else months[0] if steps <= {8, 9, 10} else 0
 
 
 def _close_of(day: date, calendar: Calendar) -> date:
