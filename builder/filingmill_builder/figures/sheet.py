@@ -230,8 +230,13 @@ class _Outline:
         self._bands: list[Band] = []
         self._scale: Scale | None = None
         self._has_rows = False
+        self._over_band: list[_Parent] = []
+        self._unused: list[_Parent] = []
+        """The labels that no row has followed yet."""
 
     def add_words(self, cells: list[Cell]) -> None:
+        if len(cells) > 1:
+            self._unused = []
         for cell in cells:
             text = _words(cell)
             scale = scale_in(text)
@@ -262,6 +267,10 @@ class _Outline:
             self._width if is_whole else cell.column + cell.colspan,
         )
         kept = [old for old in self._bands if not self._has_rows or _outlasts(old, band)]
+        if is_whole:
+            if len(kept) < len(self._bands):  # labels from within the last period end with it
+                self._open = [x for x in self._open if x in self._over_band or x in self._unused]
+            self._over_band = list(self._open)
         self._bands = [band, *kept]
         self._has_rows = False
 
@@ -277,6 +286,7 @@ class _Outline:
         ):
             self._open.pop()
         self._open.append(_Parent(label, depth))
+        self._unused.append(self._open[-1])
 
     def place(self, row: Row) -> None:
         """A row lies under the open labels, but for those whose indent it has left."""
@@ -287,6 +297,7 @@ class _Outline:
             parent.row_indent = row.indent if parent.row_indent < 0 else parent.row_indent
         row.parents = [parent.label for parent in self._open]
         row.bands, row.scale = self._bands, self._scale
+        self._unused = []
         self._has_rows = True
         if is_total and self._open and not row.parents[-1].kind and row.parents[-1].scale is None:
             self._open.pop()
