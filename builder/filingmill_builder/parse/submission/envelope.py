@@ -20,7 +20,6 @@ _CLOSINGS: Final = (
 )
 _WRAPPERS: Final = (b"<XML>", b"<XBRL>", b"<PDF>", b"<JSON>")
 _OPEN: Final = b"<DOCUMENT>"
-_CLOSE: Final = b"</DOCUMENT>"
 _TEXT_CLOSE: Final = b"</TEXT>"
 _BLANKS: Final = b" \t\r\n\f\0\x1a"
 _NEAR: Final = 2048
